@@ -1,0 +1,106 @@
+// Package cli holds what every command shares: signals, exit codes, the version
+// and the log.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookline/hookline/internal/text"
+)
+
+// version is set by the release script.
+var version string
+
+// Version is the release's version, or the module's after go install.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// Logger writes structured lines to standard error, at the level that
+// HOOKLINE_LOG names: debug, info (the default), warn or error.
+func Logger() *slog.Logger {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(os.Getenv("HOOKLINE_LOG"))); err != nil {
+		level = slog.LevelInfo
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+}
+
+type misuse struct{ error }
+
+func (m misuse) Unwrap() error { return m.error }
+
+// Misuse marks an error as a mistake in the command line, which exits with 2.
+func Misuse(err error) error {
+	if err == nil {
+		return nil
+	}
+	return misuse{err}
+}
+
+// Main runs a command and exits. The first interrupt or SIGTERM cancels the
+// command's context; a second one ends the process.
+func Main(root *cobra.Command) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, root))
+}
+
+// Run executes a command and returns its exit code: 0 for success, 1 for
+// failure and 2 for misuse. A failure is one line on standard error.
+func Run(ctx context.Context, root *cobra.Command) int {
+	root.Version = Version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	started := false
+	watchStart(root, &started)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	message := text.Inert(err.Error(), 2000)
+	if _, marked := errors.AsType[misuse](err); marked || !started {
+		fmt.Fprintf(root.ErrOrStderr(), "%s: %s (see %s --help)\n", root.Name(), message, cmd.CommandPath())
+		return 2
+	}
+	fmt.Fprintf(root.ErrOrStderr(), "%s: %s\n", root.Name(), message)
+	return 1
+}
+
+// watchStart notes when a command's own code begins: any error before that is
+// cobra's verdict on the command line. It also makes a bare group of commands
+// misuse, where cobra would print help and succeed.
+func watchStart(cmd *cobra.Command, started *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return run(cmd, args)
+		}
+	} else if cmd.Run == nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unknown command %q", args[0])
+			}
+			fmt.Fprint(cmd.ErrOrStderr(), cmd.UsageString())
+			return errors.New("name a command")
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		watchStart(sub, started)
+	}
+}

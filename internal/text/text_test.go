@@ -1,0 +1,97 @@
+package text_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/text"
+)
+
+func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
+	for name, raw := range map[string]string{
+		"clean":             "{é\n}",
+		"BOM and CRLF":      "\xEF\xBB\xBF{é\r\n}",
+		"CR":                "{é\r}",
+		"UTF-16LE":          "\xFF\xFE{\x00\xE9\x00\r\x00\n\x00}\x00",
+		"UTF-16BE":          "\xFE\xFF\x00{\x00\xE9\x00\n\x00}",
+		"UTF-16LE, no mark": "{\x00\xE9\x00\n\x00}\x00",
+	} {
+		got, err := text.Decode([]byte(raw))
+		require.NoError(t, err, name)
+		assert.Equal(t, "{é\n}", string(got), name)
+	}
+	for _, raw := range []string{"{\xE9}", "\xFF\xFE{\x00}", "\x00\x00\x00\x00"} {
+		_, err := text.Decode([]byte(raw))
+		assert.ErrorContains(t, err, "UTF-16")
+	}
+}
+
+func TestReadFileRefusesPastItsLimit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f")
+	require.NoError(t, os.WriteFile(path, []byte("12345"), 0o600))
+	got, err := text.ReadFile(path, 5)
+	require.NoError(t, err)
+	assert.Equal(t, "12345", string(got))
+	_, err = text.ReadFile(path, 4)
+	assert.ErrorContains(t, err, "limit of 4 bytes")
+}
+
+func TestUnmarshalJSONNamesTheCause(t *testing.T) {
+	for input, want := range map[string]string{
+		" ":                                   "empty",
+		"{\n \"cap\": 1,\n}":                  "line 3, column 1: not valid JSON",
+		`{"cap": "1"}`:                        "cap must be a whole number in range, not string",
+		`[]`:                                  "the document must be an object, not array",
+		`{"cap": 1, "CAP": 2}`:                `"CAP" is given twice`,
+		`{"x": [{"a": 1}, {"b": 1, "b": 1}]}`: `"b" is given twice`,
+	} {
+		var v struct {
+			Cap int `json:"cap"`
+		}
+		assert.ErrorContains(t, text.UnmarshalJSON([]byte(input), &v), want)
+	}
+	var v any
+	assert.NoError(t, text.UnmarshalJSON([]byte(`{"a": {"a": 1}, "b": [{"a": 1}, {"a": 2}]}`), &v))
+}
+
+func TestInert(t *testing.T) {
+	assert.Equal(t, "a b", text.Inert(" a\r\n\tb\n", 10))
+	assert.Equal(t, "\uFFFD[31mUSD\uFFFDG\uFFFD", text.Inert("\x1b[31mUSD\u200bG\u202e", 20))
+	assert.Equal(t, "NVIDIA • R", text.Inert("NVIDIA • R", 10))
+	assert.Equal(t, "NVIDIA • …", text.Inert("NVIDIA • Ro", 10))
+}
+
+func TestAddressInAnyCase(t *testing.T) {
+	const lower = "0x5fc5360d0400a0fd4f2af552add042d716f1d168"
+	a, err := text.Address(strings.ToUpper(lower))
+	require.NoError(t, err)
+	assert.Equal(t, lower, text.Hex(a))
+	for _, bad := range []string{"", lower[2:], lower[:41], lower + "0", lower[:41] + "g"} {
+		_, err := text.Address(bad)
+		assert.ErrorContains(t, err, "is not an address")
+	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add([]byte("\xFF\xFE{\x00}\x00"))
+	f.Add([]byte(`{"a": [1, {"b": "\u001b"}]}`))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		inert := text.Inert(string(raw), 16)
+		require.LessOrEqual(t, utf8.RuneCountInString(inert), 16)
+		require.False(t, strings.ContainsFunc(inert, unicode.IsControl))
+		if clean, err := text.Decode(raw); err == nil {
+			require.True(t, utf8.Valid(clean))
+			var v any
+			if err := text.UnmarshalJSON(clean, &v); err != nil {
+				require.NotContains(t, err.Error(), "\n")
+			}
+		}
+	})
+}
