@@ -1,0 +1,152 @@
+package chain
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/text"
+)
+
+// profileFile holds addresses as text, so that an error can name the field at fault.
+type profileFile struct {
+	Name          string                       `json:"name"`
+	ChainID       uint64                       `json:"chainId"`
+	StartBlock    uint64                       `json:"startBlock"`
+	RPCURLs       []string                     `json:"rpcUrls"`
+	SourcifyURL   string                       `json:"sourcifyUrl"`
+	BlockscoutURL string                       `json:"blockscoutUrl"`
+	ExplorerURL   string                       `json:"explorerUrl"`
+	Contracts     map[string]map[string]string `json:"contracts"`
+	StockTokens   map[string]string            `json:"stockTokens"`
+}
+
+func parseProfile(data []byte) (*Profile, error) {
+	var file profileFile
+	if err := text.UnmarshalJSON(data, &file); err != nil {
+		return nil, err
+	}
+	// SQLite keeps both numbers as signed integers.
+	if file.ChainID == 0 || file.ChainID > math.MaxInt64 {
+		return nil, errors.New("chainId is missing or out of range")
+	}
+	if file.StartBlock > math.MaxInt64 {
+		return nil, errors.New("startBlock is out of range")
+	}
+	p := &Profile{Name: text.Inert(file.Name, 80), ChainID: file.ChainID, StartBlock: file.StartBlock}
+	if p.Name == "" {
+		p.Name = fmt.Sprintf("chain %d", p.ChainID)
+	}
+	if err := file.readURLs(p); err != nil {
+		return nil, err
+	}
+	for _, slot := range p.Contracts.slots() {
+		if err := readContract(slot, file.Contracts[slot.key]); err != nil {
+			return nil, err
+		}
+	}
+	if err := readStockTokens(&p.StockTokens, file.StockTokens); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (f *profileFile) readURLs(p *Profile) error {
+	for i, raw := range f.RPCURLs {
+		if _, err := parseURL(raw); err != nil {
+			return fmt.Errorf("rpcUrls[%d] %w", i, err)
+		}
+		p.RPCURLs = append(p.RPCURLs, strings.TrimSpace(raw))
+	}
+	for _, service := range []struct {
+		key, raw string
+		into     *string
+	}{
+		{"sourcifyUrl", f.SourcifyURL, &p.SourcifyURL},
+		{"blockscoutUrl", f.BlockscoutURL, &p.BlockscoutURL},
+		{"explorerUrl", f.ExplorerURL, &p.ExplorerURL},
+	} {
+		*service.into = strings.TrimRight(strings.TrimSpace(service.raw), "/")
+		if _, err := parseURL(*service.into); err != nil && *service.into != "" {
+			return fmt.Errorf("%s %w", service.key, err)
+		}
+	}
+	return nil
+}
+
+// parseURL never quotes its input, which may hold a key.
+func parseURL(raw string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(raw))
+	switch {
+	case err == nil && (u.Scheme == "ws" || u.Scheme == "wss"):
+		return nil, errors.New("is a WebSocket URL; give the provider's https:// one")
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "":
+		return nil, errors.New("is not an http:// or https:// URL")
+	}
+	return u, nil
+}
+
+func readContract(slot contractSlot, fields map[string]string) error {
+	if fields == nil && slot.key == "positionManager" {
+		return nil
+	}
+	s := section{path: "contracts." + slot.key, fields: fields}
+	if fields == nil {
+		return fmt.Errorf("%s is missing", s.path)
+	}
+	codehashRequired := slot.key != "positionManager" && slot.key != "multicall3"
+	s.allow("address", "codehash", "implementation")
+	*slot.contract = Contract{
+		Address:        readField(&s, "address", text.Address, slot.key != "positionManager"),
+		Codehash:       readField(&s, "codehash", text.Hash, codehashRequired),
+		Implementation: readField(&s, "implementation", text.Address, false),
+	}
+	return s.err
+}
+
+func readStockTokens(into *StockTokens, fields map[string]string) error {
+	s := section{path: "stockTokens", fields: fields}
+	s.allow("proxyCodehash", "beacon")
+	into.ProxyCodehash = readField(&s, "proxyCodehash", text.Hash, false)
+	into.Beacon = readField(&s, "beacon", text.Address, false)
+	if s.err == nil && (into.ProxyCodehash == common.Hash{}) != (into.Beacon == common.Address{}) {
+		return errors.New("stockTokens needs both proxyCodehash and beacon")
+	}
+	return s.err
+}
+
+// section is one object of the file. It keeps the first error met in it.
+type section struct {
+	path   string
+	fields map[string]string
+	err    error
+}
+
+// allow refuses other keys: a misspelt one would silently drop a pin.
+func (s *section) allow(keys ...string) {
+	for _, key := range slices.Sorted(maps.Keys(s.fields)) {
+		if s.err == nil && !slices.Contains(keys, key) {
+			s.err = fmt.Errorf("%s has the unknown key %q; expected %s", s.path, text.Inert(key, 40), strings.Join(keys, ", "))
+		}
+	}
+}
+
+func readField[T comparable](s *section, key string, parse func(string) (T, error), required bool) T {
+	var value, zero T
+	if raw := s.fields[key]; raw != "" && s.err == nil {
+		var err error
+		if value, err = parse(raw); err != nil {
+			s.err = fmt.Errorf("%s.%s: %w", s.path, key, err)
+		}
+	}
+	if s.err == nil && required && value == zero {
+		s.err = fmt.Errorf("%s.%s is missing or zero", s.path, key)
+	}
+	return value
+}
