@@ -1,0 +1,3 @@
+// Package devnet runs a local chain with Uniswap's published contracts at their mainnet addresses,
+// for tests, benchmarks and the demo. It needs Node.js, and installs its npm packages on first use.
+package devnet
