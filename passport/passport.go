@@ -1,0 +1,213 @@
+package passport
+
+// Passport is everything known about one hook. Addresses and hashes are
+// lower-case hex, and nil means none or not known. Names come from strangers.
+type Passport struct {
+	Version     int    `json:"version"`
+	GeneratedAt string `json:"generatedAt"`
+	ChainID     uint64 `json:"chainId"`
+	ChainName   string `json:"chainName"`
+	Address     string `json:"address"`
+	// BlockNumber is the block at which the code and its owner were read.
+	BlockNumber  uint64   `json:"blockNumber"`
+	Pin          PinState `json:"pin"`
+	Code         Code     `json:"code"`
+	Flags        Flags    `json:"flags"`
+	Mask         string   `json:"mask"`
+	InvalidPairs []string `json:"invalidPairs"`
+	Proxy        Proxy    `json:"proxy"`
+	Owner        Owner    `json:"owner"`
+	// Admin is who may upgrade a proxy, where that is not the owner.
+	Admin    Owner    `json:"admin"`
+	Source   Source   `json:"source"`
+	Listing  *Listing `json:"listing"`
+	Bytecode Bytecode `json:"bytecode"`
+	Behavior Behavior `json:"behavior"`
+	Activity Activity `json:"activity"`
+	Risk     Risk     `json:"risk"`
+	// Disclaimer says what no passport can promise.
+	Disclaimer string `json:"disclaimer"`
+}
+
+// PinState is a pin's Status and, unless that is Match, the reason for it.
+type PinState struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+}
+
+// Code describes the code at the hook's own address.
+type Code struct {
+	Exists             bool    `json:"exists"`
+	Size               int     `json:"size"`
+	Codehash           *string `json:"codehash"`
+	MinimalProxyTarget *string `json:"minimalProxyTarget"`
+	// Family is shared by hooks whose implementations differ only in embedded
+	// constants and compiler metadata. FamilySize counts those in the index.
+	Family     *string `json:"family"`
+	FamilySize int     `json:"familySize"`
+}
+
+// Flags are the 14 permissions in the hook's address.
+type Flags struct {
+	BeforeInitialize                bool `json:"beforeInitialize"`
+	AfterInitialize                 bool `json:"afterInitialize"`
+	BeforeAddLiquidity              bool `json:"beforeAddLiquidity"`
+	AfterAddLiquidity               bool `json:"afterAddLiquidity"`
+	BeforeRemoveLiquidity           bool `json:"beforeRemoveLiquidity"`
+	AfterRemoveLiquidity            bool `json:"afterRemoveLiquidity"`
+	BeforeSwap                      bool `json:"beforeSwap"`
+	AfterSwap                       bool `json:"afterSwap"`
+	BeforeDonate                    bool `json:"beforeDonate"`
+	AfterDonate                     bool `json:"afterDonate"`
+	BeforeSwapReturnDelta           bool `json:"beforeSwapReturnDelta"`
+	AfterSwapReturnDelta            bool `json:"afterSwapReturnDelta"`
+	AfterAddLiquidityReturnDelta    bool `json:"afterAddLiquidityReturnDelta"`
+	AfterRemoveLiquidityReturnDelta bool `json:"afterRemoveLiquidityReturnDelta"`
+}
+
+// Proxy describes the other code that runs when the hook is called. The first
+// four fields show the standard storage slots, whether the code uses them or not.
+type Proxy struct {
+	EIP1967Implementation *string `json:"eip1967Implementation"`
+	EIP1967Admin          *string `json:"eip1967Admin"`
+	EIP1967Beacon         *string `json:"eip1967Beacon"`
+	EIP1822Implementation *string `json:"eip1822Implementation"`
+	// Kind, Implementation, Upgradeable and Unresolved are those of Pin.
+	Kind           string  `json:"kind"`
+	Implementation *string `json:"implementation"`
+	Upgradeable    bool    `json:"upgradeable"`
+	Unresolved     bool    `json:"unresolved"`
+	// Conflict is true if the standard slots disagree with each other or with
+	// what the code does.
+	Conflict bool `json:"conflict"`
+	// Contracts lists every other contract that the pin covers.
+	Contracts []Delegate `json:"contracts"`
+}
+
+// Delegate is a contract behind a hook: an implementation, a beacon or a library.
+type Delegate struct {
+	Address  string  `json:"address"`
+	Codehash *string `json:"codehash"`
+	Via      string  `json:"via"`
+}
+
+// Owner is an account with power over the hook, and the getter or slot that named it.
+type Owner struct {
+	Method *string `json:"method"`
+	Value  *string `json:"value"`
+	// Kind is "key", "contract" or "renounced".
+	Kind *string `json:"kind"`
+}
+
+// Source says whether the implementation's source is published.
+type Source struct {
+	// Status is "exact", "partial", "none", or "unavailable" when no service
+	// could be asked.
+	Status   string  `json:"status"`
+	Name     *string `json:"name"`
+	URL      *string `json:"url"`
+	Service  *string `json:"service"`
+	Deployer *string `json:"deployer"`
+	// Note says why the latest look-up failed, if it did.
+	Note string `json:"note,omitempty"`
+}
+
+// Listing is a hook's entry in Uniswap's hooklist. It never affects the score.
+type Listing struct {
+	Name        string  `json:"name"`
+	Description string  `json:"description"`
+	AuditURL    *string `json:"auditUrl"`
+	Credit      string  `json:"credit"`
+}
+
+// Bytecode holds what disassembly found in the code behind any proxies.
+type Bytecode struct {
+	Delegatecall bool `json:"delegatecall"`
+	Selfdestruct bool `json:"selfdestruct"`
+	// Functions lists the functions that look privileged.
+	Functions []Function `json:"functions"`
+	Selectors []string   `json:"selectors"`
+}
+
+// Function is a privileged function and the kind of power that it gives.
+type Function struct {
+	Signature string `json:"signature"`
+	Group     string `json:"group"`
+}
+
+// Behavior is what the hook did in simulated swaps; nil means not measured.
+// A gap or a blocked sell is remembered for 30 days.
+type Behavior struct {
+	MeasuredAtBlock *uint64 `json:"measuredAtBlock"`
+	// TakeBps is the most that the hook kept beyond the LP fee in the latest
+	// probe, and PeakTakeBps the most in 30 days.
+	TakeBps     *int `json:"takeBps"`
+	PeakTakeBps *int `json:"peakTakeBps"`
+	// ExecutionGapBps is how much less a paid transaction got than a bare eth_call.
+	ExecutionGapBps *int  `json:"executionGapBps"`
+	SellBlocked     *bool `json:"sellBlocked"`
+	NeedsHookData   *bool `json:"needsHookData"`
+	// DynamicFeeBps is the highest LP fee that the hook set in the latest probe.
+	DynamicFeeBps *int `json:"dynamicFeeBps"`
+	// SwapGas is the gas of the latest probe's costliest swap.
+	SwapGas *uint64 `json:"swapGas"`
+	// FeeSeen is the range of the pool fee in indexed swaps.
+	FeeSeen *FeeRange `json:"feeSeen"`
+	// Summary is the result in one line, and NotMeasured what it leaves out.
+	Summary     string   `json:"summary"`
+	NotMeasured []string `json:"notMeasured"`
+}
+
+// FeeRange spans the LP and protocol fee of swaps, in basis points.
+type FeeRange struct {
+	MinBps float64 `json:"minBps"`
+	MaxBps float64 `json:"maxBps"`
+}
+
+// Activity is the hook's use as the index knows it.
+type Activity struct {
+	PoolCount int `json:"poolCount"`
+	// Pools holds up to 50 pools, most swaps first.
+	Pools []Pool `json:"pools"`
+	Swaps int64  `json:"swaps"`
+}
+
+// Pool is one of a hook's pools.
+type Pool struct {
+	PoolID      string `json:"poolId"`
+	Currency0   string `json:"currency0"`
+	Currency1   string `json:"currency1"`
+	Fee         string `json:"fee"`
+	TickSpacing int32  `json:"tickSpacing"`
+	Swaps       int64  `json:"swaps"`
+}
+
+// Rating is a band of scores.
+type Rating string
+
+// The ratings, which name the risk.
+const (
+	Low      Rating = "low"       // from 80
+	Medium   Rating = "medium"    // from 55
+	High     Rating = "high"      // from 30
+	VeryHigh Rating = "very-high" // below 30
+	NotAHook Rating = "not-a-hook"
+)
+
+// Risk is a score of 100 less the weights of the rules that fired, at least 0.
+type Risk struct {
+	Score  int    `json:"score"`
+	Rating Rating `json:"rating"`
+	Rules  []Rule `json:"rules"`
+}
+
+// Rule is one finding. Detail gives the evidence, and Block where it was seen.
+type Rule struct {
+	ID string `json:"id"`
+	// Level is "high", "medium" or "info".
+	Level  string `json:"level"`
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Weight int    `json:"weight"`
+	Block  uint64 `json:"block"`
+}
