@@ -1,0 +1,188 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	_ "modernc.org/sqlite" // the driver
+)
+
+const (
+	// lockWait is how long a step waits for other processes before it refuses.
+	lockWait = 30 * time.Second
+	lockPoll = 2 * time.Millisecond
+)
+
+// Ledger is the record of spends and decisions, in a SQLite file of its own
+// that any number of processes may share.
+//
+// It holds nothing open and remembers no figure. Every step locks the file,
+// proves it whole and closes it again, so damage is noticed when it happens and
+// a restored file is used at once.
+type Ledger struct {
+	path string
+	turn chan struct{} // queues this process's goroutines, so that only one polls the lock
+
+	// existed is guarded by turn. A file that vanishes is not a fresh start.
+	existed bool
+}
+
+// OpenLedger names the ledger's file. The first decision creates it, or takes
+// over a Zerohook ledger found there. A damaged file is no error here: it makes
+// each step refuse, and Usage says why.
+func OpenLedger(path string) (*Ledger, error) {
+	if path == "" {
+		return nil, errors.New("the ledger needs a file")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("ledger: %w", err)
+	}
+	return &Ledger{path: path, turn: make(chan struct{}, 1)}, nil
+}
+
+// Path is the ledger's file.
+func (l *Ledger) Path() string { return l.path }
+
+// read runs step on the ledger as it stands, and changes no file.
+func (l *Ledger) read(ctx context.Context, step func(*sql.Tx) error) error {
+	return l.inTurn(ctx, func(path string) error {
+		found, err := l.identify(path)
+		if err != nil {
+			return err
+		}
+		if found.ours {
+			return transact(ctx, path, false, step)
+		}
+		return withNewLedger(ctx, ":memory:", found.spends, step)
+	})
+}
+
+// write runs step in a transaction that is on disk when it returns.
+func (l *Ledger) write(ctx context.Context, step func(*sql.Tx) error) error {
+	return l.inTurn(ctx, func(path string) error {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		// SQLite's own lock cannot cover a file that is yet to be made or replaced.
+		lock := flock.New(path + ".lock")
+		defer lock.Close()
+		wait, cancel := context.WithTimeout(ctx, lockWait)
+		defer cancel()
+		if _, err := lock.TryLockContext(wait, lockPoll); err != nil {
+			return fmt.Errorf("cannot be locked: %w", err)
+		}
+
+		found, err := l.identify(path)
+		if err == nil && !found.ours {
+			err = install(ctx, path, found)
+		}
+		if err != nil {
+			return err
+		}
+		l.existed = true
+		return transact(ctx, path, true, step)
+	})
+}
+
+func (l *Ledger) inTurn(ctx context.Context, step func(path string) error) error {
+	select {
+	case l.turn <- struct{}{}:
+		defer func() { <-l.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if err := step(followLinks(l.path)); err != nil {
+		return fmt.Errorf("ledger %s: %w", l.path, err)
+	}
+	return nil
+}
+
+// followLinks finds the file behind symbolic links, even one not made yet, so
+// that all its names share one lock and a takeover replaces the file, not a link.
+func followLinks(path string) string {
+	for range 16 {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+			path = filepath.Join(dir, filepath.Base(path))
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+	}
+	return path
+}
+
+func (l *Ledger) identify(path string) (contents, error) {
+	found, err := inspect(path)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		l.existed = l.existed || err == nil
+		return found, err
+	case l.existed:
+		return contents{}, errors.New("it has disappeared; put it back, or restart to begin a new one")
+	}
+	return contents{}, nil
+}
+
+// transact runs step on an existing ledger, between checking its seal and, for
+// a write, renewing it.
+func transact(ctx context.Context, path string, write bool, step func(*sql.Tx) error) error {
+	// A rollback journal keeps every commit in the one file. A write-ahead log
+	// is a second file, whose loss would silently undo spends. Readers open for
+	// writing too, to roll back what a killed process left.
+	options := fmt.Sprintf("mode=rw&_pragma=busy_timeout(%d)&_pragma=synchronous(EXTRA)&_pragma=fullfsync(1)", lockWait.Milliseconds())
+	if write {
+		options += "&_txlock=immediate"
+	}
+	return inTransaction(ctx, fileURI(path, options), func(tx *sql.Tx) error {
+		if err := checkWhole(ctx, tx, path); err != nil {
+			return err
+		}
+		if err := step(tx); err != nil || !write {
+			return err
+		}
+		return reseal(ctx, tx)
+	})
+}
+
+func inTransaction(ctx context.Context, source string, step func(*sql.Tx) error) error {
+	db, err := sql.Open("sqlite", source)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	// database/sql rolls a cancelled transaction back in the background, which
+	// could outlast our lock.
+	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(step(tx), ctx.Err()); err != nil {
+		_ = tx.Rollback() // closing rolls back too, and err is the cause
+		return err
+	}
+	return tx.Commit()
+}
+
+func fileURI(path, options string) string {
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") { // a Windows drive letter
+		path = "/" + path
+	}
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
+}

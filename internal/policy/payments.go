@@ -1,0 +1,128 @@
+package policy
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text"
+)
+
+// Payments limits money that leaves for another address. A nil field sets no limit.
+type Payments struct {
+	Recipients              []Recipient
+	PerPaymentUSD, DailyUSD *USD
+}
+
+// Recipient is an address, on any chain, that may be paid.
+type Recipient struct {
+	Address string `json:"address"`
+	Chain   string `json:"chain,omitempty"` // empty: any chain
+	Label   string `json:"label,omitempty"`
+}
+
+// Payment is everything that the rules look at in a cross-chain payment.
+type Payment struct {
+	ToChain, Recipient  string
+	FromChain, RefundTo string
+	Size                *USD // nil: unpriced
+}
+
+var (
+	plausibleAddress = regexp.MustCompile(`^[!-~]{2,128}$`)
+
+	// Hex and bech32 ignore letter case. In base58 and base64 another case is
+	// another address.
+	caseless = regexp.MustCompile(`(?i)^(0x[0-9a-f]+|(bc|ltc)1[02-9ac-hj-np-z]+)$`)
+)
+
+// CheckPayment evaluates the payments section, and returns no rules without
+// one. The refund address must be listed too: a swap that is made to fail pays
+// everything to it.
+func (p *Policy) CheckPayment(pay Payment, used Usage) []Rule {
+	rules := []Rule{}
+	limits := p.Payments
+	if limits == nil {
+		return rules
+	}
+	if limits.Recipients != nil {
+		rules = append(rules,
+			limits.recipientRule(RuleRecipient, pay.Recipient, pay.ToChain),
+			limits.recipientRule(RuleRefund, pay.RefundTo, pay.FromChain))
+	}
+	const unpriced = "the payment has no USD value, so its size is unknown"
+	if limits.PerPaymentUSD != nil {
+		rules = append(rules, sizeRule(RulePerPayment, pay.Size, *limits.PerPaymentUSD, unpriced))
+	}
+	if limits.DailyUSD != nil {
+		rules = append(rules, dailyRule(RuleDailyPayments, pay.Size, *limits.DailyUSD, used, unpriced))
+	}
+	return rules
+}
+
+// recipientRule looks for an address on a chain that goes by any of the names.
+func (limits *Payments) recipientRule(name, address string, chainNames ...string) Rule {
+	listed := slices.ContainsFunc(limits.Recipients, func(r Recipient) bool {
+		want, on := strings.TrimSpace(r.Address), strings.TrimSpace(r.Chain)
+		same := want == address || caseless.MatchString(want) && strings.EqualFold(want, address)
+		return same && (on == "" || slices.ContainsFunc(chainNames, func(c string) bool { return strings.EqualFold(c, on) }))
+	})
+	if listed {
+		return Verdict(name, true, "in payments.recipients")
+	}
+	return Verdict(name, false, fmt.Sprintf("%q on %s is not in payments.recipients", text.Inert(address, 128), text.Inert(chainNames[0], 32)))
+}
+
+// Transfer is everything that the rules look at in a transfer of USDG.
+type Transfer struct {
+	To            common.Address
+	Size          USD
+	Pins, Balance Finding
+}
+
+// homeChain is the key of the profile's chain among those of list_chains.
+const homeChain = "robinhood"
+
+// CheckTransfer treats a transfer as a sale of USDG. Its recipient must also be
+// in payments.recipients, if the policy has that list.
+func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) []Rule {
+	rules := []Rule{
+		p.tokenRule("Sell", Token{Address: profile.Contracts.USDG.Address, Symbol: "USDG"}),
+		sizeRule(RulePerTrade, &t.Size, p.PerTradeUSD, ""),
+		dailyRule(RuleDaily, &t.Size, p.DailyUSD, used, ""),
+		t.Pins.rule(RulePins, true),
+		t.Balance.rule(RuleBalance, true),
+	}
+	if p.Payments != nil && p.Payments.Recipients != nil {
+		rules = append(rules, p.Payments.recipientRule(RuleRecipient, t.To.Hex(), homeChain, fmt.Sprint(profile.ChainID)))
+	}
+	return rules
+}
+
+// CheckRecipient refuses an address that would not keep what a swap pays it.
+// The router reads 1 as its caller and 2 as itself, and anyone may take what
+// the router holds.
+func CheckRecipient(address common.Address, profile *chain.Profile) error {
+	switch address {
+	case common.Address{}:
+		return fmt.Errorf("%s is the zero address", address)
+	case routerCaller, routerSelf:
+		return fmt.Errorf("%s is a placeholder to the router, not a wallet", address)
+	}
+	for name, contract := range profile.Contracts.All() {
+		if contract.Address == address {
+			return fmt.Errorf("%s is the %s contract, not a wallet", address, name)
+		}
+	}
+	return nil
+}
+
+// The router's placeholders for a recipient.
+var (
+	routerCaller = common.Address{19: 1}
+	routerSelf   = common.Address{19: 2}
+)

@@ -1,0 +1,61 @@
+// Package policy decides what an agent may spend. A Policy is read once and
+// never changes; its rules are pure functions from facts to verdicts, and treat
+// an unknown fact as a no. The Ledger holds the one fact that outlives a call:
+// what has been spent.
+package policy
+
+import (
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+)
+
+// Bounds that no policy file can widen.
+const (
+	SlippageLimitBps = 300
+	FeeLimitBps      = 50
+)
+
+// Policy is a validated spending policy. Get one from Load or Parse.
+type Policy struct {
+	Name     string
+	Source   string   // where it came from, for people
+	Warnings []string // about fields that were ignored
+
+	PerTradeUSD, DailyUSD USD
+	Allowlist             []Token // native ETH is the zero address
+	AllowStockTokens      bool
+	MaxSlippageBps        int
+	MaxPriceImpactPct     float64
+	RequireSimulation     bool
+	FeeBps                uint16
+	FeeRecipient          common.Address
+
+	Hooks, PinnedHooksOnly bool
+	MinHookScore           *float64
+	MaxHookFeeBps          *float64
+	AllowHooks             []common.Address // nil: any hook; empty: none
+	DenyHooks              []common.Address
+
+	Payments *Payments // nil: payments are not limited
+
+	// Document is the policy as a file would state it, defaults filled in.
+	Document Document
+}
+
+// Token is what the rules need to know about a token.
+type Token struct {
+	Address common.Address
+	Symbol  string // a label only: it never decides anything
+	IsStock bool   // a genuine Stock Token
+}
+
+// Lists reports whether the allowlist names this address.
+func (p *Policy) Lists(address common.Address) bool {
+	return slices.ContainsFunc(p.Allowlist, func(t Token) bool { return t.Address == address })
+}
+
+// Allows reports whether the token may be sold and bought.
+func (p *Policy) Allows(t Token) bool {
+	return p.Lists(t.Address) || p.AllowStockTokens && t.IsStock
+}

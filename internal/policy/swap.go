@@ -1,0 +1,126 @@
+package policy
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/text"
+)
+
+// Swap is everything that the rules look at in a trade.
+type Swap struct {
+	In, Out     Token
+	Size        *USD // nil: the sold token has no price
+	SlippageBps int
+	ImpactPct   *float64 // nil: not measured
+	Hooks       []Hook   // on the route
+
+	Pins, Balance, Simulation, Calldata Finding
+
+	// Final is set when calldata leaves on this verdict, so that nothing may be
+	// left for later.
+	Final bool
+}
+
+// CheckSwap evaluates every rule, so that a refusal names all that failed.
+func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
+	simulation := s.Simulation.rule(RuleSimulation, s.Final)
+	if !p.RequireSimulation && !s.Simulation.passed {
+		simulation = Rule{Rule: RuleSimulation, Detail: "not required by this policy"}
+	}
+	unpriced := symbol(s.In) + " has no USD price, so the size is unknown"
+	return []Rule{
+		p.tokenRule("Sell", s.In),
+		p.tokenRule("Buy", s.Out),
+		sizeRule(RulePerTrade, s.Size, p.PerTradeUSD, unpriced),
+		dailyRule(RuleDaily, s.Size, p.DailyUSD, used, unpriced),
+		p.slippageRule(s.SlippageBps),
+		p.impactRule(s.ImpactPct),
+		s.Pins.rule(RulePins, s.Final),
+		p.hooksRule(s.Hooks),
+		s.Balance.rule(RuleBalance, s.Final),
+		simulation,
+		s.Calldata.rule(RuleCalldata, s.Final),
+	}
+}
+
+// Screen evaluates the rules that need nothing from the chain. An unlisted
+// token passes here if it may yet prove to be a Stock Token.
+func (p *Policy) Screen(in, out common.Address, slippageBps int) []Rule {
+	var unlisted []string
+	for _, token := range []common.Address{in, out} {
+		native := token == common.Address{}
+		if !p.Allows(Token{Address: token, IsStock: !native}) {
+			unlisted = append(unlisted, tokenName(token))
+		}
+	}
+	listed := Verdict(RuleAllowlist, true, "both tokens are listed")
+	switch {
+	case unlisted != nil:
+		listed = Verdict(RuleAllowlist, false, fmt.Sprintf("policy %q does not list %s", p.Name, strings.Join(unlisted, " or ")))
+	case !p.Lists(in) || !p.Lists(out):
+		listed = Rule{Rule: RuleAllowlist, Detail: "an unlisted token must prove to be a genuine Stock Token"}
+	}
+	return []Rule{listed, p.slippageRule(slippageBps)}
+}
+
+func (p *Policy) tokenRule(verb string, t Token) Rule {
+	name := fmt.Sprintf("%s %s allowed", verb, symbol(t))
+	switch {
+	case p.Lists(t.Address):
+		return Verdict(name, true, "on the allowlist")
+	case p.Allows(t):
+		return Verdict(name, true, "a genuine Stock Token")
+	case p.AllowStockTokens:
+		return Verdict(name, false, tokenName(t.Address)+" is neither on the allowlist nor a genuine Stock Token")
+	}
+	return Verdict(name, false, tokenName(t.Address)+" is not on the allowlist")
+}
+
+func sizeRule(name string, size *USD, limit USD, unpriced string) Rule {
+	if size == nil {
+		return Verdict(name, false, unpriced)
+	}
+	return Verdict(name, *size >= 0 && *size <= limit, fmt.Sprintf("%s against a cap of %s", *size, limit))
+}
+
+func dailyRule(name string, size *USD, limit USD, used Usage, unpriced string) Rule {
+	switch {
+	case used.Err != nil:
+		return Verdict(name, false, used.Err.Error())
+	case size == nil:
+		return Verdict(name, false, unpriced)
+	}
+	return Verdict(name, *size >= 0 && *size <= limit-used.Spent,
+		fmt.Sprintf("%s on top of %s spent in 24 h, against a cap of %s", *size, used.Spent, limit))
+}
+
+func (p *Policy) slippageRule(bps int) Rule {
+	return Verdict(RuleSlippage, bps >= 1 && bps <= p.MaxSlippageBps,
+		fmt.Sprintf("%d bps against a ceiling of %d", bps, p.MaxSlippageBps))
+}
+
+func (p *Policy) impactRule(pct *float64) Rule {
+	if pct == nil || math.IsNaN(*pct) || math.IsInf(*pct, 0) {
+		return Verdict(RuleImpact, false, "could not be measured")
+	}
+	return Verdict(RuleImpact, *pct <= p.MaxPriceImpactPct,
+		fmt.Sprintf("%.4f%% against a ceiling of %s%%", *pct, number(p.MaxPriceImpactPct)))
+}
+
+func symbol(t Token) string {
+	if s := text.Inert(t.Symbol, 32); s != "" {
+		return s
+	}
+	return tokenName(t.Address)
+}
+
+func tokenName(address common.Address) string {
+	if address == (common.Address{}) {
+		return "ETH"
+	}
+	return address.Hex()
+}

@@ -1,0 +1,237 @@
+// Package trade turns a request into a quote or a transaction: it asks the
+// router for a route, gathers the facts that the policy judges, records the
+// spend, and only then returns calldata. It holds no key and sends nothing.
+package trade
+
+import "github.com/hookline/hookline/internal/policy"
+
+// Refusal is the error of a request that the policy does not allow.
+type Refusal = policy.Refusal
+
+// QuoteInput asks for a price.
+type QuoteInput struct {
+	TokenIn     string `json:"tokenIn" jsonschema:"The token to sell: ETH or a 0x address. Symbols are not accepted."`
+	TokenOut    string `json:"tokenOut" jsonschema:"The token to buy: ETH or a 0x address."`
+	Amount      string `json:"amount,omitempty" jsonschema:"How much to sell, as a decimal string in whole tokens, such as 0.05. Give this or amountOut."`
+	AmountOut   string `json:"amountOut,omitempty" jsonschema:"How much to receive exactly, as a decimal string in whole tokens, in place of amount."`
+	SlippageBps *int   `json:"slippageBps,omitempty" jsonschema:"How far the price may move before the swap reverts, in basis points from 1 to 300. Defaults to the policy's ceiling."`
+}
+
+// BuildInput asks for a transaction.
+type BuildInput struct {
+	QuoteInput
+	From string `json:"from" jsonschema:"The wallet that will sign, pay and receive."`
+}
+
+// QuoteResult is a price and what the policy would say to it. It never holds calldata.
+type QuoteResult struct {
+	Quote   Quote         `json:"quote"`
+	MaxIn   string        `json:"maxIn,omitempty"`
+	SizeUSD *float64      `json:"sizeUsd"`
+	Policy  PolicyVerdict `json:"policy"`
+	Next    string        `json:"next"`
+}
+
+// PolicyVerdict is the policy's view of a quote.
+type PolicyVerdict struct {
+	Name       string        `json:"name"`
+	WouldAllow bool          `json:"wouldAllow"`
+	Rules      []policy.Rule `json:"rules"`
+}
+
+// Quote is a route and its amounts, in whole tokens.
+type Quote struct {
+	ChainID           uint64         `json:"chainId"`
+	Block             uint64         `json:"block"`
+	TokenIn           Token          `json:"tokenIn"`
+	TokenOut          Token          `json:"tokenOut"`
+	AmountIn          string         `json:"amountIn"`
+	AmountOut         string         `json:"amountOut"`
+	AmountOutAfterFee string         `json:"amountOutAfterFee"`
+	MinOut            string         `json:"minOut"`
+	MaxIn             string         `json:"maxIn,omitempty"` // exact output only
+	SlippageBps       int            `json:"slippageBps"`
+	FeeBps            int            `json:"feeBps"`
+	PriceImpactPct    *float64       `json:"priceImpactPct"`
+	Kind              string         `json:"kind"` // single, split or multi-hop
+	Route             []Path         `json:"route"`
+	RouteGas          uint64         `json:"routeGas"` // the search's estimate
+	BestUnhookedOut   *string        `json:"bestUnhookedOut"`
+	BestUnhookedIn    string         `json:"bestUnhookedIn,omitempty"` // exact output only
+	PinsOK            bool           `json:"pinsOk"`
+	Hooks             []RouteHook    `json:"hooks"`
+	Excluded          []ExcludedHook `json:"excluded"`
+	ExclusionCostBps  *float64       `json:"exclusionCostBps,omitempty"` // how much better the barred hooks quoted
+	Warnings          []Warning      `json:"warnings"`
+	Blocked           []string       `json:"blocked"` // each failed rule, in words
+	Candidates        []Candidate    `json:"candidates"`
+}
+
+// Token names a token. Its symbol is the token's own claim.
+type Token struct {
+	Address  string `json:"address"`
+	Symbol   string `json:"symbol"`
+	Decimals uint8  `json:"decimals"`
+	Native   bool   `json:"native,omitempty"`
+	IsStock  bool   `json:"isStockToken,omitempty"`
+}
+
+// Path is one share of a trade and the pools it passes.
+type Path struct {
+	ShareBps int      `json:"shareBps"`
+	Hops     []string `json:"hops"`
+}
+
+// RouteHook is a hook on the route, as it was at the quote's block.
+type RouteHook struct {
+	Hook     string   `json:"hook"`
+	Codehash *string  `json:"codehash"`
+	Pinned   *string  `json:"pinned"` // the pinned codehash
+	Status   string   `json:"status"`
+	Flags    []string `json:"flags"`
+	Proxy    bool     `json:"proxy"`
+}
+
+// ExcludedHook is a hook that the search left out.
+type ExcludedHook struct {
+	Hook   string `json:"hook"`
+	Reason string `json:"reason"`
+}
+
+// Warning is something to weigh that does not refuse by itself.
+type Warning struct {
+	Level   string `json:"level"` // high, medium or info
+	Message string `json:"message"`
+}
+
+// Candidate is what one pool would give for the whole trade.
+type Candidate struct {
+	Label     string  `json:"label"`
+	Venue     string  `json:"venue"`
+	Hooked    bool    `json:"hooked"`
+	AmountOut *string `json:"amountOut"`
+	AmountIn  string  `json:"amountIn,omitempty"` // exact output only
+}
+
+// The statuses of a BuildResult.
+const (
+	StatusReady         = "ready"
+	StatusNeedsApproval = "needs_approval"
+)
+
+// BuildResult is a transaction to sign, or the approvals that must come first.
+type BuildResult struct {
+	Status  string `json:"status"`
+	ChainID uint64 `json:"chainId"`
+
+	Tx            *Tx      `json:"tx,omitempty"`
+	Deadline      uint64   `json:"deadline,omitempty"` // Unix seconds
+	Commands      []string `json:"commands,omitempty"`
+	MinOut        string   `json:"minOut,omitempty"`
+	MaxIn         string   `json:"maxIn,omitempty"`
+	GasEstimate   string   `json:"gasEstimate,omitempty"`
+	SizeUSD       float64  `json:"sizeUsd,omitempty"`
+	SpentTodayUSD float64  `json:"spentTodayUsd,omitempty"` // with this trade
+	DailyCapUSD   float64  `json:"dailyCapUsd,omitempty"`
+	LedgerID      int64    `json:"ledgerId,omitempty"`
+
+	Approvals []Approval `json:"approvals,omitempty"`
+	Missing   []string   `json:"missing,omitempty"`
+
+	Rules []policy.Rule `json:"rules"`
+	Quote Quote         `json:"quote"`
+	Next  string        `json:"next"`
+}
+
+// Tx is an unsigned transaction. Its value is in wei.
+type Tx struct {
+	To    string `json:"to"`
+	Data  string `json:"data"`
+	Value string `json:"value"`
+	From  string `json:"from"`
+}
+
+// Approval is an unsigned transaction that lets one swap take its input.
+type Approval struct {
+	To          string `json:"to"`
+	Data        string `json:"data"`
+	Value       string `json:"value"`
+	Description string `json:"description"`
+}
+
+// SimulateInput is any transaction.
+type SimulateInput struct {
+	From    string `json:"from" jsonschema:"The sender's address."`
+	To      string `json:"to" jsonschema:"The address called."`
+	Data    string `json:"data" jsonschema:"The calldata, as 0x hex."`
+	Value   string `json:"value,omitempty" jsonschema:"ETH to send, in wei, as a decimal string. Defaults to 0."`
+	FundEth bool   `json:"fundEth,omitempty" jsonschema:"Pretend that the sender holds enough ETH."`
+}
+
+// SimulateResult is how a transaction would end.
+type SimulateResult struct {
+	OK          bool    `json:"ok"`
+	GasEstimate *string `json:"gasEstimate"`
+	Error       *string `json:"error"`
+	Overridden  bool    `json:"overridden"` // the sender's balance was pretended
+	From        string  `json:"from"`
+	To          string  `json:"to"`
+	Value       string  `json:"value"`
+}
+
+// PricesInput names the tokens to price.
+type PricesInput struct {
+	Tokens []string `json:"tokens" jsonschema:"From 1 to 30 tokens, each ETH or a 0x address."`
+}
+
+// PricesResult holds one price for each distinct token asked for.
+type PricesResult struct {
+	Note     string    `json:"note"`
+	Prices   []Price   `json:"prices"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Price is what one whole token is worth.
+type Price struct {
+	Address  string   `json:"address"`
+	Symbol   string   `json:"symbol"`
+	Decimals uint8    `json:"decimals"`
+	PriceUSD *float64 `json:"priceUsd"`
+	Via      *string  `json:"via"`
+	Venue    *string  `json:"venue"`
+	Block    uint64   `json:"block"`
+	Error    string   `json:"error,omitempty"` // why there is no price
+}
+
+// StockTokensResult lists the genuine Stock Tokens.
+type StockTokensResult struct {
+	Tokens    []StockToken `json:"tokens"`
+	Count     int          `json:"count"`
+	Scanned   int64        `json:"scanned"` // tokens in the index
+	CheckedAt string       `json:"checkedAt"`
+	Beacon    string       `json:"beacon"`
+	Codehash  string       `json:"codehash"`
+	Warnings  []Warning    `json:"warnings,omitempty"`
+}
+
+// StockToken is a contract with the issuer's proxy code and beacon.
+type StockToken struct {
+	Address             string `json:"address"`
+	Symbol              string `json:"symbol"`
+	Name                string `json:"name"`
+	Decimals            uint8  `json:"decimals"`
+	TotalSupply         string `json:"totalSupply"`
+	TradableUnderPolicy bool   `json:"tradableUnderPolicy"`
+}
+
+// PolicyResult is the policy in force and how much of it is used.
+type PolicyResult struct {
+	Policy            policy.Document `json:"policy"`
+	Source            string          `json:"source"`
+	SpentTodayUSD     float64         `json:"spentTodayUsd"`
+	RemainingTodayUSD float64         `json:"remainingTodayUsd"`
+	TradesInWindow    int             `json:"tradesInWindow"`
+	Window            string          `json:"window"`
+	PaidTodayUSD      *float64        `json:"paidTodayUsd,omitempty"` // with a payments section
+	Warnings          []Warning       `json:"warnings,omitempty"`
+}
