@@ -1,0 +1,450 @@
+-- The Hookline index.
+--
+-- The views (v_*) are the public interface. They work in the stock sqlite3
+-- shell from 3.40 on, while the indexer runs. The tables are private and may
+-- change with the format version.
+--
+-- An ANY column holds an exact amount: an integer where it fits 64 bits and
+-- decimal text otherwise. An hour is Unix time divided by 3600.
+
+PRAGMA application_id = 0x484B4C4E; -- "HKLN"
+PRAGMA user_version = 1;            -- the format version
+
+--------------------------------------------------------------------------------
+-- Progress
+
+CREATE TABLE meta (
+  one           INTEGER PRIMARY KEY CHECK (one = 1),
+  chain_id      INTEGER NOT NULL,
+  pool_manager  TEXT NOT NULL,
+  start_block   INTEGER NOT NULL,
+  history       INTEGER NOT NULL,           -- seconds of raw swaps to keep; 0 keeps all
+  history_block INTEGER,                    -- where that history begins
+  head_block    INTEGER NOT NULL DEFAULT 0, -- the newest indexed block
+  head_time     INTEGER NOT NULL DEFAULT 0,
+  checked_at    INTEGER NOT NULL DEFAULT 0, -- wall clock: the head was last seen to be the chain's
+  advanced_at   INTEGER NOT NULL DEFAULT 0, -- wall clock: the head last moved
+  pools         INTEGER NOT NULL DEFAULT 0, -- with a known key
+  swaps         INTEGER NOT NULL DEFAULT 0  -- ever counted
+) STRICT;
+
+-- Block ranges, disjoint within a stream, committed with the rows they describe.
+CREATE TABLE coverage (
+  stream     TEXT NOT NULL,
+  from_block INTEGER NOT NULL,
+  to_block   INTEGER NOT NULL,
+  PRIMARY KEY (stream, from_block)
+) STRICT, WITHOUT ROWID;
+
+-- Past heads, each seen to extend the one before. A reorg rolls back to the
+-- newest that is still on the chain.
+CREATE TABLE checkpoints (
+  block INTEGER PRIMARY KEY,
+  hash  BLOB NOT NULL,
+  time  INTEGER NOT NULL
+) STRICT;
+
+-- Blocks of the provisional tail that had logs. A later answer without one of
+-- them is either a reorg or a node that lags.
+CREATE TABLE witnesses (
+  block INTEGER PRIMARY KEY,
+  hash  BLOB NOT NULL
+) STRICT;
+
+--------------------------------------------------------------------------------
+-- What exists
+
+-- Ids 1, 2 and 3 are USDG, ETH and WETH.
+CREATE TABLE tokens (
+  id         INTEGER PRIMARY KEY,
+  address    TEXT NOT NULL UNIQUE,
+  pools      INTEGER NOT NULL DEFAULT 0,
+  read_block INTEGER, -- NULL until the token has been asked about itself
+  symbol     TEXT,    -- NULL if it did not answer as a token does
+  name       TEXT,
+  decimals   INTEGER,
+  is_stock   INTEGER
+) STRICT;
+CREATE INDEX tokens_unread ON tokens (id) WHERE read_block IS NULL;
+CREATE INDEX tokens_stock ON tokens (id) WHERE is_stock;
+CREATE INDEX tokens_by_symbol ON tokens (symbol COLLATE NOCASE, pools) WHERE symbol IS NOT NULL;
+CREATE INDEX tokens_by_name ON tokens (name COLLATE NOCASE) WHERE name IS NOT NULL;
+
+CREATE TABLE hooks (
+  id          INTEGER PRIMARY KEY,
+  address     BLOB NOT NULL UNIQUE,
+  flags       INTEGER NOT NULL, -- the address's 14 permission bits
+  pools       INTEGER NOT NULL DEFAULT 0,
+  first_block INTEGER,          -- of its first pool, among those whose creation is indexed
+  first_time  INTEGER,          -- that block's exact time
+  older_than  INTEGER           -- a time by which a pool of unknown creation already existed
+) STRICT;
+CREATE INDEX hooks_by_pools ON hooks (pools);
+CREATE INDEX hooks_undated ON hooks (first_block) WHERE first_time IS NULL;
+
+CREATE TABLE hook_tokens (
+  token INTEGER NOT NULL,
+  hook  INTEGER NOT NULL,
+  pools INTEGER NOT NULL,
+  PRIMARY KEY (token, hook)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX hook_tokens_by_hook ON hook_tokens (hook, pools);
+
+-- A pool gets its row when a log first names it. Its key may come later, from a
+-- look-up, and its creation block later still, from the backfill.
+CREATE TABLE pools (
+  id            INTEGER PRIMARY KEY,
+  pool_id       TEXT NOT NULL UNIQUE,
+  protocol      INTEGER NOT NULL,
+  currency0     INTEGER,                    -- NULL while the key is unknown
+  currency1     INTEGER,
+  fee           INTEGER,
+  tick_spacing  INTEGER,
+  hook          INTEGER,
+  created_block INTEGER,
+  seen_block    INTEGER,                    -- until created_block is known: a block with a log of this pool
+  lookups       INTEGER NOT NULL DEFAULT 0, -- ways tried so far to find the key
+  liquidity     REAL,                       -- in range at the last survey
+  tick          INTEGER,                    -- at the last survey
+  stale         INTEGER NOT NULL DEFAULT 0, -- due for a survey
+  -- The pair as routing sees it: WETH counts as ETH, and the lower id is first.
+  asset0        INTEGER AS (min(iif(currency0 = 3, 2, currency0), iif(currency1 = 3, 2, currency1))),
+  asset1        INTEGER AS (max(iif(currency0 = 3, 2, currency0), iif(currency1 = 3, 2, currency1)))
+) STRICT;
+CREATE INDEX pools_by_depth ON pools (asset0, asset1, liquidity);
+CREATE INDEX pools_by_age ON pools (asset1, asset0, created_block);
+CREATE INDEX pools_unmeasurable ON pools (asset0, asset1, protocol, created_block) WHERE protocol = 3 OR hook IS NOT NULL;
+CREATE INDEX pools_by_hook ON pools (hook, created_block) WHERE hook IS NOT NULL;
+CREATE INDEX pools_by_block ON pools (created_block);
+CREATE INDEX pools_stale ON pools (id) WHERE stale;
+
+CREATE TABLE senders (
+  id      INTEGER PRIMARY KEY,
+  address TEXT NOT NULL UNIQUE
+) STRICT;
+
+--------------------------------------------------------------------------------
+-- What happened
+
+CREATE TABLE swaps (
+  block     INTEGER NOT NULL,
+  log_index INTEGER NOT NULL,
+  time      INTEGER NOT NULL,
+  pool      INTEGER NOT NULL,
+  sender    INTEGER NOT NULL,
+  fee       INTEGER NOT NULL,
+  depth     INTEGER NOT NULL, -- bit length of the pool's liquidity after the swap
+  amount0   ANY NOT NULL,
+  amount1   ANY NOT NULL,
+  tx_hash   BLOB NOT NULL,
+  hour      INTEGER AS (time / 3600),
+  PRIMARY KEY (block, log_index)
+) STRICT, WITHOUT ROWID;
+-- Leading with the hour keeps inserts in a few pages, however large the table.
+CREATE INDEX swaps_by_pool ON swaps (hour, pool);
+
+CREATE TABLE liquidity_changes (
+  block      INTEGER NOT NULL,
+  log_index  INTEGER NOT NULL,
+  time       INTEGER NOT NULL,
+  pool       INTEGER NOT NULL,
+  sender     INTEGER NOT NULL,
+  tick_lower INTEGER NOT NULL,
+  tick_upper INTEGER NOT NULL,
+  delta      ANY NOT NULL,
+  tx_hash    BLOB NOT NULL,
+  PRIMARY KEY (block, log_index)
+) STRICT, WITHOUT ROWID;
+
+-- The accounts that sent a sample of a busy pool's swaps.
+CREATE TABLE sampled_swaps (
+  pool      INTEGER NOT NULL,
+  block     INTEGER NOT NULL,
+  log_index INTEGER NOT NULL,
+  account   TEXT NOT NULL,
+  sold0     INTEGER NOT NULL, -- the trader paid currency0
+  PRIMARY KEY (pool, block, log_index)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE pool_traders (
+  pool         INTEGER PRIMARY KEY,
+  time         INTEGER NOT NULL, -- the head's, when the sample was taken
+  samples      INTEGER NOT NULL,
+  accounts     INTEGER NOT NULL,
+  few_accounts INTEGER NOT NULL  -- a handful of accounts sent nearly all of it
+) STRICT;
+
+--------------------------------------------------------------------------------
+-- Rollups: exact, committed with the logs, and kept when the raw rows age out
+
+CREATE TABLE pool_hours (
+  hour    INTEGER NOT NULL,
+  pool    INTEGER NOT NULL,
+  swaps   INTEGER NOT NULL,
+  blind   INTEGER NOT NULL, -- swaps that the hook filled, which log 0 and 0
+  sold0   INTEGER NOT NULL, -- swaps in which the trader paid currency0
+  depth   INTEGER NOT NULL, -- sum of swaps.depth
+  fee_min INTEGER NOT NULL,
+  fee_max INTEGER NOT NULL,
+  volume0 ANY NOT NULL,
+  volume1 ANY NOT NULL,
+  PRIMARY KEY (hour, pool)
+) STRICT, WITHOUT ROWID;
+
+-- Narrow and apart from pools, so that a commit touches few pages.
+CREATE TABLE pool_totals (
+  pool      INTEGER PRIMARY KEY,
+  swaps     INTEGER NOT NULL,
+  changes   INTEGER NOT NULL, -- of liquidity: adds, removals and fee collections
+  adds      INTEGER NOT NULL,
+  removals  INTEGER NOT NULL,
+  last_hour INTEGER NOT NULL  -- with a swap; 0 for none
+) STRICT;
+CREATE INDEX pool_totals_by_swaps ON pool_totals (swaps);
+
+CREATE TABLE hours (
+  hour        INTEGER PRIMARY KEY,
+  first_block INTEGER NOT NULL,
+  dirty       INTEGER NOT NULL -- its prices and hook_hours are out of date
+) STRICT;
+
+--------------------------------------------------------------------------------
+-- Derived from the rollups by the ranking job. Dollars are whole millionths in
+-- a REAL: their sums cannot overflow and do not depend on the order of adding.
+
+CREATE TABLE prices (
+  hour          INTEGER NOT NULL,
+  token         INTEGER NOT NULL,
+  tier          INTEGER NOT NULL, -- 0 USDG, 1 ETH, 2 Stock Token: the lower side values a swap
+  usd           REAL NOT NULL,    -- per smallest unit
+  measured_hour INTEGER NOT NULL,
+  PRIMARY KEY (hour, token)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE hook_hours (
+  hour          INTEGER NOT NULL,
+  hook          INTEGER NOT NULL,
+  pools         INTEGER NOT NULL,
+  swaps         INTEGER NOT NULL,
+  unpriced      INTEGER NOT NULL,
+  micro_usd     REAL,
+  organic_swaps INTEGER NOT NULL, -- organic: without pools traded by few accounts
+  organic_usd   REAL,
+  PRIMARY KEY (hour, hook)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE hook_ranks (
+  span          TEXT NOT NULL, -- 1h, 24h, 7d or all
+  hook          INTEGER NOT NULL,
+  pools         INTEGER NOT NULL,
+  swaps         INTEGER NOT NULL,
+  unpriced      INTEGER NOT NULL,
+  micro_usd     REAL,
+  organic_pools INTEGER NOT NULL,
+  organic_swaps INTEGER NOT NULL,
+  organic_usd   REAL,
+  PRIMARY KEY (span, hook)
+) STRICT, WITHOUT ROWID;
+
+-- Pools that traded in the last 24 hours.
+CREATE TABLE busy_pools (
+  pool      INTEGER PRIMARY KEY,
+  asset0    INTEGER NOT NULL,
+  asset1    INTEGER NOT NULL,
+  swaps     INTEGER NOT NULL,
+  micro_usd REAL
+) STRICT;
+CREATE INDEX busy_pools_by_pair ON busy_pools (asset0, asset1, swaps);
+
+-- Private views: the one place where a swap gets its dollar value.
+
+CREATE VIEW valued_swaps AS
+SELECT s.*, p.pool_id, p.hook,
+  CASE WHEN s.amount0 = 0 AND s.amount1 = 0 THEN NULL
+       WHEN a.tier <= coalesce(b.tier, 9) THEN abs(CAST(s.amount0 AS REAL)) * a.usd
+       ELSE abs(CAST(s.amount1 AS REAL)) * b.usd END AS usd
+FROM swaps s
+JOIN pools p ON p.id = s.pool
+LEFT JOIN prices a ON a.hour = s.hour AND a.token = p.currency0
+LEFT JOIN prices b ON b.hour = s.hour AND b.token = p.currency1;
+
+CREATE VIEW valued_hours AS
+SELECT r.*, p.pool_id, p.hook,
+  iif(a.tier IS NULL AND b.tier IS NULL, r.swaps, r.blind) AS unpriced,
+  round(1e6 * CASE WHEN r.blind = r.swaps THEN NULL
+                   WHEN a.tier <= coalesce(b.tier, 9) THEN CAST(r.volume0 AS REAL) * a.usd
+                   ELSE CAST(r.volume1 AS REAL) * b.usd END) AS micro_usd
+FROM pool_hours r
+JOIN pools p ON p.id = r.pool
+LEFT JOIN prices a ON a.hour = r.hour AND a.token = p.currency0
+LEFT JOIN prices b ON b.hour = r.hour AND b.token = p.currency1;
+
+--------------------------------------------------------------------------------
+-- Public views
+
+CREATE VIEW v_pools AS
+SELECT
+  p.pool_id,                                     -- v3: the pool's address
+  'v' || p.protocol AS protocol,
+  t0.address AS currency0,                       -- NULL while the pool's key is unknown
+  t1.address AS currency1,
+  p.fee,                                         -- millionths; 8388608 marks a dynamic fee
+  p.tick_spacing,
+  nullif('0x' || lower(hex(h.address)), '0x') AS hook,
+  p.created_block,                               -- NULL until the backfill reaches it
+  coalesce(n.swaps, 0) AS swaps,                 -- v4 only, as are the figures below
+  coalesce(b.swaps, 0) AS swaps_24h,
+  iif(b.pool IS NULL, 0.0, b.micro_usd / 1e6) AS volume_usd_24h, -- NULL when unpriced
+  coalesce(n.adds, 0) AS liquidity_adds,
+  coalesce(n.removals, 0) AS liquidity_removals,
+  r.few_accounts                                 -- NULL when not sampled
+FROM pools p
+LEFT JOIN tokens t0 ON t0.id = p.currency0
+LEFT JOIN tokens t1 ON t1.id = p.currency1
+LEFT JOIN hooks h ON h.id = p.hook
+LEFT JOIN pool_totals n ON n.pool = p.id
+LEFT JOIN busy_pools b ON b.pool = p.id
+LEFT JOIN pool_traders r ON r.pool = p.id;
+
+CREATE VIEW v_swaps AS
+SELECT
+  s.block AS block_number,
+  s.log_index,
+  s.time,                                        -- Unix seconds, within 60 s of true
+  '0x' || lower(hex(s.tx_hash)) AS tx_hash,
+  s.pool_id,
+  (SELECT address FROM senders WHERE id = s.sender) AS sender, -- the router, not the trader
+  CAST(s.amount0 AS TEXT) AS amount0,            -- negative: the trader paid it
+  CAST(s.amount1 AS TEXT) AS amount1,
+  s.fee,                                         -- millionths, LP and protocol together
+  s.usd,                                         -- NULL when unpriced
+  (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = s.hook) AS hook
+FROM valued_swaps s;
+
+CREATE VIEW v_hooks AS
+SELECT
+  '0x' || lower(hex(h.address)) AS hook,
+  h.pools,
+  coalesce(a.swaps, 0) AS swaps,
+  coalesce(d.swaps, 0) AS swaps_24h,
+  iif(d.hook IS NULL, 0.0, d.micro_usd / 1e6) AS volume_usd_24h, -- NULL when all of it is unpriced
+  coalesce(pin.status, 'new') AS pin_status,
+  pass.score,                                    -- NULL until it has a passport
+  pass.rating,
+  h.flags,
+  h.first_block,
+  h.first_time
+FROM hooks h
+LEFT JOIN hook_ranks a ON a.span = 'all' AND a.hook = h.id
+LEFT JOIN hook_ranks d ON d.span = '24h' AND d.hook = h.id
+LEFT JOIN pins pin ON pin.address = h.address
+LEFT JOIN passports pass ON pass.address = h.address;
+
+CREATE VIEW v_tokens AS
+SELECT address, symbol, name, decimals, coalesce(is_stock, 0) AS is_stock_token, pools
+FROM tokens;
+
+CREATE VIEW v_hook_ranks AS
+SELECT
+  r.span,                                        -- 1h, 24h, 7d or all
+  '0x' || lower(hex(h.address)) AS hook,
+  r.pools AS active_pools,
+  r.swaps,
+  r.unpriced AS unpriced_swaps,
+  r.micro_usd / 1e6 AS volume_usd,
+  r.organic_pools AS organic_active_pools,       -- organic: without pools traded by few accounts
+  r.organic_swaps,
+  iif(r.organic_swaps = 0, 0.0, r.organic_usd / 1e6) AS organic_volume_usd
+FROM hook_ranks r
+JOIN hooks h ON h.id = r.hook;
+
+CREATE VIEW v_hook_hours AS
+SELECT
+  r.hour * 3600 AS time,                         -- the start of the hour
+  '0x' || lower(hex(h.address)) AS hook,
+  r.pools AS active_pools,
+  r.swaps,
+  r.unpriced AS unpriced_swaps,
+  r.micro_usd / 1e6 AS volume_usd
+FROM hook_hours r
+JOIN hooks h ON h.id = r.hook;
+
+CREATE VIEW v_hook_days AS
+SELECT date(time, 'unixepoch') AS day, hook,     -- UTC
+  sum(swaps) AS swaps, sum(unpriced_swaps) AS unpriced_swaps, sum(volume_usd) AS volume_usd
+FROM v_hook_hours
+GROUP BY hook, day;
+
+CREATE VIEW v_pool_hours AS
+SELECT
+  r.hour * 3600 AS time,                         -- the start of the hour
+  r.pool_id,
+  (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = r.hook) AS hook,
+  r.swaps,
+  r.blind AS hook_filled_swaps,                  -- these log 0 and 0: their volume is unknown
+  r.sold0 AS zero_for_one_swaps,
+  r.unpriced AS unpriced_swaps,
+  CAST(r.volume0 AS TEXT) AS volume0,            -- exact sum of absolute amounts
+  CAST(r.volume1 AS TEXT) AS volume1,
+  r.micro_usd / 1e6 AS volume_usd,
+  r.fee_min,
+  r.fee_max
+FROM valued_hours r;
+
+CREATE VIEW v_pool_days AS
+SELECT date(time, 'unixepoch') AS day, pool_id, hook,
+  sum(swaps) AS swaps, sum(hook_filled_swaps) AS hook_filled_swaps, sum(unpriced_swaps) AS unpriced_swaps,
+  sum(volume_usd) AS volume_usd, min(fee_min) AS fee_min, max(fee_max) AS fee_max
+FROM v_pool_hours
+GROUP BY pool_id, day;
+
+CREATE VIEW v_liquidity_changes AS
+SELECT
+  c.block AS block_number,
+  c.log_index,
+  c.time,
+  '0x' || lower(hex(c.tx_hash)) AS tx_hash,
+  p.pool_id,
+  (SELECT address FROM senders WHERE id = c.sender) AS sender,
+  c.tick_lower,
+  c.tick_upper,
+  CAST(c.delta AS TEXT) AS liquidity_delta       -- negative: a removal; 0: fees collected
+FROM liquidity_changes c
+JOIN pools p ON p.id = c.pool;
+
+CREATE VIEW v_sampled_swaps AS
+SELECT p.pool_id, s.block AS block_number, s.log_index,
+  s.account,                                     -- the transaction's sender
+  s.sold0 AS zero_for_one
+FROM sampled_swaps s
+JOIN pools p ON p.id = s.pool;
+
+CREATE VIEW v_prices AS
+SELECT r.hour * 3600 AS time, t.address AS token,
+  r.usd * CAST('1e' || t.decimals AS REAL) AS price_usd,
+  r.measured_hour * 3600 AS measured_time        -- earlier than time when carried forward
+FROM prices r
+JOIN tokens t ON t.id = r.token;
+
+CREATE VIEW v_coverage AS
+SELECT stream, from_block, to_block              -- v3_pools, v4_pools, swaps, rollups or provisional
+FROM coverage;
+
+CREATE VIEW v_status AS
+SELECT chain_id, pool_manager, start_block, head_block, head_time, pools, swaps,
+  nullif(history, 0) AS history_seconds,         -- NULL: all swaps are kept
+  history_block
+FROM meta;
+
+--------------------------------------------------------------------------------
+-- Mainnet's proportions, so that a query for one pool skips through the hours
+-- of an index and does not read the whole table, with no ANALYZE needed.
+
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES
+  ('swaps', 'swaps', '4000000 4 1'),
+  ('swaps', 'swaps_by_pool', '4000000 80000 16'),
+  ('pool_hours', 'pool_hours', '1000000 5000 1'),
+  ('hook_hours', 'hook_hours', '60000 300 1'),
+  ('hooks', NULL, '5000'),
+  ('hours', NULL, '200');

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// Batch is everything that happened in a range of blocks, for some streams.
+type Batch struct {
+	Range
+	// Streams are those that the batch is complete for: any of V3Pools, V4Pools
+	// and Swaps, or Provisional alone, which stands for all three.
+	Streams []Stream
+	Pools   []NewPool
+	Swaps   []Swap
+	Changes []LiquidityChange
+	// Witnesses are the blocks of a provisional batch that have logs.
+	Witnesses []BlockID
+	// Head, if set, is the chain's newest block, and becomes the index's.
+	Head *chain.Header
+}
+
+// BlockID names a block on one branch of the chain.
+type BlockID struct {
+	Number uint64
+	Hash   common.Hash
+}
+
+// Origin says where a log stands in the chain.
+type Origin struct {
+	Block  uint64
+	Index  uint32
+	Time   uint64
+	TxHash common.Hash
+}
+
+// NewPool is a pool and the block that created it, or 0 if that is not known.
+type NewPool struct {
+	uniswap.Pool
+	Block uint64
+}
+
+// Swap is a Swap log.
+type Swap struct {
+	Origin
+	uniswap.Swap
+}
+
+// LiquidityChange is a ModifyLiquidity log.
+type LiquidityChange struct {
+	Origin
+	uniswap.ModifyLiquidity
+}
+
+func (b *Batch) holds(stream Stream) bool {
+	return slices.Contains(b.Streams, stream) || slices.Contains(b.Streams, Provisional)
+}
+
+// Apply makes the index agree with each batch over its range: rows that it
+// lacks are added and rows that the batch lacks are removed, so applying a
+// batch twice changes nothing. Rows, rollups and coverage commit together.
+func (s *Store) Apply(ctx context.Context, batches ...*Batch) error {
+	return s.update(ctx, "store logs", func(t *txn) {
+		w := newWriter(t)
+		for _, b := range batches {
+			w.apply(b)
+		}
+		w.finish()
+	})
+}
+
+// writer changes rows, and gathers what that does to the aggregates so that
+// each is written once per transaction.
+type writer struct {
+	*txn
+	covered Coverage
+	rollup  rollup
+	census  census
+}
+
+func newWriter(t *txn) *writer {
+	return &writer{txn: t, covered: t.coverage(), rollup: newRollup(), census: newCensus()}
+}
+
+func (w *writer) apply(b *Batch) {
+	if b.holds(V3Pools) {
+		w.replacePools(uniswap.V3, b.Range, b.Pools)
+	}
+	if b.holds(V4Pools) {
+		w.replacePools(uniswap.V4, b.Range, b.Pools)
+	}
+	if b.holds(Swaps) {
+		w.replaceSwaps(b.Range, b.Swaps)
+		w.replaceChanges(b.Range, b.Changes)
+	}
+	w.cover(b)
+	if b.Head != nil {
+		now := time.Now().Unix()
+		w.exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)`, b.Head.Number, b.Head.Hash[:], b.Head.Time)
+		w.exec(`UPDATE meta SET head_block = ?, head_time = ?, checked_at = ?, advanced_at = ?`, b.Head.Number, b.Head.Time, now, now)
+	}
+}
+
+func (w *writer) cover(b *Batch) {
+	if b.holds(V3Pools) && b.holds(V4Pools) && b.holds(Swaps) {
+		w.exec(`DELETE FROM witnesses WHERE block BETWEEN ? AND ?`, b.From, b.To)
+		w.covered[Provisional] = w.covered[Provisional].Without(b.Range)
+	}
+	for _, witness := range b.Witnesses {
+		w.exec(`INSERT INTO witnesses VALUES (?, ?)`, witness.Number, witness.Hash[:])
+	}
+	for _, stream := range b.Streams {
+		w.covered[stream] = w.covered[stream].with(b.Range)
+		if stream == Swaps {
+			w.covered[Rollups] = w.covered[Rollups].with(b.Range)
+			// One checkpoint in each settled stretch is enough to find a deep fork.
+			w.exec(`DELETE FROM checkpoints WHERE block >= ?1 AND block < (SELECT max(block) FROM checkpoints WHERE block <= ?2)`, b.From, b.To)
+		}
+	}
+}
+
+func (w *writer) finish() {
+	w.saveRollup()
+	w.saveCensus()
+	w.saveCoverage(w.covered)
+}

@@ -1,0 +1,158 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// Hook is a hook and its place in the ranking.
+type Hook struct {
+	Address common.Address
+	// Pools and Swaps count everything indexed.
+	Pools, Swaps int64
+	// FirstBlock created its first pool, as far as the backfill has come; else 0.
+	FirstBlock uint64
+	// Since is a chain time by which its first pool existed, or 0 if none is known.
+	// It is exact once the backfill has reached that pool.
+	Since uint64
+	// Activity is over the window asked for: the last 24 hours by default.
+	Activity Activity
+	// PinStatus is match, changed, new or no-code.
+	PinStatus string
+	// Score is nil, and Rating empty, until the hook has a passport.
+	Score  *int
+	Rating string
+}
+
+// Activity is the trading in a window.
+type Activity struct {
+	Pools, Swaps int64
+	// VolumeUSD leaves out unpriced swaps. It is nil when all are.
+	VolumeUSD *float64
+	// UnpricedSwaps and FewAccountSwaps are parts of all swaps in the window,
+	// the second in pools that a handful of accounts trade.
+	UnpricedSwaps, FewAccountSwaps int64
+}
+
+// Order is what hooks are ranked by.
+type Order string
+
+// The orders of a ranking.
+const (
+	BySwaps  Order = "swaps"
+	ByVolume Order = "volume"
+	ByPools  Order = "pools"
+)
+
+// HookFilter selects and orders hooks. Zero fields select all.
+type HookFilter struct {
+	// Window is LastDay and Order is BySwaps by default.
+	Window Window
+	Order  Order
+	// Organic leaves out the pools that a handful of accounts trade.
+	Organic bool
+	// Token must be in one of the hook's pools.
+	Token *common.Address
+	// Flags must all be set.
+	Flags  uniswap.Flags
+	Rating string
+	// Search is a part of the hook's address.
+	Search string
+	// Limit is 25 by default.
+	Limit, Offset int
+}
+
+// rankColumns names the columns of hook_ranks r for each order.
+func rankColumns(organic bool) map[Order]string {
+	if organic {
+		return map[Order]string{BySwaps: "r.organic_swaps", ByVolume: "r.organic_usd", ByPools: "r.organic_pools"}
+	}
+	return map[Order]string{BySwaps: "r.swaps", ByVolume: "r.micro_usd", ByPools: "r.pools"}
+}
+
+// selectHooks reads the hooks h that from yields, for the window ?1.
+func selectHooks(from string, organic bool) string {
+	c := rankColumns(organic)
+	return fmt.Sprintf(`
+		SELECT h.address, h.pools, coalesce(a.swaps, 0), coalesce(h.first_block, 0),
+			coalesce(min(h.first_time, h.older_than), h.first_time, h.older_than, 0),
+			coalesce(%[1]s, 0), coalesce(%[2]s, 0), iif(%[2]s, %[3]s / 1e6, 0.0),
+			coalesce(r.unpriced, 0), coalesce(r.swaps - r.organic_swaps, 0),
+			coalesce(pin.status, 'new'), pass.score, coalesce(pass.rating, '')
+		FROM %[4]s
+		LEFT JOIN hook_ranks r ON r.span = ?1 AND r.hook = h.id
+		LEFT JOIN hook_ranks a ON a.span = 'all' AND a.hook = h.id
+		LEFT JOIN pins pin ON pin.address = h.address
+		LEFT JOIN passports pass ON pass.address = h.address`, c[ByPools], c[BySwaps], c[ByVolume], from)
+}
+
+func (h *Hook) fields() []any {
+	a := &h.Activity
+	return []any{
+		&h.Address, &h.Pools, &h.Swaps, &h.FirstBlock, &h.Since,
+		&a.Pools, &a.Swaps, &a.VolumeUSD, &a.UnpricedSwaps, &a.FewAccountSwaps, &h.PinStatus, &h.Score, &h.Rating,
+	}
+}
+
+// Hook finds the hook of some indexed pool.
+func (s *Store) Hook(ctx context.Context, address common.Address) (Hook, bool, error) {
+	return first(list(ctx, s, (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes()))
+}
+
+// Hooks ranks hooks, and counts all that the filter selects. Hooks with no swap
+// in the window come last, those with most pools first.
+func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total int, err error) {
+	window, columns := cmp.Or(f.Window, LastDay), rankColumns(f.Organic)
+	order, known := columns[cmp.Or(f.Order, BySwaps)]
+	if !known {
+		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume or pools", text.Inert(string(f.Order), 20))
+	}
+	if _, known := windowSeconds[window]; !known {
+		return nil, 0, fmt.Errorf("there is no window %q: use 1h, 24h, 7d or all", text.Inert(string(window), 20))
+	}
+	var token string
+	if f.Token != nil {
+		token = text.Hex(*f.Token)
+	}
+	args := []any{string(window), token, int64(f.Flags), f.Rating, strings.ToLower(f.Search), cmp.Or(f.Limit, 25), f.Offset}
+
+	total, _, err = first(list(ctx, s, column[int], `SELECT count(*) FROM hooks h WHERE `+f.condition(), args...))
+	if err != nil {
+		return nil, 0, err
+	}
+	// Few hooks are active, so they are sorted alone and the rest come from an index.
+	hooks, err = list(ctx, s, (*Hook).fields, selectHooks(fmt.Sprintf(`(
+		SELECT * FROM (
+			SELECT h.id FROM hook_ranks r CROSS JOIN hooks h ON h.id = r.hook WHERE r.span = ?1 AND %[1]s
+			ORDER BY %[2]s DESC, %[3]s DESC, h.address LIMIT ?6 + ?7)
+		UNION ALL SELECT * FROM (
+			SELECT h.id FROM hooks h WHERE %[1]s AND NOT EXISTS (SELECT 1 FROM hook_ranks WHERE span = ?1 AND hook = h.id)
+			ORDER BY h.pools DESC, h.id DESC LIMIT ?6 + ?7)
+		LIMIT ?6 OFFSET ?7) CROSS JOIN hooks h USING (id)`, f.condition(), order, columns[BySwaps]), f.Organic), args...)
+	return hooks, total, err
+}
+
+// condition is the filter on hooks h, with the parameters that Hooks binds.
+func (f HookFilter) condition() string {
+	terms := []string{"true"}
+	if f.Token != nil {
+		terms = append(terms, `h.id IN (SELECT hook FROM hook_tokens WHERE token = (SELECT id FROM tokens WHERE address = ?2))`)
+	}
+	if f.Flags != 0 {
+		terms = append(terms, `h.flags & ?3 = ?3`)
+	}
+	if f.Rating != "" {
+		terms = append(terms, `h.address IN (SELECT address FROM passports WHERE rating = ?4)`)
+	}
+	if f.Search != "" {
+		terms = append(terms, `instr('0x' || lower(hex(h.address)), ?5)`)
+	}
+	return strings.Join(terms, " AND ")
+}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"math"
+
+	"github.com/hookline/hookline/uniswap"
+)
+
+// Checkpoints lists past heads at or below a block, newest first.
+func (s *Store) Checkpoints(ctx context.Context, atMost uint64, limit int) ([]BlockID, error) {
+	return list(ctx, s, (*BlockID).fields, `SELECT block, hash FROM checkpoints WHERE block <= ? ORDER BY block DESC LIMIT ?`, atMost, limit)
+}
+
+// Witnesses lists the provisional blocks of a range that had logs, oldest first.
+func (s *Store) Witnesses(ctx context.Context, r Range) ([]BlockID, error) {
+	return list(ctx, s, (*BlockID).fields, `SELECT block, hash FROM witnesses WHERE block BETWEEN ? AND ? ORDER BY block`, r.From, r.To)
+}
+
+func (b *BlockID) fields() []any { return []any{&b.Number, &b.Hash} }
+
+// Rewind undoes every block from fork on, with its part in every aggregate. The
+// newest checkpoint before it becomes the head. Pin history is not touched.
+func (s *Store) Rewind(ctx context.Context, fork uint64) error {
+	return s.update(ctx, "roll back", func(t *txn) {
+		w := newWriter(t)
+		undone := Range{fork, math.MaxInt64}
+		if len(w.covered.agedOut().Within(undone.From, undone.To)) > 0 {
+			w.dropHoursFrom(fork)
+		}
+		w.replacePools(uniswap.V3, undone, nil)
+		w.replacePools(uniswap.V4, undone, nil)
+		w.replaceSwaps(undone, nil)
+		w.replaceChanges(undone, nil)
+		for stream, ranges := range w.covered {
+			w.covered[stream] = ranges.Without(undone)
+		}
+		// A v3 pool that was only looked up may belong to the lost branch.
+		for _, id := range rowsOf(t, column[int64], `SELECT id FROM pools WHERE created_block IS NULL AND protocol = 3`) {
+			w.census.suspects[id] = true
+		}
+		for _, pool := range rowsOf(t, column[int64], `SELECT DISTINCT pool FROM sampled_swaps WHERE block >= ?`, fork) {
+			t.dropSample(pool)
+		}
+		w.finish()
+
+		t.exec(`UPDATE hooks SET first_time = NULL WHERE first_block >= ?`, fork)
+		t.exec(`DELETE FROM witnesses WHERE block >= ?`, fork)
+		t.exec(`DELETE FROM checkpoints WHERE block >= ?`, fork)
+		t.exec(`
+			UPDATE meta SET history_block = iif(history_block < ?, history_block, NULL),
+				(head_block, head_time) = (SELECT coalesce(max(block), 0), coalesce(time, 0) FROM checkpoints)`, fork)
+	})
+}
+
+// dropHoursFrom serves a fork so deep that some of its swaps have aged out and
+// cannot be subtracted. It uncounts whole hours, from the one holding the fork.
+func (w *writer) dropHoursFrom(fork uint64) {
+	hour := w.number(`SELECT max(hour) FROM hours WHERE first_block < ?`, fork)
+	undone := Range{fork, math.MaxInt64}
+	if hour != 0 {
+		undone.From = uint64(w.number(`SELECT first_block FROM hours WHERE hour = ?`, hour))
+	}
+	type lost struct{ pool, swaps int64 }
+	for _, row := range rowsOf(w.txn, func(l *lost) []any { return []any{&l.pool, &l.swaps} },
+		`DELETE FROM pool_hours WHERE hour >= ? RETURNING pool, swaps`, hour) {
+		totals := w.rollup.totalsOf(row.pool)
+		totals.swaps -= row.swaps
+		totals.shrunk = true
+		w.census.suspects[row.pool] = true
+	}
+	w.exec(`UPDATE hours SET dirty = 1 WHERE hour >= ?`, hour)
+	w.exec(`DELETE FROM swaps WHERE block >= ?`, undone.From)
+	w.replaceChanges(undone, nil)
+	for _, stream := range []Stream{Swaps, Rollups, Provisional} {
+		w.covered[stream] = w.covered[stream].Without(undone)
+	}
+}

@@ -1,0 +1,10 @@
+CREATE TABLE pins (
+  address BLOB PRIMARY KEY,
+  status  TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE passports (
+  address BLOB PRIMARY KEY,
+  score   INTEGER NOT NULL,
+  rating  TEXT NOT NULL
+) STRICT;

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/uniswap"
+)
+
+// position is a log's place in the chain, and its row's key.
+type position struct{ block, index int64 }
+
+type swapRow struct {
+	position
+	time, pool, sender, fee, depth int64
+	amount0, amount1               uniswap.Int128
+	txHash                         common.Hash
+}
+
+func (r *swapRow) fields() []any {
+	return []any{&r.block, &r.index, &r.time, &r.pool, &r.sender, &r.fee, &r.depth, exactAmount{&r.amount0}, exactAmount{&r.amount1}, &r.txHash}
+}
+
+// sameButForTime reports whether two rows count the same in every rollup. A
+// provisional swap's time is refined by a second or so when its block settles.
+func (r swapRow) sameButForTime(other swapRow) bool {
+	sameHour := r.time/secondsPerHour == other.time/secondsPerHour
+	r.time = other.time
+	return sameHour && r == other
+}
+
+func (w *writer) replaceSwaps(r Range, swaps []Swap) {
+	stored := map[position]swapRow{}
+	for _, old := range rowsOf(w.txn, (*swapRow).fields, `
+		SELECT block, log_index, time, pool, sender, fee, depth, amount0, amount1, tx_hash
+		FROM swaps WHERE block BETWEEN ? AND ?`, r.From, r.To) {
+		stored[old.position] = old
+	}
+	counted := w.covered.agedOut().Within(r.From, r.To)
+
+	// OR FAIL spares SQLite a statement journal: an error ends the transaction anyway.
+	insert := w.bulk(`INSERT OR FAIL INTO swaps VALUES %s`, 10)
+	for i := range swaps {
+		s := &swaps[i]
+		row := swapRow{
+			position: position{int64(s.Block), int64(s.Index)},
+			time:     int64(s.Time), pool: w.poolRow(s.PoolID, s.Block), sender: w.senderRow(s.Sender),
+			fee: int64(s.Fee), depth: int64(s.Liquidity.BitLen()),
+			amount0: s.Amount0, amount1: s.Amount1, txHash: s.TxHash,
+		}
+		if old, ok := stored[row.position]; ok {
+			delete(stored, row.position)
+			if old.sameButForTime(row) {
+				if old.time != row.time {
+					w.exec(`UPDATE swaps SET time = ? WHERE block = ? AND log_index = ?`, row.time, row.block, row.index)
+				}
+				continue
+			}
+			w.removeSwap(&old)
+		}
+		insert.add(row.block, row.index, row.time, row.pool, row.sender, row.fee, row.depth,
+			exactValue(row.amount0), exactValue(row.amount1), s.TxHash[:])
+		if !counted.contains(s.Block) {
+			w.rollup.countSwap(&row, +1)
+		}
+	}
+	insert.flush()
+	for _, old := range stored {
+		w.removeSwap(&old)
+	}
+}
+
+func (w *writer) removeSwap(old *swapRow) {
+	w.exec(`DELETE FROM swaps WHERE block = ? AND log_index = ?`, old.block, old.index)
+	w.rollup.countSwap(old, -1)
+	w.census.suspects[old.pool] = true
+}
+
+// replaceChanges deletes and inserts every row: there are few, and their only
+// aggregates are counts.
+func (w *writer) replaceChanges(r Range, changes []LiquidityChange) {
+	type removed struct {
+		pool  int64
+		delta uniswap.Int128
+	}
+	lost := map[int64]bool{}
+	for _, old := range rowsOf(w.txn, func(c *removed) []any { return []any{&c.pool, exactAmount{&c.delta}} },
+		`DELETE FROM liquidity_changes WHERE block BETWEEN ? AND ? RETURNING pool, delta`, r.From, r.To) {
+		w.rollup.countChange(old.pool, old.delta.Sign(), -1)
+		lost[old.pool] = true
+	}
+	counted := w.covered.agedOut().Within(r.From, r.To)
+
+	insert := w.bulk(`INSERT OR FAIL INTO liquidity_changes VALUES %s`, 9)
+	for i := range changes {
+		c := &changes[i]
+		pool := w.poolRow(c.PoolID, c.Block)
+		insert.add(c.Block, c.Index, c.Time, pool, w.senderRow(c.Sender), c.TickLower, c.TickUpper, exactBig(c.Delta), c.TxHash[:])
+		if !counted.contains(c.Block) {
+			w.rollup.countChange(pool, c.Delta.Sign(), +1)
+		}
+		delete(lost, pool)
+	}
+	insert.flush()
+	for pool := range lost {
+		w.census.suspects[pool] = true
+	}
+}

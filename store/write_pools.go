@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/hookline/hookline/uniswap"
+)
+
+// AddPools stores pools that a look-up found ahead of the backfill.
+func (s *Store) AddPools(ctx context.Context, pools []uniswap.Pool) error {
+	return s.update(ctx, "store pools", func(t *txn) {
+		w := newWriter(t)
+		for _, pool := range pools {
+			w.addPool(NewPool{Pool: pool})
+		}
+		w.finish()
+	})
+}
+
+// poolLinks is what a pool's row refers to. Zero means nothing, or not known.
+type poolLinks struct {
+	id, currency0, currency1, hook int64
+	name                           string
+	block                          uint64
+}
+
+const selectLinks = `
+	SELECT id, coalesce(currency0, 0), coalesce(currency1, 0), coalesce(hook, 0), pool_id, coalesce(created_block, 0)
+	FROM pools `
+
+func (l *poolLinks) fields() []any {
+	return []any{&l.id, &l.currency0, &l.currency1, &l.hook, &l.name, &l.block}
+}
+
+func (w *writer) replacePools(protocol uniswap.Protocol, r Range, pools []NewPool) {
+	stored := map[string]poolLinks{}
+	for _, old := range rowsOf(w.txn, (*poolLinks).fields,
+		selectLinks+`WHERE created_block BETWEEN ? AND ? AND protocol = ?`, r.From, r.To, int64(protocol)) {
+		stored[old.name] = old
+	}
+	for _, pool := range pools {
+		if pool.Protocol != protocol {
+			continue
+		}
+		name := pool.String()
+		if old, ok := stored[name]; !ok || old.block != pool.Block {
+			w.addPool(pool)
+		}
+		delete(stored, name)
+	}
+	for _, old := range stored {
+		w.forgetPool(old)
+	}
+}
+
+func (w *writer) addPool(pool NewPool) {
+	name, key := pool.String(), pool.Key
+	old, _, _ := first(rowsOf(w.txn, (*poolLinks).fields, selectLinks+`WHERE pool_id = ?`, name), nil)
+	if old.currency0 == 0 {
+		links := poolLinks{currency0: w.tokenRow(key.Currency0), currency1: w.tokenRow(key.Currency1), hook: w.hookRow(key.Hooks)}
+		w.exec(`
+			INSERT INTO pools (pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, stale)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0), nullif(?8, 0), ?2 = 4)
+			ON CONFLICT (pool_id) DO UPDATE SET
+				currency0 = ?3, currency1 = ?4, fee = ?5, tick_spacing = ?6, hook = excluded.hook,
+				created_block = excluded.created_block, stale = excluded.stale`,
+			name, int64(pool.Protocol), links.currency0, links.currency1, key.Fee, key.TickSpacing, links.hook, pool.Block)
+		w.census.count(links, +1)
+		if old.id != 0 {
+			w.revalueHoursOf(old.id) // its swaps came first, and now have a pair and a hook
+		}
+	} else if pool.Block != 0 {
+		w.exec(`UPDATE pools SET created_block = ? WHERE id = ?`, pool.Block, old.id)
+		w.census.count(old, 0)
+	}
+}
+
+// forgetPool undoes a pool's creation. Its row stays while any log names it.
+func (w *writer) forgetPool(old poolLinks) {
+	w.exec(`
+		UPDATE pools SET currency0 = NULL, currency1 = NULL, fee = NULL, tick_spacing = NULL, hook = NULL,
+			seen_block = NULL, created_block = NULL, lookups = 0, liquidity = NULL, tick = NULL, stale = 0
+		WHERE id = ?`, old.id)
+	w.revalueHoursOf(old.id)
+	if old.currency0 != 0 {
+		w.census.count(old, -1)
+	}
+	w.census.suspects[old.id] = true
+}
+
+func (t *txn) revalueHoursOf(pool int64) {
+	t.exec(`
+		UPDATE hours SET dirty = 1
+		WHERE NOT dirty AND EXISTS (SELECT 1 FROM pool_hours WHERE hour = hours.hour AND pool = ?)`, pool)
+}
+
+// census gathers changes to the pool counts of tokens and hooks.
+type census struct {
+	pools         int64
+	tokens, hooks map[int64]int64
+	hookTokens    map[[2]int64]int64
+	// suspects are pools that may have lost the last log that named them.
+	suspects map[int64]bool
+}
+
+func newCensus() census {
+	return census{tokens: map[int64]int64{}, hooks: map[int64]int64{}, hookTokens: map[[2]int64]int64{}, suspects: map[int64]bool{}}
+}
+
+func (c *census) count(pool poolLinks, n int64) {
+	c.pools += n
+	for _, token := range []int64{pool.currency0, pool.currency1} {
+		c.tokens[token] += n
+		if pool.hook != 0 {
+			c.hookTokens[[2]int64{token, pool.hook}] += n
+		}
+	}
+	if pool.hook != 0 {
+		c.hooks[pool.hook] += n
+	}
+}
+
+func (w *writer) saveCensus() {
+	c := &w.census
+	w.deleteUnnamedPools()
+	w.exec(`UPDATE meta SET pools = pools + ?`, c.pools)
+	for token, n := range c.tokens {
+		w.exec(`UPDATE tokens SET pools = pools + ? WHERE id = ?`, n, token)
+		if n <= 0 {
+			w.exec(`DELETE FROM tokens WHERE id = ? AND id > ? AND pools = 0`, token, wethID)
+		}
+	}
+	for pair, n := range c.hookTokens {
+		w.exec(`INSERT INTO hook_tokens VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET pools = pools + excluded.pools`, pair[0], pair[1], n)
+		if n <= 0 {
+			w.exec(`DELETE FROM hook_tokens WHERE token = ? AND hook = ? AND pools = 0`, pair[0], pair[1])
+		}
+	}
+	for hook, n := range c.hooks {
+		block := w.number(`SELECT min(created_block) FROM pools WHERE hook = ?`, hook)
+		w.exec(`
+			UPDATE hooks SET pools = pools + ?1, first_time = iif(first_block = ?2 AND ?1 >= 0, first_time, NULL), first_block = ?2
+			WHERE id = ?3`, n, sql.NullInt64{Int64: block, Valid: block != 0}, hook)
+		if n <= 0 && w.number(`DELETE FROM hooks WHERE id = ? AND pools = 0 RETURNING id`, hook) != 0 {
+			w.exec(`DELETE FROM hook_ranks WHERE hook = ?`, hook) // before a new hook takes the id
+		}
+	}
+}
+
+// deleteUnnamedPools removes the suspects that no stored log names any more.
+func (w *writer) deleteUnnamedPools() {
+	for id := range w.census.suspects {
+		for _, gone := range rowsOf(w.txn, (*poolLinks).fields,
+			selectLinks+`WHERE id = ?1 AND created_block IS NULL AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = ?1)`, id) {
+			if gone.currency0 != 0 {
+				w.census.count(gone, -1)
+			}
+			w.exec(`DELETE FROM pools WHERE id = ?`, id)
+			w.exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
+		}
+	}
+	if len(w.census.suspects) > 0 {
+		*w.ids = idCache{version: w.ids.version}
+	}
+}
