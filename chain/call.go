@@ -27,8 +27,6 @@ type Call struct {
 	// Err is this call's own failure, such as a [*RevertError]. The client sets it.
 	Err error
 
-	block     uint64 // the block whose state or header is read, if pinned is set
-	pinned    bool
 	overrides bool
 }
 
@@ -75,36 +73,36 @@ func EstimateGas(m Message, block uint64, out *uint64) *Call {
 
 // Code reads the runtime code at an address.
 func Code(address common.Address, block uint64, out *[]byte) *Call {
-	return callAt(block, "eth_getCode", (*hexutil.Bytes)(out), address, blockTag(block))
+	return newCall("eth_getCode", (*hexutil.Bytes)(out), address, blockTag(block))
 }
 
 // StorageAt reads one storage slot.
 func StorageAt(address common.Address, slot common.Hash, block uint64, out *common.Hash) *Call {
-	return callAt(block, "eth_getStorageAt", out, address, slot, blockTag(block))
+	return newCall("eth_getStorageAt", out, address, slot, blockTag(block))
 }
 
 // Balance reads the ETH balance of an address, in wei.
 func Balance(address common.Address, block uint64, out *big.Int) *Call {
-	return callAt(block, "eth_getBalance", (*hexutil.Big)(out), address, blockTag(block))
+	return newCall("eth_getBalance", (*hexutil.Big)(out), address, blockTag(block))
 }
 
 // HeaderAt reads a block's header. A block that does not exist gives [ErrNotFound].
 func HeaderAt(block uint64, out *Header) *Call {
-	return callAt(block, "eth_getBlockByNumber", &headerResult{block, out}, blockTag(block), false)
+	return newCall("eth_getBlockByNumber", &headerResult{block, out}, blockTag(block), false)
 }
 
 // GasPrice reads the node's suggested gas price, in wei.
 func GasPrice(out *big.Int) *Call {
-	return &Call{Method: "eth_gasPrice", Result: (*hexutil.Big)(out)}
+	return newCall("eth_gasPrice", (*hexutil.Big)(out))
 }
 
 // TransactionSender reads who signed a transaction. An unknown one gives [ErrNotFound].
 func TransactionSender(hash common.Hash, out *common.Address) *Call {
-	return &Call{Method: "eth_getTransactionByHash", Params: []any{hash}, Result: &senderResult{out}}
+	return newCall("eth_getTransactionByHash", &senderResult{out}, hash)
 }
 
-func callAt(block uint64, method string, result any, params ...any) *Call {
-	return &Call{Method: method, Params: params, Result: result, block: block, pinned: block != Latest}
+func newCall(method string, result any, params ...any) *Call {
+	return &Call{Method: method, Params: params, Result: result}
 }
 
 func blockTag(block uint64) string {
@@ -123,7 +121,7 @@ func (m Message) call(method string, block uint64, result any) *Call {
 		GasPrice *hexutil.Big    `json:"gasPrice,omitempty"`
 		Gas      hexutil.Uint64  `json:"gas,omitempty"`
 	}{m.From, m.To, m.Data, (*hexutil.Big)(m.Value), (*hexutil.Big)(m.GasPrice), hexutil.Uint64(m.Gas)}
-	call := callAt(block, method, result, transaction, blockTag(block))
+	call := newCall(method, result, transaction, blockTag(block))
 	if len(m.Overrides) == 0 {
 		return call
 	}

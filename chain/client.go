@@ -1,21 +1,27 @@
 package chain
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
+	"slices"
+	"sync"
 	"time"
-
-	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 )
 
-// ErrWrongChain is wrapped by the error for an endpoint that serves another chain than the profile's.
+const (
+	defaultBackoff     = 250 * time.Millisecond
+	defaultTimeout     = 10 * time.Second
+	defaultConcurrency = 4
+	// foregroundConcurrency lets a quote's calls go out together where there are no batches.
+	foregroundConcurrency = 32
+)
+
+// ErrWrongChain is wrapped by the error of any call when every endpoint serves
+// another chain than the profile's. Trying again cannot help. While a good
+// endpoint remains, a wrong one is logged and left out.
 var ErrWrongChain = errors.New("wrong chain")
 
 // Options tune a [Client]. The zero value suits real providers.
@@ -27,143 +33,112 @@ type Options struct {
 	// Backoff is the first pause after a failure, 250 ms by default. Every other
 	// pause scales with it, Retry-After included, so a test can set a microsecond.
 	Backoff time.Duration
-	// Timeout bounds a foreground call with all its retries, 8 s by default.
+	// Timeout is how long a foreground call may go without progress, retries
+	// included, 10 s by default. One background request gets three times as long.
 	Timeout time.Duration
 	// Concurrency bounds the background requests in flight to one endpoint, 4 by default.
 	Concurrency int
-	// Logger hears of retries and of learnt limits. Nil discards them.
+	// Logger hears of wrong endpoints, and at debug level of every failed request. Nil discards them.
 	Logger *slog.Logger
-}
-
-// Features says what the endpoints can do beyond plain calls.
-type Features struct {
-	// StateOverrides is true if some endpoint honours [Message.Overrides].
-	StateOverrides bool
-	// Batches is true if some endpoint takes several calls in one request.
-	Batches bool
 }
 
 // EndpointStats counts the traffic to one endpoint.
 type EndpointStats struct {
-	// Name is the endpoint's host, without any key.
+	// Name is the endpoint's host, without any key. No two endpoints share one.
 	Name string
 	// Requests counts HTTP requests, and Calls the JSON-RPC calls inside them.
 	Requests, Calls uint64
-	// Errors counts failed requests, throttles aside.
+	// Errors and Throttles count the requests that failed in whole or in part,
+	// each under one of the two. A revert is neither.
 	Errors, Throttles uint64
 }
 
 // Client talks to a chain's endpoints. It is safe for concurrent use.
 type Client struct {
-	url  string
-	http *http.Client
+	opts       Options
+	http       *http.Client
+	chainID    uint64
+	startBlock uint64
+	contracts  Contracts
+	endpoints  []*endpoint
+	features   *featureCache
+	background bool
 }
 
-// NewClient makes a client for the profile's endpoints, without contacting them.
+// network is shared by all clients, so that a client needs no closing.
+var network = sync.OnceValue(func() http.RoundTripper {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: foregroundConcurrency,
+		IdleConnTimeout:     time.Minute,
+		// Without pings, one dead connection would swallow every later request.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
+	}
+})
+
+// NewClient makes a client for the profile's endpoints, without contacting
+// them. Each endpoint's chain id is checked before its first use.
 func NewClient(p *Profile, opts Options) (*Client, error) {
 	if len(p.RPCURLs) == 0 {
 		return nil, errors.New("no RPC endpoint is given")
 	}
-	return &Client{url: p.RPCURLs[0], http: &http.Client{Transport: opts.Transport}}, nil
-}
-
-// Background returns a client for work that nobody is waiting for.
-func (c *Client) Background() *Client { return c }
-
-// Do makes one call, and returns either kind of failure that [Client.Batch] tells apart.
-func (c *Client) Do(ctx context.Context, call *Call) error {
-	if err := c.Batch(ctx, call); err != nil {
-		return err
+	if opts.Backoff < 0 || opts.Timeout < 0 || opts.Concurrency < 0 {
+		return nil, errors.New("the RPC backoff, timeout and concurrency must not be negative")
 	}
-	return call.Err
-}
-
-// Batch makes the calls. An error means that some call got no usable answer;
-// a call's own failure, such as a revert, is in its Err.
-func (c *Client) Batch(ctx context.Context, calls ...*Call) error {
-	var requests []any
-	for i, call := range calls {
-		requests = append(requests, map[string]any{"jsonrpc": "2.0", "id": i, "method": call.Method, "params": append([]any{}, call.Params...)})
+	opts.UserAgent = cmp.Or(opts.UserAgent, "hookline")
+	opts.Backoff = cmp.Or(opts.Backoff, defaultBackoff)
+	opts.Timeout = cmp.Or(opts.Timeout, defaultTimeout)
+	opts.Concurrency = cmp.Or(opts.Concurrency, defaultConcurrency)
+	opts.Logger = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	if opts.Transport == nil {
+		opts.Transport = network()
 	}
-	if len(calls) == 0 {
-		return nil
+	c := &Client{
+		opts: opts, chainID: p.ChainID, startBlock: p.StartBlock, contracts: p.Contracts, features: new(featureCache),
+		// A redirect would turn the POST into a GET and hand the URL to another host as the referrer.
+		http: &http.Client{Transport: opts.Transport, CheckRedirect: func(*http.Request, []*http.Request) error {
+			return http.ErrUseLastResponse
+		}},
 	}
-	body, err := json.Marshal(requests)
-	if err != nil {
-		return err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(request)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	defer response.Body.Close()
-	var replies []struct {
-		ID     uint
-		Result json.RawMessage
-		Error  *struct {
-			Message string
-			Data    any
+	for i, raw := range p.RPCURLs {
+		u, err := parseURL(raw)
+		if err != nil {
+			return nil, fmt.Errorf("RPC endpoint %d %w", i+1, err)
 		}
-	}
-	if err := json.NewDecoder(response.Body).Decode(&replies); err != nil {
-		return err
-	}
-	if len(replies) != len(calls) {
-		return fmt.Errorf("%d replies to %d calls", len(replies), len(calls))
-	}
-	for _, reply := range replies {
-		call := calls[reply.ID%uint(len(calls))]
-		switch call.Err = nil; {
-		case reply.Error != nil && (strings.Contains(reply.Error.Message, "revert") || strings.Contains(reply.Error.Message, "EVM")):
-			data, _ := reply.Error.Data.(string)
-			call.Err = &RevertError{Data: common.FromHex(data), Message: reply.Error.Message}
-		case reply.Error != nil:
-			call.Err = errors.New(reply.Error.Message)
-		case string(reply.Result) == "null" && strings.HasPrefix(call.Method, "eth_get"):
-			call.Err = ErrNotFound
-		case call.Result != nil:
-			call.Err = json.Unmarshal(reply.Result, call.Result)
+		e := newEndpoint(u, opts)
+		if slices.ContainsFunc(c.endpoints, func(other *endpoint) bool { return other.name == e.name }) {
+			e.name = fmt.Sprintf("%s#%d", e.name, i+1)
 		}
+		c.endpoints = append(c.endpoints, e)
 	}
-	return nil
+	return c, nil
 }
 
-// Features reports what the endpoints can do.
-func (c *Client) Features(ctx context.Context) (Features, error) {
-	var out []byte
-	probe := common.Address{19: 0xff}
-	call := EthCall(Message{To: &probe, Overrides: map[common.Address]Override{probe: {Code: []byte{0x60, 1, 0x60, 0, 0xf3}}}}, Latest, &out)
-	err := c.Batch(ctx, call)
-	return Features{StateOverrides: len(out) == 1, Batches: err == nil}, err
+// Background returns a client for work that nobody is waiting for. It shares
+// the endpoints and what is known of them, gives way to foreground calls,
+// leaves room under a rate limit, and gives up only after minutes of failure.
+func (c *Client) Background() *Client {
+	background := *c
+	background.background = true
+	return &background
 }
 
-// Logs returns the newest part of the range from..to that one reply can hold.
-func (c *Client) Logs(ctx context.Context, f Filter, from, to uint64) (Page, error) {
-	var logs []struct {
-		BlockNumber, LogIndex      hexutil.Uint64
-		BlockHash, TransactionHash common.Hash
-		Address                    common.Address
-		Topics                     []common.Hash
-		Data                       hexutil.Bytes
-	}
-	query := map[string]any{"fromBlock": blockTag(from), "toBlock": blockTag(to), "address": f.Addresses, "topics": f.Topics}
-	if err := c.Do(ctx, &Call{Method: "eth_getLogs", Params: []any{query}, Result: &logs}); err != nil {
-		return Page{}, err
-	}
-	page := Page{From: from, To: to}
-	for _, l := range logs {
-		page.Logs = append(page.Logs, Log{uint64(l.BlockNumber), uint32(l.LogIndex), l.BlockHash, l.TransactionHash, l.Address, l.Topics, l.Data})
-	}
-	return page, nil
+// only returns a client that uses one of the endpoints.
+func (c *Client) only(e *endpoint) *Client {
+	narrow := *c
+	narrow.endpoints, narrow.features = []*endpoint{e}, new(featureCache)
+	return &narrow
 }
 
-// Span is how many blocks one reply is expected to hold now.
-func (c *Client) Span(Filter) uint64 { return 10_000_000 }
-
-// Stats reports the traffic to each endpoint.
-func (c *Client) Stats() []EndpointStats { return nil }
+// Stats reports the traffic to each endpoint, in the profile's order.
+func (c *Client) Stats() []EndpointStats {
+	stats := make([]EndpointStats, len(c.endpoints))
+	for i, e := range c.endpoints {
+		e.mu.Lock()
+		stats[i] = e.stats
+		e.mu.Unlock()
+		stats[i].Name = e.name
+	}
+	return stats
+}

@@ -1,0 +1,137 @@
+package chain
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/hookline/hookline/chain/internal/refusal"
+)
+
+// Do makes one call, and returns either kind of failure that [Client.Batch] tells apart.
+func (c *Client) Do(ctx context.Context, call *Call) error {
+	if err := c.Batch(ctx, call); err != nil {
+		return err
+	}
+	return call.Err
+}
+
+// Batch makes any number of calls, in one round trip where the endpoint allows.
+// The calls may reach different nodes, in any order.
+//
+// A call's own failure is in its Err: a [*RevertError], [ErrNotFound] or a
+// mistake in its parameters. If some call got no usable answer Batch returns an
+// error, which is also that call's Err; the other calls keep their results.
+func (c *Client) Batch(ctx context.Context, calls ...*Call) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	b := &batch{left: calls, absent: map[*Call]bool{}}
+	err := c.retry(ctx, job{name: calls[0].Method, attempt: b.attempt})
+	if err == nil {
+		return nil
+	}
+	var unanswered error
+	for _, call := range b.left {
+		if b.absent[call] && ctx.Err() == nil {
+			call.Err = ErrNotFound
+		} else {
+			call.Err, unanswered = err, err
+		}
+	}
+	return unanswered
+}
+
+// batch is the state of one Batch between attempts.
+type batch struct {
+	left    []*Call
+	absent  map[*Call]bool // answered null by some node
+	strikes int
+}
+
+func (b *batch) attempt(ctx context.Context, l link) *fault {
+	if slices.ContainsFunc(b.left, func(call *Call) bool { return call.overrides }) {
+		if f := l.requireOverrides(ctx); f != nil {
+			return f
+		}
+	}
+	var f *fault
+	before := len(b.left)
+	b.left, f = l.send(ctx, b.left, &b.strikes)
+	for _, call := range b.left {
+		if last, ok := errors.AsType[*fault](call.Err); ok && last.null {
+			b.absent[call] = true
+		}
+	}
+	if f != nil && len(b.left) < before {
+		f.adapted = true
+	}
+	return f
+}
+
+// send makes each call once, in as many concurrent requests as the endpoint's
+// batch size needs. Strikes counts the caller's attempts that failed as a whole.
+func (l link) send(ctx context.Context, calls []*Call, strikes *int) (left []*Call, worst *fault) {
+	chunks := slices.Collect(slices.Chunk(calls, l.batchSize()))
+	lefts, faults := make([][]*Call, len(chunks)), make([]*fault, len(chunks))
+	var mu sync.Mutex
+	next, halted := 0, false
+	work := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for next < len(chunks) && !halted {
+			i := next
+			next++
+			mu.Unlock()
+			lefts[i], faults[i] = l.exchange(ctx, chunks[i])
+			mu.Lock()
+			// The requests not yet sent would fare no better.
+			halted = halted || faults[i] != nil && (faults[i].whole || faults[i].Kind == refusal.Unreachable || faults[i].Kind == refusal.Throttle)
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(len(chunks), cap(l.slots())) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
+
+	for i, chunk := range chunks[:next] {
+		l.learnBatchSize(len(chunk), len(lefts[i]), faults[i], *strikes)
+		left, worst = append(left, lefts[i]...), worse(worst, faults[i])
+	}
+	if *strikes++; worst == nil || !worst.whole {
+		*strikes = 0
+	}
+	return append(left, slices.Concat(chunks[next:]...)...), worst
+}
+
+func (l link) batchSize() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.client.background && l.pace.Limited() {
+		return int(min(l.batch.Size(), pacedBatch))
+	}
+	return int(l.batch.Size())
+}
+
+// learnBatchSize shrinks batches when one is refused for its size. Not every
+// endpoint says so: the official one answers 429, and others a bare error or an
+// error page. So a batch that keeps failing as a whole is taken to be too large.
+func (l link) learnBatchSize(size, failed int, f *fault, strikes int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case failed < size && (f == nil || f.Kind != refusal.Batch):
+		l.batch.Served(uint64(size))
+	case size == 1:
+	case f.Kind == refusal.Batch:
+		l.batch.Refused(uint64(size), f.Limit)
+		f.adapted = true
+	case !f.whole:
+	case f.Kind == refusal.Results, f.Kind == refusal.Invalid, f.Kind == refusal.Unsupported, strikes > 0:
+		l.batch.Refused(uint64(size), 0)
+		f.adapted = f.Kind != refusal.Throttle // which still calls for a longer pause
+	}
+}

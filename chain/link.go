@@ -1,0 +1,225 @@
+package chain
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"github.com/hookline/hookline/chain/internal/refusal"
+)
+
+const (
+	// maxReply is three times the size of 10,000 swap logs.
+	maxReply = 32 << 20
+	// maxRetryAfter keeps a mistaken header from closing an endpoint for days.
+	maxRetryAfter = 10 * time.Minute
+)
+
+// link is a client's use of one endpoint for one attempt.
+type link struct {
+	client *Client
+	*endpoint
+	timeout time.Duration // of each request
+}
+
+// bodies recycles reply buffers, which a backfill would otherwise allocate by the gigabyte.
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// checkChain makes sure, once, that the endpoint serves the profile's chain.
+func (l link) checkChain(ctx context.Context) *fault {
+	var id uint64
+	if l.locked(func() { id = l.chainID }); id == 0 {
+		var f *fault
+		if id, f = l.askChainID(ctx); f != nil {
+			return f
+		}
+	}
+	if id == l.client.chainID {
+		return nil
+	}
+	f := l.fault(refusal.Invalid, "serves chain %d, but the profile is for chain %d", id, l.client.chainID)
+	f.wrongChain = true
+	return f
+}
+
+func (l link) askChainID(ctx context.Context) (id uint64, f *fault) {
+	start := time.Now()
+	if f := l.acquire(ctx, l.checking); f != nil {
+		return 0, f
+	}
+	defer func() { <-l.checking }()
+	if l.locked(func() { id = l.chainID }); id != 0 {
+		return id, nil
+	}
+	if !l.client.background {
+		l.timeout = max(l.timeout-time.Since(start), l.timeout/10)
+	}
+	if f := l.ask(ctx, &Call{Method: "eth_chainId", Result: (*hexutil.Uint64)(&id)}); f != nil {
+		if f.Kind != refusal.Throttle && f.Kind != refusal.Unreachable && f.Kind != refusal.Denied {
+			f.Kind = refusal.Broken
+		}
+		return 0, f
+	}
+	l.locked(func() { l.chainID = id })
+	if id != l.client.chainID {
+		l.client.opts.Logger.Warn("RPC endpoint serves another chain", "endpoint", l.name, "chain", id, "expected", l.client.chainID)
+	}
+	return id, nil
+}
+
+// ask makes one call of the client's own, for which any failure is a fault.
+func (l link) ask(ctx context.Context, call *Call) *fault {
+	if _, f := l.exchange(ctx, []*Call{call}); f != nil {
+		return f
+	}
+	return l.ownFailure(call)
+}
+
+// ownFailure makes a fault of a call's Err. The client's own calls are well
+// formed, so a provider that calls one invalid means something else.
+func (l link) ownFailure(call *Call) *fault {
+	if call.Err == nil {
+		return nil
+	}
+	if f, ok := errors.AsType[*fault](call.Err); ok {
+		return l.fault(refusal.Unknown, "%s", f.message)
+	}
+	return l.fault(refusal.Unknown, "%v", call.Err)
+}
+
+// exchange sends the calls in one HTTP request. It returns those that got no
+// final answer, and the fault that should decide what happens next.
+func (l link) exchange(ctx context.Context, calls []*Call) (left []*Call, f *fault) {
+	request, err := encodeRequest(calls)
+	if err != nil {
+		return calls, l.fault(refusal.Invalid, "encode the request: %v", err)
+	}
+	if f := l.acquire(ctx, l.slots()); f != nil {
+		return calls, f
+	}
+	defer func() { <-l.slots() }()
+	if !l.awaitTurn(ctx, len(calls)) {
+		return calls, l.fault(refusal.Unreachable, "%v", ctx.Err())
+	}
+
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
+	body.Reset()
+	status, retryAfter, f := l.post(ctx, request, body)
+	if left = calls; f == nil {
+		left, f = l.settle(calls, status, body.Bytes())
+	}
+	if f != nil {
+		f.retryAfter = retryAfter
+	}
+	if ctx.Err() == nil {
+		l.record(len(calls), f)
+	}
+	return left, f
+}
+
+func (l link) slots() chan struct{} {
+	if l.client.background {
+		return l.backgroundSlots
+	}
+	return l.foregroundSlots
+}
+
+// acquire takes a place in a semaphore. Only a foreground call tires of waiting.
+func (l link) acquire(ctx context.Context, semaphore chan struct{}) *fault {
+	var expired <-chan time.Time
+	if !l.client.background {
+		expired = time.After(l.timeout)
+	}
+	select {
+	case semaphore <- struct{}{}:
+		return nil
+	case <-expired:
+		return l.silence()
+	case <-ctx.Done():
+		return l.fault(refusal.Unreachable, "%v", ctx.Err())
+	}
+}
+
+// awaitTurn holds a background request back until the rate limit has room for it.
+func (l link) awaitTurn(ctx context.Context, calls int) bool {
+	if !l.client.background {
+		l.locked(func() { l.pace.Yield(time.Now(), calls) })
+		return true
+	}
+	var wait time.Duration
+	l.locked(func() { wait = max(l.pace.Book(time.Now(), calls), l.restLeft(true)) })
+	for wait > 0 && sleep(ctx, wait) {
+		l.locked(func() { wait = l.restLeft(true) }) // a throttle may have come meanwhile
+	}
+	return ctx.Err() == nil
+}
+
+// post reads the body whatever the status, since errors come under all of them.
+func (l link) post(ctx context.Context, payload []byte, body *bytes.Buffer) (status int, retryAfter time.Duration, f *fault) {
+	ctx, cancel := context.WithTimeout(ctx, l.timeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, l.url, bytes.NewReader(payload))
+	if err != nil {
+		return 0, 0, l.unreachable(ctx, err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", l.client.opts.UserAgent)
+	response, err := l.client.http.Do(request)
+	if err != nil {
+		return 0, 0, l.unreachable(ctx, err)
+	}
+	defer response.Body.Close()
+
+	if response.ContentLength <= maxReply {
+		body.Grow(int(max(response.ContentLength, 0)) + bytes.MinRead)
+		_, err = body.ReadFrom(io.LimitReader(response.Body, maxReply+1))
+	}
+	switch {
+	case response.ContentLength > maxReply, body.Len() > maxReply:
+		f = l.fault(refusal.Results, "the reply is larger than %d MiB", maxReply>>20)
+		f.whole = true
+	case err != nil && ctx.Err() != nil:
+		f = l.silence()
+	case err != nil:
+		f = l.fault(refusal.Broken, "the reply broke off: %v", err)
+		f.whole = true
+	}
+	return response.StatusCode, parseRetryAfter(response.Header.Get("Retry-After")), f
+}
+
+func (l link) unreachable(ctx context.Context, err error) *fault {
+	if ctx.Err() != nil {
+		return l.silence()
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // the wrapper quotes the URL
+	}
+	return l.fault(refusal.Unreachable, "%v", err)
+}
+
+func (l link) silence() *fault {
+	f := l.fault(refusal.Unreachable, "timed out with no answer in %s", l.timeout.Round(10*time.Millisecond))
+	f.timedOut, f.lasted = true, l.timeout
+	return f
+}
+
+// parseRetryAfter reads either form of the header: seconds, or a date.
+func parseRetryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseFloat(header, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, maxRetryAfter.Seconds()) * float64(time.Second))
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return min(max(time.Until(date), 0), maxRetryAfter)
+	}
+	return 0
+}
