@@ -18,7 +18,7 @@ import (
 const (
 	// BaseFee is the base fee, in wei, of every block that a Chain method mines: 0.02 gwei.
 	BaseFee = 20_000_000
-	// CallGas is the gas of an eth_call that names none, and the block gas limit.
+	// CallGas is the most gas that an eth_call gets, as on mainnet, and the block gas limit.
 	CallGas = 50_000_000
 	// keptStates is how many blocks back state can be read. Like mainnet's endpoint, anvil forgets the rest.
 	keptStates = 512

@@ -16,7 +16,7 @@ import (
 const keyTuple = "(address,address,uint24,int24,address)"
 
 // Calldata encodes a call such as Calldata("approve(address,uint256)", spender, 5). An argument is an
-// address, hash, bool, string, []byte, *big.Int, Go integer or pool key; any other type panics.
+// address, hash, bool, string, []byte, [][]byte, *big.Int, Go integer or pool key; any other type panics.
 func Calldata(signature string, args ...any) []byte {
 	return append(crypto.Keccak256([]byte(signature))[:4], encode(args...)...)
 }
@@ -60,6 +60,8 @@ func abiValue(arg any) (abi.Type, any) {
 		return abi.Type{T: abi.StringTy}, arg
 	case []byte:
 		return abi.Type{T: abi.BytesTy}, arg
+	case [][]byte:
+		return abi.Type{T: abi.SliceTy, Elem: &abi.Type{T: abi.BytesTy}}, arg
 	case *big.Int:
 		return word, arg
 	}

@@ -42,10 +42,11 @@ type Chain struct {
 	Pools    map[string]uniswap.Pool // such as "ETH/USDG v4 500", or "ETH/USDG gas-price" for a hook's
 	Hooks    map[string]Hook         // see zoo.go for the names
 	Sourcify *sourcify.Server
-	// Eth is a plain client of the node. Eth.Client() also reaches anvil's own methods.
+	// Eth talks straight to the node, for a test's own checks. Unlike URL, it does not cap a call's gas.
 	Eth *ethclient.Client
 
 	node    *anvil
+	front   *front
 	rpc     *rpc.Client
 	mining  sync.Mutex
 	serial  atomic.Uint64 // makes addresses unique, even across a Revert
@@ -80,9 +81,10 @@ func Start(ctx context.Context, opts Options) (*Chain, error) {
 		return nil, err
 	}
 	c := &Chain{
-		URL: node.url, Owner: newWallet("owner"), Eth: ethclient.NewClient(client), node: node, rpc: client,
+		Owner: newWallet("owner"), Eth: ethclient.NewClient(client), node: node, front: startFront(node.url), rpc: client,
 		Tokens: map[string]Token{}, Pools: map[string]uniswap.Pool{}, Hooks: map[string]Hook{},
 	}
+	c.URL = c.front.URL
 	for i := range walletCount {
 		c.Wallets = append(c.Wallets, newWallet(fmt.Sprint("wallet ", i)))
 	}
@@ -115,6 +117,7 @@ func (c *Chain) build(ctx context.Context, opts Options, now time.Time) error {
 func (c *Chain) Close() {
 	c.closing.Do(func() {
 		c.Sourcify.Close()
+		c.front.stop()
 		c.rpc.Close()
 		c.node.stop()
 	})

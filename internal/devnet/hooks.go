@@ -37,7 +37,7 @@ type Hook struct {
 	Implementation common.Address // the code that runs; zero without a proxy
 	Owner          common.Address // the owner, or the admin of the proxy or beacon
 	OwnerKind      OwnerKind
-	Verified       bool // the Sourcify stand-in has its source
+	Verified       bool // the Sourcify stand-in has its source and its proxy's; a clone has none of its own
 	Young          bool // its first pool is under 24 hours old
 }
 
