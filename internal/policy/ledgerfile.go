@@ -23,6 +23,11 @@ const (
 	lockPoll = 2 * time.Millisecond
 )
 
+// turn lets one goroutine at a time near a ledger's file. It belongs to the
+// process because closing any descriptor of a file drops all of the process's
+// POSIX locks on it, SQLite's included.
+var turn = make(chan struct{}, 1)
+
 // Ledger is the record of spends and decisions, in a SQLite file of its own
 // that any number of processes may share.
 //
@@ -31,7 +36,6 @@ const (
 // a restored file is used at once.
 type Ledger struct {
 	path string
-	turn chan struct{} // queues this process's goroutines, so that only one polls the lock
 
 	// existed is guarded by turn. A file that vanishes is not a fresh start.
 	existed bool
@@ -48,7 +52,7 @@ func OpenLedger(path string) (*Ledger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ledger: %w", err)
 	}
-	return &Ledger{path: path, turn: make(chan struct{}, 1)}, nil
+	return &Ledger{path: path}, nil
 }
 
 // Path is the ledger's file.
@@ -97,8 +101,8 @@ func (l *Ledger) write(ctx context.Context, step func(*sql.Tx) error) error {
 
 func (l *Ledger) inTurn(ctx context.Context, step func(path string) error) error {
 	select {
-	case l.turn <- struct{}{}:
-		defer func() { <-l.turn }()
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

@@ -79,9 +79,9 @@ func (limits *Payments) recipientRule(name, address string, chainNames ...string
 
 // Transfer is everything that the rules look at in a transfer of USDG.
 type Transfer struct {
-	To            common.Address
-	Size          USD
-	Pins, Balance Finding
+	To                        common.Address
+	Size                      USD
+	Pins, Balance, Simulation Finding
 }
 
 // homeChain is the key of the profile's chain among those of list_chains.
@@ -96,6 +96,7 @@ func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) [
 		dailyRule(RuleDaily, &t.Size, p.DailyUSD, used, ""),
 		t.Pins.rule(RulePins, true),
 		t.Balance.rule(RuleBalance, true),
+		p.simulationRule(t.Simulation, true),
 	}
 	if p.Payments != nil && p.Payments.Recipients != nil {
 		rules = append(rules, p.Payments.recipientRule(RuleRecipient, t.To.Hex(), homeChain, fmt.Sprint(profile.ChainID)))

@@ -27,10 +27,6 @@ type Swap struct {
 
 // CheckSwap evaluates every rule, so that a refusal names all that failed.
 func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
-	simulation := s.Simulation.rule(RuleSimulation, s.Final)
-	if !p.RequireSimulation && !s.Simulation.passed {
-		simulation = Rule{Rule: RuleSimulation, Detail: "not required by this policy"}
-	}
 	unpriced := symbol(s.In) + " has no USD price, so the size is unknown"
 	return []Rule{
 		p.tokenRule("Sell", s.In),
@@ -42,7 +38,7 @@ func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
 		s.Pins.rule(RulePins, s.Final),
 		p.hooksRule(s.Hooks),
 		s.Balance.rule(RuleBalance, s.Final),
-		simulation,
+		p.simulationRule(s.Simulation, s.Final),
 		s.Calldata.rule(RuleCalldata, s.Final),
 	}
 }
@@ -109,6 +105,13 @@ func (p *Policy) impactRule(pct *float64) Rule {
 	}
 	return Verdict(RuleImpact, *pct <= p.MaxPriceImpactPct,
 		fmt.Sprintf("%.4f%% against a ceiling of %s%%", *pct, number(p.MaxPriceImpactPct)))
+}
+
+func (p *Policy) simulationRule(f Finding, final bool) Rule {
+	if !p.RequireSimulation && !f.passed {
+		return Rule{Rule: RuleSimulation, Detail: "not required by this policy"}
+	}
+	return f.rule(RuleSimulation, final)
 }
 
 func symbol(t Token) string {
