@@ -1,0 +1,222 @@
+package lens_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"math/big"
+	"net/http"
+	"os"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/lens"
+)
+
+// endpoint passes requests to the local chain, and can ignore state overrides as some providers do.
+type endpoint struct {
+	overrides bool
+	requests  atomic.Int32
+}
+
+func (e *endpoint) RoundTrip(r *http.Request) (*http.Response, error) {
+	e.requests.Add(1)
+	if e.overrides {
+		return http.DefaultTransport.RoundTrip(r)
+	}
+	var body any
+	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+		return nil, err
+	}
+	calls, isBatch := body.([]any)
+	if !isBatch {
+		calls = []any{body}
+	}
+	for _, call := range calls {
+		if call := call.(map[string]any); call["method"] == "eth_call" {
+			call["params"] = call["params"].([]any)[:2]
+		}
+	}
+	data, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	r = r.Clone(r.Context())
+	r.Body, r.GetBody, r.ContentLength = io.NopCloser(bytes.NewReader(data)), nil, int64(len(data))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+type fixture struct {
+	*devnet.Chain
+	*endpoint
+	client *chain.Client
+	code   []byte
+	callee common.Address
+}
+
+func onBothKindsOfEndpoint(t *testing.T, test func(*testing.T, fixture)) {
+	c := devnettest.Isolated(t, devnet.Options{Bare: true})
+	artifact, err := devnet.Compile(t.Context(), "testdata/Callee.sol:Callee")
+	require.NoError(t, err)
+	callee, err := c.Deploy(t.Context(), common.Address{}, artifact)
+	require.NoError(t, err)
+	for name, overrides := range map[string]bool{"overrides": true, "deployless": false} {
+		t.Run(name, func(t *testing.T) {
+			e := &endpoint{overrides: overrides}
+			client, err := chain.NewClient(c.Profile, chain.Options{Transport: e})
+			require.NoError(t, err)
+			features, err := client.Features(t.Context())
+			require.NoError(t, err)
+			require.Equal(t, overrides, features.StateOverrides)
+			test(t, fixture{c, e, client, artifact.Runtime, callee})
+		})
+	}
+}
+
+func TestRunReturnsAnyOutput(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		for _, size := range []int{0, 1, 24_575, 24_576, 200_000} {
+			out, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("flood(uint256)", size), chain.Latest, lens.Env{})
+			require.NoError(t, err, size)
+			assert.True(t, bytes.Equal(append([]byte{0xef}, make([]byte, size)...)[:size], out), size)
+		}
+		out, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("callBack()"), chain.Latest, lens.Env{})
+		require.NoError(t, err)
+		assert.Equal(t, common.LeftPadBytes([]byte{7}, 32), out)
+	})
+}
+
+func TestRunReportsAFailedLens(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		var revert *chain.RevertError
+		_, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("refuse()"), chain.Latest, lens.Env{})
+		require.ErrorAs(t, err, &revert)
+		assert.Equal(t, "refused", revert.Reason())
+		_, err = lens.Run(t.Context(), f.client, f.code, devnet.Calldata("burn()"), chain.Latest, lens.Env{})
+		assert.ErrorAs(t, err, &revert)
+	})
+}
+
+func TestRunSetsTheEnvironment(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		env := lens.Env{
+			From: f.Wallets[0].Address, Gas: 1_000_000, GasPrice: big.NewInt(5e9), Value: big.NewInt(3),
+			At: f.Profile.Contracts.UniversalRouter.Address,
+		}
+		out, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("surroundings()"), chain.Latest, env)
+		require.NoError(t, err)
+		assert.Equal(t, devnet.Calldata("", env.From, env.GasPrice, env.Value)[4:], out[:96])
+		assert.InEpsilon(t, env.Gas, new(big.Int).SetBytes(out[96:128]).Uint64(), 0.05)
+		assert.Equal(t, f.overrides, common.BytesToAddress(out[128:]) == env.At)
+	})
+}
+
+func TestInputLimitWithoutOverrides(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		input := make([]byte, lens.MaxInput(f.code))
+		copy(input, devnet.Calldata("echo(uint256)", 1))
+		_, err := lens.Run(t.Context(), f.client, f.code, input, chain.Latest, lens.Env{})
+		require.NoError(t, err)
+		if _, err = lens.Run(t.Context(), f.client, f.code, append(input, 0), chain.Latest, lens.Env{}); f.overrides {
+			assert.NoError(t, err)
+		} else {
+			assert.ErrorIs(t, err, lens.ErrTooLarge)
+		}
+	})
+}
+
+func echoes(callee common.Address, n int) (reads []lens.Read) {
+	for i := range n {
+		reads = append(reads, lens.Read{To: callee, Data: devnet.Calldata("echo(uint256)", i)})
+	}
+	return reads
+}
+
+func TestReadAllTakesOneRoundTrip(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		f.requests.Store(0)
+		var header chain.Header
+		replies, block, err := lens.ReadAll(t.Context(), f.client, chain.Latest, echoes(f.callee, 1000), chain.HeaderAt(chain.Latest, &header))
+		require.NoError(t, err)
+		assert.EqualValues(t, 1, f.requests.Load())
+		assert.Equal(t, header.Number, block)
+		require.Len(t, replies, 1000)
+		for i, reply := range replies {
+			require.EqualValues(t, i, reply.Uint().Int64())
+		}
+	})
+}
+
+func TestABadCalleeCostsOnlyItself(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		// Together these need several times the gas of one call, and the room of a deployless one.
+		reads := slices.Repeat([]lens.Read{
+			{To: f.callee, Data: devnet.Calldata("burn()"), Gas: 2_000_000},
+			{To: f.callee, Data: devnet.Calldata("flood(uint256)", 150_000)},
+			{To: f.callee, Data: devnet.Calldata("refuse()")},
+			{To: f.callee, Data: devnet.Calldata("write()")},
+			{To: f.Wallets[0].Address, Data: devnet.Calldata("echo(uint256)", 1)},
+			{To: f.callee},
+			{To: f.callee, Data: devnet.Calldata("echo(uint256)", 42)},
+		}, 80)
+		replies, _, err := lens.ReadAll(t.Context(), f.client, chain.Latest, reads)
+		require.NoError(t, err)
+		hash, size, none := crypto.Keccak256Hash(f.code), len(f.code), []byte{}
+		for got := range slices.Chunk(replies, 7) {
+			require.Equal(t, []lens.Reply{
+				{Data: none, Codehash: hash, CodeSize: size},
+				{OK: true, Data: common.RightPadBytes([]byte{0xef}, lens.DefaultMaxReply), Codehash: hash, CodeSize: size},
+				{Data: devnet.Calldata("Error(string)", "refused"), Codehash: hash, CodeSize: size},
+				{Data: none, Codehash: hash, CodeSize: size},
+				{Data: none},
+				{Data: none, Codehash: hash, CodeSize: size},
+				{OK: true, Data: common.LeftPadBytes([]byte{42}, 32), Codehash: hash, CodeSize: size},
+			}, got)
+		}
+	})
+}
+
+func TestReadAllAtAnOlderBlock(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		usdg, holder := f.Tokens["USDG"].Address, f.Wallets[0].Address
+		reads := []lens.Read{{To: usdg, Data: devnet.Calldata("balanceOf(address)", holder)}}
+		before, block, err := lens.ReadAll(t.Context(), f.client, chain.Latest, reads)
+		require.NoError(t, err)
+		require.NoError(t, f.Mint(t.Context(), usdg, holder, common.Big1))
+		again, at, err := lens.ReadAll(t.Context(), f.client, block, reads)
+		require.NoError(t, err)
+		assert.Equal(t, block, at)
+		assert.Equal(t, before, again)
+	})
+}
+
+func TestBlockNumberComesFromArbSys(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		const returns150Million = "0x6308f0d1805f5260205ff3"
+		require.NoError(t, f.RPC(t.Context(), nil, "anvil_setCode", common.Address{19: 0x64}, returns150Million))
+		_, block, err := lens.ReadAll(t.Context(), f.client, chain.Latest, nil)
+		require.NoError(t, err)
+		assert.EqualValues(t, 150_000_000, block)
+	})
+}
+
+func TestEmbeddedCodeMatchesItsSource(t *testing.T) {
+	reader, err := devnet.Compile(t.Context(), "Reader.sol:Reader")
+	require.NoError(t, err)
+	deployless, err := devnet.Compile(t.Context(), "Deployless.sol:Deployless")
+	require.NoError(t, err)
+	for file, want := range map[string][]byte{"reader.bin": reader.Runtime, "deployless.bin": deployless.Creation} {
+		got, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.Equal(t, want, got, "run go generate")
+	}
+}
