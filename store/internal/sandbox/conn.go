@@ -110,13 +110,13 @@ func (c *conn) prepare(sql string) (err error) {
 		case code != sqlite3.SQLITE_OK:
 			err = c.failure(code)
 		case c.stmt == 0:
-			err = &StatementError{"the statement is empty"}
+			err = invalid("the statement is empty")
 		case sqlite3.Xsqlite3_stmt_readonly(c.tls, c.stmt) == 0:
 			err = errNotReadOnly
 		case sqlite3.Xsqlite3_bind_parameter_count(c.tls, c.stmt) > 0:
-			err = &StatementError{"the statement has parameters; write their values in it"}
+			err = invalid("the statement has parameters; write their values in it")
 		case c.holdsStatement(libc.AtomicLoadPUintptr(tail), out):
-			err = &StatementError{"give one statement at a time"}
+			err = invalid("give one statement at a time")
 		}
 	})
 	return err
@@ -180,11 +180,11 @@ func (c *conn) failure(code int32) error {
 	case sqlite3.SQLITE_NOMEM:
 		return fmt.Errorf("%w: the limit is %d MB; filter it, or sort with a LIMIT", ErrMemory, c.limits.Memory>>20)
 	case sqlite3.SQLITE_TOOBIG:
-		return &StatementError{fmt.Sprintf("a value is over the limit of %d bytes", c.valueLimit())}
+		return invalid("a value is over the limit of %d bytes", c.valueLimit())
 	case sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY:
 		return errNotReadOnly
 	case sqlite3.SQLITE_ERROR, sqlite3.SQLITE_MISMATCH, sqlite3.SQLITE_RANGE:
-		return &StatementError{message}
+		return invalid("%s", message)
 	}
 	return fmt.Errorf("reading the index: %s", message)
 }

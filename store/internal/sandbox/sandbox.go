@@ -23,18 +23,18 @@ const (
 	minValueLimit = 128 << 10
 )
 
-// Errors that say which limit a statement met.
+// The failures that are the statement's fault, rather than the file's.
 var (
-	ErrTime   = errors.New("the query ran out of time")
-	ErrMemory = errors.New("the query ran out of memory")
+	ErrInvalid = errors.New("invalid query")
+	ErrTime    = errors.New("the query ran out of time")
+	ErrMemory  = errors.New("the query ran out of memory")
+
+	errNotReadOnly = invalid("it may only read the index: no writes, ATTACH, VACUUM, transactions or settings")
 )
 
-// StatementError is a fault in the SQL, rather than in the file.
-type StatementError struct{ Message string }
-
-func (e *StatementError) Error() string { return e.Message }
-
-var errNotReadOnly = &StatementError{"only a statement that reads the index is allowed: no writes, ATTACH, VACUUM, transactions or settings"}
+func invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
 
 // Source is the database to read: a file or, without a Path, what Script makes in memory.
 type Source struct {
@@ -62,9 +62,9 @@ func Run(ctx context.Context, source Source, sql string, limits Limits) (Result,
 	case errInstall != nil:
 		return Result{}, errInstall
 	case len(sql) > maxSQL:
-		return Result{}, &StatementError{fmt.Sprintf("the statement is %d bytes, over the limit of %d", len(sql), maxSQL)}
+		return Result{}, invalid("the statement is %d bytes, over the limit of %d", len(sql), maxSQL)
 	case strings.ContainsRune(sql, 0):
-		return Result{}, &StatementError{"the statement holds a NUL character"}
+		return Result{}, invalid("the statement holds a NUL character")
 	}
 	var m *meter
 	select {

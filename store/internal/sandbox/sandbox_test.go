@@ -73,8 +73,7 @@ func TestNothingButTheIndexIsReadAndNothingIsWritten(t *testing.T) {
 		"", "-- nothing", "SELECT ?", "SELECT " + strings.Repeat(" ", 64<<10) + "1",
 	} {
 		_, err := sandbox.Run(t.Context(), sandbox.Source{Path: path}, statement, roomy)
-		var refusal *sandbox.StatementError
-		assert.ErrorAs(t, err, &refusal, "%.80s", statement)
+		assert.ErrorIs(t, err, sandbox.ErrInvalid, "%.80s", statement)
 	}
 
 	after, err := os.ReadDir(dir)
