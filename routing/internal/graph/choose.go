@@ -1,0 +1,145 @@
+package graph
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/hookline/hookline/routing/internal/search"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// surplusPenalty handicaps an exact-output plan that the router cannot run backwards. Such
+// a plan spends its whole slippage allowance and refunds it in an intermediate token.
+const surplusPenalty = 0.005
+
+// Chooser picks among the options of a graph, at one price of gas.
+type Chooser struct {
+	*Graph
+	// GasCost is the price of one gas in the sought token.
+	GasCost float64
+}
+
+// Shortlist returns the best allowed option, and stand-ins in case a hook does not keep to its
+// samples: the best without hooks, and the best unsplit paths. It is empty if nothing can fill the trade.
+func (c Chooser) Shortlist() []*Option {
+	best := c.best(allowed)
+	if best == nil {
+		return nil
+	}
+	options := []*Option{best}
+	if !best.Hooked() {
+		return options
+	}
+	others := append(c.Singles(2), c.best(func(e *edge) bool { return allowed(e) && !e.Hooked() }))
+	for _, o := range others {
+		if o != nil && !slices.ContainsFunc(options, func(other *Option) bool { return slices.Equal(o.edges, other.edges) }) {
+			options = append(options, o)
+		}
+	}
+	return options
+}
+
+// Singles returns up to n allowed unsplit paths, best first.
+func (c Chooser) Singles(n int) []*Option { return c.singles(allowed, n) }
+
+func (c Chooser) singles(use filter, n int) (options []*Option) {
+	for _, f := range search.Singles(c.problem(c.GasCost, use), n) {
+		if o := c.Fill(f); o != nil {
+			options = append(options, o)
+		}
+	}
+	return options
+}
+
+// Pick returns the best of some options, which may be nil, or nil if there is none.
+func (c Chooser) Pick(options ...*Option) (best *Option) {
+	for _, o := range options {
+		if o != nil && (best == nil || c.worth(o) > c.worth(best)) {
+			best = o
+		}
+	}
+	return best
+}
+
+func (c Chooser) worth(o *Option) float64 {
+	if c.leavesSurplus(o) {
+		return o.Net(c.GasCost) * (1 + surplusPenalty)
+	}
+	return o.Net(c.GasCost)
+}
+
+func (c Chooser) leavesSurplus(o *Option) bool {
+	return c.ExactOutput && len(o.Plan().Surplus(c.WETH)) > 0
+}
+
+func (c Chooser) best(use filter) *Option {
+	best := c.search(use)
+	if best != nil && !c.leavesSurplus(best) {
+		return best
+	}
+	// Rounding can defeat a split of a few units, and a path is simpler to run backwards.
+	options := append(c.singles(use, 8), best)
+	if best != nil {
+		for _, kind := range c.reversibleKinds() {
+			options = append(options, c.search(use.and(kind)))
+		}
+	}
+	return c.Pick(options...)
+}
+
+func (c Chooser) search(use filter) *Option { return c.Fill(search.Best(c.problem(c.GasCost, use))) }
+
+// reversibleKinds are sets of pools whose plans tend to run backwards: beside the direct
+// pools, those of one protocol that meet in one form of ETH.
+func (c Chooser) reversibleKinds() []filter {
+	kind := func(protocol uniswap.Protocol, avoid search.Form) filter {
+		if c.form(c.TokenIn)|c.form(c.TokenOut) != 0 {
+			avoid = 0 // ETH is not an intermediate
+		}
+		return func(e *edge) bool {
+			direct := e.from == search.Fixed && e.to == search.Sought
+			return direct || e.Protocol == protocol && c.formOf(e)&avoid == 0
+		}
+	}
+	return []filter{kind(uniswap.V4, search.Wrapped), kind(uniswap.V3, 0)}
+}
+
+// Unbarred returns the best option if barred pools were allowed, or nil if it needs none of them.
+func (c Chooser) Unbarred() *Option {
+	barred := func(e *edge) bool { return !allowed(e) && e.curve.Limit() > 0 }
+	if !slices.ContainsFunc(c.edges, barred) {
+		return nil
+	}
+	if o := c.best(func(*edge) bool { return true }); o != nil && slices.ContainsFunc(o.edges, barred) {
+		return o
+	}
+	return nil
+}
+
+// Forgone estimates how much better than an option the sought amount could be with barred pools.
+func (c Chooser) Forgone(o *Option) *big.Int {
+	gain := new(big.Int)
+	if unbarred := c.Unbarred(); unbarred != nil {
+		if gain.Sub(unbarred.Sought(), o.Sought()); c.ExactOutput {
+			gain.Neg(gain)
+		}
+	}
+	if gain.Sign() < 0 {
+		return new(big.Int)
+	}
+	return gain
+}
+
+// Connected reports whether allowed pools that can trade join the two tokens, at any size.
+func (g *Graph) Connected() bool { return search.Connected(g.problem(0, allowed)) }
+
+// TooSmall reports whether the amount is so small that some path would give nothing for it.
+func (g *Graph) TooSmall() bool {
+	sought := g.Sought()
+	return !g.ExactOutput && sought > 0 && (sought < 8 || g.Amount.BitLen() < 4)
+}
+
+// Drop takes the edges of some pools out of every later search.
+func (g *Graph) Drop(drop func(uniswap.Pool) bool) {
+	g.edges = slices.DeleteFunc(g.edges, func(e *edge) bool { return drop(e.Pool.Pool) })
+}

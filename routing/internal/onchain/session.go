@@ -1,0 +1,155 @@
+// Package onchain asks the chain about pools, in as few round trips as it can. Its
+// three contracts run inside eth_call and are never deployed.
+package onchain
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/accounts/abi"
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/lens"
+)
+
+//go:generate go run ../../../internal/devnet/solc -out reader.bin -abi reader.abi.json PoolReader.sol:PoolReader
+//go:generate go run ../../../internal/devnet/solc -out trial.bin -abi trial.abi.json Trial.sol:Trial
+//go:generate go run ../../../internal/devnet/solc -out wallet.bin -abi wallet.abi.json Wallet.sol:Wallet
+
+//go:embed *.bin *.abi.json
+var artifacts embed.FS
+
+var reader, trial, wallet = load("reader"), load("trial"), load("wallet")
+
+// callGas leaves room under the 50M that public endpoints allow one eth_call.
+const callGas = 45_000_000
+
+// plenty is a balance that pays for any call's gas.
+var plenty = new(big.Int).Lsh(big.NewInt(1), 80)
+
+type contract struct {
+	abi.ABI
+	code []byte
+}
+
+// load panics on an embedded file that is missing or broken, which any test would show.
+func load(name string) contract {
+	description, err := artifacts.ReadFile(name + ".abi.json")
+	must(err)
+	c := contract{}
+	c.ABI, err = abi.JSON(bytes.NewReader(description))
+	must(err)
+	c.code, err = artifacts.ReadFile(name + ".bin")
+	must(err)
+	return c
+}
+
+// input panics if the arguments do not fit the method, which is a fault of this package alone.
+func (c contract) input(method string, arguments ...any) []byte {
+	data, err := c.Pack(method, arguments...)
+	must(err)
+	return data
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// decode reads the single result of a method.
+func decode[T any](c contract, method string, output []byte) (result T, err error) {
+	values, err := c.Unpack(method, output)
+	if err != nil {
+		return result, fmt.Errorf("the endpoint's answer is malformed: %w", err)
+	}
+	return *abi.ConvertType(values[0], new(T)).(*T), nil
+}
+
+// Session is a series of calls at one block.
+type Session struct {
+	Block, Time uint64
+	// GasPrice is what a transaction sent now could expect to pay, in wei.
+	GasPrice *big.Int
+	// DollarDecimals are USDG's decimals.
+	DollarDecimals int
+	// Reserve is the PoolManager's balance of the sold token.
+	Reserve *big.Int
+
+	client    *chain.Client
+	contracts *chain.Contracts
+	features  chain.Features
+	env       lens.Env // of the calls that hooks see
+	loan      common.Address
+}
+
+// task is a lens call, and what to do with its output. That may leave work for another round trip.
+type task struct {
+	code, input []byte
+	env         lens.Env
+	finish      func(output []byte) (more []task, err error)
+}
+
+// run sends the tasks in one batch, and further batches only for work that ran out of gas.
+func (s *Session) run(ctx context.Context, tasks []task) error {
+	for len(tasks) > 0 {
+		jobs, calls := make([]*lens.Job, len(tasks)), make([]*chain.Call, len(tasks))
+		for i, t := range tasks {
+			job, err := lens.Prepare(s.features, t.code, t.input, s.Block, t.env)
+			if err != nil {
+				return err
+			}
+			jobs[i], calls[i] = job, job.Call
+		}
+		if err := s.client.Batch(ctx, calls...); err != nil {
+			return err
+		}
+
+		var next []task
+		for i, job := range jobs {
+			output, err := job.Result()
+			if err != nil {
+				return err
+			}
+			more, err := tasks[i].finish(output)
+			if err != nil {
+				return err
+			}
+			next = append(next, more...)
+		}
+		tasks = next
+	}
+	return nil
+}
+
+// actAs makes later calls look like a transaction from the first account. Without state
+// overrides nobody can be given ETH, so the origin is the first account that affords the gas.
+func (s *Session) actAs(accounts []common.Address, balances []*big.Int) {
+	s.env = lens.Env{From: accounts[0], Gas: callGas, At: s.contracts.UniversalRouter.Address}
+	if s.features.StateOverrides {
+		s.env.GasPrice = s.GasPrice
+		s.env.Overrides = map[common.Address]chain.Override{accounts[0]: {Balance: plenty}}
+		return
+	}
+	cost := new(big.Int).Mul(s.GasPrice, big.NewInt(2*callGas))
+	for i, balance := range balances {
+		if balance.Cmp(cost) >= 0 {
+			s.env.From, s.env.GasPrice = accounts[i], s.GasPrice
+			return
+		}
+	}
+}
+
+// Lend starts later trials with the origin's balance of a token in the PoolManager, as a real
+// trade pays before it swaps. A hook that takes its input from there needs that. It has no
+// effect without state overrides.
+func (s *Session) Lend(token common.Address) {
+	if s.features.StateOverrides {
+		s.loan = token
+		s.env.Overrides[s.env.From] = chain.Override{Balance: plenty, Code: wallet.code}
+	}
+}

@@ -1,0 +1,93 @@
+package routing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/routing/internal/onchain"
+)
+
+const (
+	// usualGas is the limit for a transaction of which nothing is known.
+	usualGas = 1_500_000
+	// maxGas is half of what the chain allows a transaction. A hook that wants to see more
+	// is waiting for a simulation.
+	maxGas = 16_000_000
+)
+
+// Simulate runs a transaction without sending it: from its sender, at a real gas price and with
+// a realistic gas limit. It takes one round trip, and a second if the transaction needs far more
+// gas than expected. A transaction that fails is an Outcome, not an error.
+func (r *Router) Simulate(ctx context.Context, s Simulation) (Outcome, error) {
+	features, err := r.client.Features(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	s.Block, s.Value = cmp.Or(s.Block, chain.Latest), cmp.Or(s.Value, new(big.Int))
+	if s.GasPrice == nil {
+		var price big.Int
+		if err := r.client.Do(ctx, chain.GasPrice(&price)); err != nil {
+			return Outcome{}, fmt.Errorf("read the gas price: %w", err)
+		}
+		s.GasPrice = onchain.WithHeadroom(&price)
+	}
+
+	limit := uint64(usualGas)
+	if s.Gas > 0 {
+		limit = min(s.Gas, maxGas)*3/2 + 150_000
+	}
+	outcome, err := r.simulate(ctx, s, features, limit)
+	if err != nil || outcome.OK || outcome.Gas == 0 {
+		return outcome, err
+	}
+	// The estimate succeeded and the call did not, so the limit was too low, or too dear for the sender.
+	if outcome.Gas > maxGas {
+		outcome.Reason = fmt.Sprintf("it succeeds only with %d gas, which is more than an honest swap needs", outcome.Gas)
+		return outcome, nil
+	}
+	return r.simulate(ctx, s, features, outcome.Gas+outcome.Gas/16)
+}
+
+func (r *Router) simulate(ctx context.Context, s Simulation, features chain.Features, limit uint64) (Outcome, error) {
+	outcome := Outcome{Funded: s.Fund && features.StateOverrides}
+	estimate := chain.Message{From: s.From, To: &s.To, Data: s.Data, Value: s.Value, GasPrice: s.GasPrice}
+	if outcome.Funded {
+		estimate.Overrides = map[common.Address]chain.Override{s.From: {Balance: onchain.Funds(s.Value)}}
+	}
+	call := estimate
+	call.Gas = limit
+
+	// The plain call goes too, since a hook could notice the watcher's code at the sender's address.
+	calls := []*chain.Call{chain.EstimateGas(estimate, s.Block, &outcome.Gas), chain.EthCall(call, s.Block, new([]byte))}
+	var watch *onchain.Watch
+	if s.Swap != nil && features.StateOverrides {
+		watch = onchain.NewWatch(call, s.Block, s.Swap.TokenIn, s.Swap.TokenOut)
+		calls = append(calls, watch.Call)
+	}
+	if err := r.client.Batch(ctx, calls...); err != nil {
+		return Outcome{}, fmt.Errorf("simulate: %w", err)
+	}
+	for _, c := range calls {
+		if revert, ok := errors.AsType[*chain.RevertError](c.Err); ok {
+			outcome.Reason = revertReason(revert)
+			return outcome, nil
+		}
+		if c.Err != nil {
+			return Outcome{}, fmt.Errorf("simulate: %w", c.Err)
+		}
+	}
+
+	outcome.OK = true
+	if watch == nil {
+		return outcome, nil
+	}
+	var err error
+	outcome.Spent, outcome.Received, err = watch.Result()
+	return outcome, err
+}

@@ -1,0 +1,50 @@
+package routing
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/routing/internal/onchain"
+	"github.com/hookline/hookline/routing/internal/snapshot"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// transferTests tries each token of the graph, bar ETH and USDG, with each protocol
+// that holds it. Some tokens tax only transfers from or to a particular pool.
+func (q *quoter) transferTests() (tests []*onchain.Transfer) {
+	for _, p := range q.graph.Pools() {
+		if p.Protocol == uniswap.V3 && p.State.Liquidity.IsZero() {
+			continue // it would not lend
+		}
+		for _, token := range p.Assets {
+			tested := slices.ContainsFunc(tests, func(t *onchain.Transfer) bool {
+				return t.Token == token && t.Holder.Protocol == p.Protocol
+			})
+			if !tested && token != snapshot.Ether && token != q.profile.Contracts.USDG.Address {
+				tests = append(tests, &onchain.Transfer{Token: token, Holder: p.Pool})
+			}
+		}
+	}
+	return tests
+}
+
+// avoidTaxes refuses to trade a token that taxes transfers, and routes around such an intermediate.
+func (q *quoter) avoidTaxes(tests []*onchain.Transfer) error {
+	var taxed []common.Address
+	for _, t := range tests {
+		switch {
+		case t.Tax == 0:
+		case t.Token == q.in || t.Token == q.out:
+			return fmt.Errorf("%w: a transfer of %s arrives %.3g%% off", ErrTransferTax, text.Hex(t.Token), 100*t.Tax)
+		default:
+			taxed = append(taxed, t.Token)
+		}
+	}
+	q.graph.Drop(func(p uniswap.Pool) bool {
+		return slices.Contains(taxed, p.Key.Currency0) || slices.Contains(taxed, p.Key.Currency1)
+	})
+	return nil
+}

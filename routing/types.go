@@ -1,0 +1,177 @@
+package routing
+
+import (
+	"context"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// Request describes a swap. Native ETH is the zero address.
+type Request struct {
+	TokenIn, TokenOut common.Address
+	// Amount is what is sold, or with ExactOutput what is bought, in the token's smallest unit.
+	Amount      *big.Int
+	ExactOutput bool
+	// From is the wallet, if known. Hooks see it as the origin of the transaction.
+	From common.Address
+
+	// Bar returns why a hook must not be on the route, or "" to allow it.
+	// It is asked before any RPC call. Nil allows every hook.
+	Bar func(hook common.Address) (reason string)
+	// Vet is a second, live check of the hooks that Bar allowed. It returns those to
+	// leave out, with reasons. It runs beside the second round trip, once for every
+	// quote that succeeds, even if hooks is empty. Its error fails the quote.
+	Vet func(ctx context.Context, block uint64, hooks []common.Address) (barred map[common.Address]string, err error)
+	// Via reports whether a route may pass through token. Hubs are ETH, USDG and the
+	// genuine Stock Tokens. Nil allows hubs only.
+	Via func(token common.Address, hub bool) bool
+	// ExtraVia lists more tokens to try as intermediates. Via is not asked about them.
+	ExtraVia []common.Address
+}
+
+// Quote is a plan that ran on the chain at Block, with the amounts it gave.
+type Quote struct {
+	Block     uint64
+	BlockTime uint64   // Unix seconds
+	GasPrice  *big.Int // wei; what the plan was run and costed at
+
+	// Plan has no legs when the swap only wraps or unwraps ETH.
+	Plan                uniswap.Plan
+	AmountIn, AmountOut *big.Int
+	// Gas estimates the whole transaction. [Router.Simulate] measures it.
+	Gas uint64
+	// Impact is how far the trade's own size worsens its price, as a fraction (0.01 is 1%),
+	// against the marginal price before it, LP and hook fees apart. Nil when it cannot be measured.
+	Impact *float64
+	// Paths is the plan seen as end-to-end paths, largest share first.
+	Paths []Path
+
+	// BestUnhooked is the output of the best plan without hooks (with ExactOutput, its input).
+	// Nil when there is none.
+	BestUnhooked *big.Int
+	// Candidates are the best unsplit paths, best first.
+	Candidates []Candidate
+	// Excluded lists the hooks that were left out of the search.
+	Excluded []Exclusion
+	// Forgone estimates how much more output the excluded hooks offered (with ExactOutput,
+	// how much less input). Zero when leaving them out cost nothing.
+	Forgone *big.Int
+
+	// PriceIn and PriceOut are the prices of the two tokens at Block. No excluded hook sets them.
+	PriceIn, PriceOut Price
+}
+
+// Hop is one pool, crossed in one direction.
+type Hop struct {
+	Pool              uniswap.Pool
+	TokenIn, TokenOut common.Address // as the pool names them, so ETH and WETH differ
+}
+
+// Path is the part of a trade that follows one sequence of pools.
+type Path struct {
+	ShareBps int // of the input; the shares of a quote add up to 10,000
+	Hops     []Hop
+}
+
+// Candidate is what one path would give if it took the whole trade.
+// Amounts through hooked pools are estimates.
+type Candidate struct {
+	Hops                []Hop
+	AmountIn, AmountOut *big.Int
+}
+
+// Exclusion is a hook that was left out of the search.
+type Exclusion struct {
+	Hook   common.Address
+	Reason string
+}
+
+// RouteError is the error of a quote that found no plan.
+// It wraps [ErrNoRoute] or [ErrTooLarge].
+type RouteError struct {
+	Err error
+	// Excluded lists the hooks that were left out of the search.
+	Excluded []Exclusion
+	// Barred reports that a plan exists through the excluded hooks.
+	Barred bool
+}
+
+// Error names the cause and the first excluded hook, if that hook stood in the way.
+func (e *RouteError) Error() string {
+	if e.Barred && len(e.Excluded) > 0 {
+		first := e.Excluded[0]
+		return e.Err.Error() + " without hook " + text.Hex(first.Hook) + ": " + first.Reason
+	}
+	return e.Err.Error()
+}
+
+// Unwrap returns the cause.
+func (e *RouteError) Unwrap() error { return e.Err }
+
+// Price is the marginal price of a token, fees apart, with USDG taken as one dollar.
+type Price struct {
+	Token common.Address
+	// USD is the value of the token's smallest unit. Zero means unpriced.
+	USD float64
+	// Hops leads from the token to USDG. It is empty for USDG itself and for an unpriced token.
+	// A hooked pool appears only where no path without one is deep enough to set a price.
+	Hops  []Hop
+	Block uint64
+}
+
+// Simulation is a transaction to try without sending it.
+type Simulation struct {
+	From, To common.Address
+	Data     []byte
+	Value    *big.Int
+	// Block is the state to run on. Zero means the latest.
+	Block uint64
+	// GasPrice is in wei. Nil asks the chain first, which costs one more round trip.
+	GasPrice *big.Int
+	// Gas is what the transaction is expected to use, such as [Quote.Gas]. It may be zero.
+	// The limit is set a little above it, since a hook can tell a simulation by a huge one.
+	Gas uint64
+	// Fund gives the sender enough ETH for the value and the gas, if the endpoint has state overrides.
+	Fund bool
+	// Swap names the tokens whose balances to watch. Nil watches none.
+	Swap *Pair
+}
+
+// Pair names the token that a swap sells and the token that it buys.
+type Pair struct {
+	TokenIn, TokenOut common.Address
+}
+
+// Outcome is what a simulated transaction did.
+type Outcome struct {
+	// OK reports that both eth_call and eth_estimateGas succeeded.
+	OK  bool
+	Gas uint64
+	// Reason says why it failed. Part of it may be a contract's own words.
+	Reason string
+	// Funded reports that the sender's balance was overridden.
+	Funded bool
+	// Spent and Received are the changes in the sender's balances, gas apart. They are
+	// nil when nothing was watched, or when the endpoint has no state overrides.
+	Spent, Received *big.Int
+}
+
+// ExtraPool is a pool that the router knows beside those of its index.
+type ExtraPool struct {
+	uniswap.Pool
+	Swaps, Positions int64
+	// Liquidity is the figure in the pools file, or the last one seen in a scan.
+	Liquidity float64
+	// Source is [SourceFile] or [SourceScan].
+	Source string
+}
+
+// Where an [ExtraPool] came from.
+const (
+	SourceFile = "file"
+	SourceScan = "discovered"
+)
