@@ -1,0 +1,111 @@
+package trade
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/store"
+)
+
+// Config is what a Service works with. Every field is required.
+type Config struct {
+	Client    *chain.Client
+	Profile   *chain.Profile
+	Store     *store.Store
+	Router    *routing.Router
+	Inspector *passport.Inspector
+	Policy    *policy.Policy
+	Ledger    *policy.Ledger
+}
+
+// Service answers the trading tools. It is safe for concurrent use.
+type Service struct {
+	cfg    Config
+	tokens tokenCache
+}
+
+// New returns a service. It does no I/O.
+func New(cfg Config) *Service { return &Service{cfg: cfg} }
+
+// Warm makes the calls that a process needs only once, so that its first quote
+// is as quick as the rest. Nothing depends on it.
+func (s *Service) Warm(ctx context.Context) error {
+	if _, err := s.cfg.Inspector.Recheck(ctx, chain.Latest, nil); err != nil {
+		return err
+	}
+	_, err := s.describe(ctx, s.cfg.Profile.Contracts.USDG.Address, s.cfg.Profile.Contracts.WETH.Address)
+	return err
+}
+
+// InputError is a mistake in the caller's arguments.
+type InputError struct{ Message string }
+
+func (e *InputError) Error() string { return e.Message }
+
+func invalid(format string, args ...any) error {
+	return &InputError{Message: fmt.Sprintf(format, args...)}
+}
+
+// Call is an unsigned transaction.
+type Call struct {
+	To    common.Address
+	Data  []byte
+	Value *big.Int
+}
+
+// SpendingPolicy reports the policy and how much of its daily cap is used. A
+// ledger that cannot be read is an error, never a spend of zero.
+func (s *Service) SpendingPolicy(ctx context.Context) (PolicyResult, error) {
+	p := s.cfg.Policy
+	used := s.cfg.Ledger.Usage(ctx, policy.KindSwap, 0)
+	if used.Err != nil {
+		return PolicyResult{}, fmt.Errorf("every trade is refused: %w", used.Err)
+	}
+	result := PolicyResult{
+		Policy:            p.Document,
+		Source:            p.Source,
+		SpentTodayUSD:     used.Spent.Float(),
+		RemainingTodayUSD: max(0, p.DailyUSD-used.Spent).Float(),
+		TradesInWindow:    used.Count,
+		Window:            "rolling 24 h",
+	}
+	if p.Payments != nil {
+		paid := s.cfg.Ledger.Usage(ctx, policy.KindPayment, 0)
+		if paid.Err != nil {
+			return PolicyResult{}, paid.Err
+		}
+		result.PaidTodayUSD = new(paid.Spent.Float())
+	}
+	for _, message := range p.Warnings {
+		result.Warnings = append(result.Warnings, Warning{levelInfo, message})
+	}
+	return result, nil
+}
+
+// refuse logs a refusal and returns it. The request is refused whether or not
+// the log takes it, so a failure there only joins the reasons.
+func (s *Service) refuse(ctx context.Context, entry policy.Entry, rules []policy.Rule) error {
+	if err := s.cfg.Ledger.Log(ctx, entry, policy.Refused, rules); err != nil {
+		rules = withLedgerFailure(rules, err)
+	}
+	return policy.Refuse(rules)
+}
+
+// withLedgerFailure fails the daily cap, which cannot hold without a ledger.
+func withLedgerFailure(rules []policy.Rule, err error) []policy.Rule {
+	failed := policy.Verdict(policy.RuleDaily, false, err.Error())
+	for i, r := range rules {
+		if r.Rule == failed.Rule {
+			rules[i] = failed
+			return rules
+		}
+	}
+	return append(rules, failed)
+}

@@ -1,0 +1,138 @@
+package trade
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/routing"
+)
+
+// TransferOrder asks to send USDG. The amount is in whole tokens.
+type TransferOrder struct {
+	From, To, Amount string
+
+	// Limit is as in Order.
+	Limit func(size policy.USD) []policy.Rule
+}
+
+// Transfer is a transfer of USDG that the policy allows.
+type Transfer struct {
+	Token  erc20.Token
+	To     common.Address
+	Amount *big.Int
+	Size   policy.USD
+	Gas    uint64 // 0 if the simulation failed and the policy requires none
+	Rules  []policy.Rule
+
+	// Tx and LedgerID are set once the spend is recorded. A preview has neither.
+	Tx       *Call
+	LedgerID int64
+}
+
+// PreviewTransfer runs every rule as BuildTransfer would, but spends nothing.
+func (s *Service) PreviewTransfer(ctx context.Context, o TransferOrder) (Transfer, error) {
+	d, err := s.draftTransfer(ctx, o)
+	if err != nil {
+		return Transfer{}, err
+	}
+	d.Rules = d.judge(s.cfg.Ledger.Usage(ctx, policy.KindTransfer, d.entry.ChainTime))
+	if policy.Refuse(d.Rules) != nil {
+		return Transfer{}, s.refuse(ctx, d.entry, d.Rules)
+	}
+	return d.Transfer, nil
+}
+
+// BuildTransfer returns the transaction once its spend is on disk.
+func (s *Service) BuildTransfer(ctx context.Context, o TransferOrder) (Transfer, error) {
+	d, err := s.draftTransfer(ctx, o)
+	if err != nil {
+		return Transfer{}, err
+	}
+	receipt, err := s.cfg.Ledger.Commit(ctx, d.entry, d.judge)
+	if err != nil {
+		return Transfer{}, err
+	}
+	d.Rules, d.LedgerID, d.Tx = receipt.Rules, receipt.ID, &d.call
+	return d.Transfer, nil
+}
+
+type transferDraft struct {
+	Transfer
+	call  Call
+	entry policy.Entry
+	judge func(policy.Usage) []policy.Rule
+}
+
+func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transferDraft, error) {
+	from, err := s.parseWallet("from", o.From)
+	if err != nil {
+		return nil, err
+	}
+	d := &transferDraft{}
+	if d.Transfer, err = s.parseTransfer(ctx, o); err != nil {
+		return nil, err
+	}
+	d.call = Call{To: d.Token.Address, Data: erc20.Transfer(d.To, d.Amount), Value: new(big.Int)}
+
+	var head chain.Header
+	if err := s.cfg.Client.Do(ctx, chain.HeaderAt(chain.Latest, &head)); err != nil {
+		return nil, err
+	}
+	v := s.newVetter(from, d.Token.Address)
+	if _, err := v.vet(ctx, head.Number, nil); err != nil {
+		return nil, err
+	}
+	outcome, err := s.cfg.Router.Simulate(ctx, routing.Simulation{From: from, To: d.call.To, Data: d.call.Data, Block: head.Number})
+	if err != nil {
+		return nil, fmt.Errorf("simulate the transfer: %w", err)
+	}
+	facts := policy.Transfer{
+		To: d.To, Size: d.Size, Balance: v.funds.covers(d.Amount, d.Token),
+		Simulation: policy.Fail("it fails: " + text.Inert(outcome.Reason, maxReason)),
+	}
+	facts.Pins, _ = pinsFinding(v.check, false)
+	if outcome.OK {
+		d.Gas, facts.Simulation = outcome.Gas, policy.Pass(fmt.Sprintf("runs in %d gas", outcome.Gas))
+	}
+
+	var callers []policy.Rule
+	if o.Limit != nil {
+		callers = o.Limit(d.Size)
+	}
+	d.judge = func(used policy.Usage) []policy.Rule {
+		return append(s.cfg.Policy.CheckTransfer(facts, used, s.cfg.Profile), callers...)
+	}
+	d.entry = policy.Entry{
+		Kind: policy.KindTransfer, USD: d.Size, Policy: s.cfg.Policy.Name, Wallet: from.Hex(), ChainTime: head.Time,
+		Summary: fmt.Sprintf("send %s to %s", amountOf(d.Amount, d.Token), d.To),
+	}
+	return d, nil
+}
+
+func (s *Service) parseTransfer(ctx context.Context, o TransferOrder) (t Transfer, err error) {
+	if t.To, err = s.parseWallet("to", o.To); err != nil {
+		return t, err
+	}
+	tokens, err := s.describe(ctx, s.cfg.Profile.Contracts.USDG.Address, t.To)
+	switch {
+	case err != nil:
+		return t, err
+	case !tokens[0].IsToken:
+		return t, fmt.Errorf("the profile's USDG: %s", notAToken(tokens[0]))
+	case tokens[1].IsToken:
+		return t, invalid("to: %s is a token contract, where USDG would be lost", t.To)
+	}
+	t.Token = tokens[0]
+	if t.Amount, err = parseAmount(o.Amount, t.Token.Decimals); err != nil {
+		return t, err
+	}
+	t.Size = policy.AtPar(t.Amount, t.Token.Decimals)
+	return t, nil
+}

@@ -1,0 +1,128 @@
+package trade
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/lookalike"
+	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/passport"
+)
+
+const (
+	levelHigh   = "high"
+	levelMedium = "medium"
+	levelInfo   = "info"
+)
+
+// Price impact leaves fees out, and some pools charge 90%. A trade that loses
+// these shares of its value, whatever to, is worth a warning.
+const (
+	notableLoss = 0.02
+	severeLoss  = 0.10
+)
+
+func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
+	warnings := s.indexWarnings(ctx, d.quote.Block)
+	warn := func(level, format string, args ...any) {
+		warnings = append(warnings, Warning{level, fmt.Sprintf(format, args...)})
+	}
+	for _, pin := range d.check.ChangedContracts() {
+		warn(levelHigh, "%s", describePin(pin))
+	}
+	if sold, bought := worth(d.quote.AmountIn, d.quote.PriceIn), worth(d.net, d.quote.PriceOut); sold > 0 && bought > 0 {
+		if loss := 1 - bought/sold; loss >= notableLoss {
+			level := levelMedium
+			if loss >= severeLoss {
+				level = levelHigh
+			}
+			warn(level, "the output is worth %.1f%% less than the input, fees included", 100*loss)
+		}
+	}
+	for _, token := range []erc20.Token{d.in, d.out} {
+		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
+			warn(levelHigh, "%s calls itself %q but is not that token", token.Address, token.Symbol)
+		}
+	}
+	for _, token := range d.quote.Plan.Surplus(s.cfg.Profile.Contracts.WETH.Address) {
+		warn(levelMedium, "this route cannot run backwards: it may spend all of maxIn, and refunds what it does not need in %s", d.name(token))
+	}
+	for _, hook := range d.hooks {
+		warnings = append(warnings, hookWarnings(hook)...)
+	}
+	if n := len(d.quote.Excluded); n > 0 {
+		cost := "at no cost"
+		if bps := d.forgoneBps(); bps > 0 {
+			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
+		}
+		warn(levelInfo, "the search left out %d barred hook(s), %s; see excluded", n, cost)
+	}
+	return warnings
+}
+
+func imitatesCash(symbol string) bool {
+	return slices.ContainsFunc([]string{"ETH", "WETH", "USDG"}, func(cash string) bool { return lookalike.Key(cash) == lookalike.Key(symbol) })
+}
+
+func hookWarnings(s passport.Standing) (warnings []Warning) {
+	warn := func(level, format string, args ...any) {
+		warnings = append(warnings, Warning{level, fmt.Sprintf("hook %s ", s.Address) + fmt.Sprintf(format, args...)})
+	}
+	switch s.Status {
+	case passport.Match:
+	case passport.New:
+		warn(levelMedium, "is not pinned: %s", s.Reason)
+	default:
+		warn(levelHigh, "does not match its pin: %s", s.Reason)
+	}
+	if s.ExecutionGapBps != nil && *s.ExecutionGapBps > 0 {
+		warn(levelHigh, "has paid %d bps less in a transaction than in a quote", *s.ExecutionGapBps)
+	}
+	if s.SellBlocked != nil && *s.SellBlocked {
+		warn(levelHigh, "has blocked the sale of what it let be bought")
+	}
+	if s.Unresolved {
+		warn(levelMedium, "can run code that its pin does not cover")
+	}
+	if s.Upgradeable {
+		warn(levelMedium, "can be upgraded before the transaction is mined; only the minimum output guards against that")
+	}
+	return warnings
+}
+
+// forgoneBps is how much better the excluded hooks quoted.
+func (d *deal) forgoneBps() float64 {
+	of := d.quote.AmountOut
+	if d.exactOutput {
+		of = d.quote.AmountIn
+	}
+	if d.quote.Forgone == nil || of.Sign() == 0 {
+		return 0
+	}
+	return allBps * units.Float(d.quote.Forgone, 0) / units.Float(of, 0)
+}
+
+// indexWarnings says if the index is empty, partial or behind the given block.
+func (s *Service) indexWarnings(ctx context.Context, head uint64) []Warning {
+	status, err := s.cfg.Store.Status(ctx)
+	if err != nil {
+		return []Warning{{levelHigh, err.Error()}}
+	}
+	if problem := status.Problem(head); problem != "" {
+		return []Warning{{levelMedium, problem}}
+	}
+	return []Warning{}
+}
+
+// indexHint is the end of an error that a lacking index may have caused.
+func (s *Service) indexHint(ctx context.Context) string {
+	var head chain.Header
+	_ = s.cfg.Client.Do(ctx, chain.HeaderAt(chain.Latest, &head)) // without it, only staleness goes unnoticed
+	for _, warning := range s.indexWarnings(ctx, head.Number) {
+		return "; " + warning.Message
+	}
+	return ""
+}
