@@ -79,7 +79,7 @@ func checkChain(ctx context.Context, db rowQuerier, p *chain.Profile) error {
 
 // creationScript makes an empty index for a chain.
 func creationScript(p *chain.Profile) string {
-	return trustSchema + hookline.Schema + fmt.Sprintf(`
+	return hookline.Schema + trustSchema + fmt.Sprintf(`
 		INSERT INTO meta (one, chain_id, pool_manager, start_block, history) VALUES (1, %d, '%s', %d, %d);
 		INSERT INTO tokens (id, address) VALUES (%d, '%s'), (%d, '%s');
 		INSERT INTO tokens (id, address, read_block, symbol, name, decimals, is_stock) VALUES (%d, '%s', 0, 'ETH', 'Ether', 18, 0);
