@@ -1,13 +1,21 @@
 package passport
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/passport/internal/source"
+	"github.com/hookline/hookline/store"
 )
+
+const defaultTrustAge = 24 * time.Hour
 
 // Options adjust an Inspector. The zero value gives the defaults.
 type Options struct {
@@ -21,30 +29,67 @@ type Options struct {
 }
 
 // Inspector pins code and writes passports. It is safe for concurrent use.
-type Inspector struct{}
+// Only RunDue, Accept and ImportHooklist write to the store.
+type Inspector struct {
+	client  *chain.Client
+	profile *chain.Profile
+	store   *store.Store
+	sources *source.Finder
+	log     *slog.Logger
+	// trustAge is in seconds.
+	trustAge  uint64
+	contracts []subject
 
-// Passport returns a hook's passport from the index, or else builds it live.
-func (i *Inspector) Passport(context.Context, common.Address) (*Passport, error) {
-	return nil, errors.ErrUnsupported
+	memory memory
+
+	runMu sync.Mutex
+	run   runState // guarded by runMu
 }
 
-// Standing returns what the index holds on a hook, without any RPC call.
-func (i *Inspector) Standing(context.Context, common.Address) (Standing, error) {
-	return Standing{}, errors.ErrUnsupported
+// subject is an address to pin. A hook has no name and no expectations.
+type subject struct {
+	name string
+	chain.Contract
 }
 
-// Recheck compares the profile's contracts and the hooks with their pins at a block.
-func (i *Inspector) Recheck(context.Context, uint64, []common.Address) (Check, error) {
-	return Check{}, errors.ErrUnsupported
+func hookSubject(address common.Address) subject {
+	return subject{Contract: chain.Contract{Address: address}}
 }
 
-// RunDue does up to limit pieces of due work and returns how many it did.
-func (i *Inspector) RunDue(context.Context, int) (int, error) { return 0, errors.ErrUnsupported }
+// NewInspector does no I/O.
+func NewInspector(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) *Inspector {
+	i := &Inspector{
+		client: c, profile: p, store: s,
+		sources:  source.NewFinder(p, opts.BlockscoutKey),
+		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
+		trustAge: uint64(max(cmp.Or(opts.TrustAge, defaultTrustAge), 0) / time.Second),
+	}
+	for name, contract := range p.Contracts.All() {
+		if contract.Address != (common.Address{}) {
+			i.contracts = append(i.contracts, subject{name, contract})
+		}
+	}
+	if beacon := p.StockTokens.Beacon; beacon != (common.Address{}) {
+		i.contracts = append(i.contracts, subject{StockTokenBeacon, chain.Contract{Address: beacon}})
+	}
+	return i
+}
 
-// Accept makes an address's present code its pin.
-func (i *Inspector) Accept(context.Context, common.Address) error { return errors.ErrUnsupported }
+// subject returns the profile's contract at an address, or else a hook. Anyone
+// can create a pool that names one of those contracts as its hook.
+func (i *Inspector) subject(address common.Address) subject {
+	for _, contract := range i.contracts {
+		if contract.Address == address {
+			return contract
+		}
+	}
+	return hookSubject(address)
+}
 
-// ImportHooklist stores the names and audit links of Uniswap's hooklist.
-func (i *Inspector) ImportHooklist(context.Context, []byte) (int, error) {
-	return 0, errors.ErrUnsupported
+func (i *Inspector) header(ctx context.Context, block uint64) (chain.Header, error) {
+	var head chain.Header
+	if err := i.client.Do(ctx, chain.HeaderAt(block, &head)); err != nil {
+		return head, fmt.Errorf("read the chain's head: %w", err)
+	}
+	return head, nil
 }

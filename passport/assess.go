@@ -1,0 +1,138 @@
+package passport
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/bytecode"
+	"github.com/hookline/hookline/passport/internal/proxy"
+	"github.com/hookline/hookline/passport/internal/score"
+	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// functions lists the privileged functions: those of the verified ABI, and the
+// well-known ones among the selectors, which also cover a proxy's own.
+func (e *evidence) functions() []Function {
+	signatures := slices.Concat(e.Source.Functions, bytecode.KnownSignatures(e.selectors()))
+	slices.Sort(signatures)
+	functions := []Function{}
+	for _, signature := range slices.Compact(signatures) {
+		if group := bytecode.PrivilegeGroup(signature); group != "" {
+			functions = append(functions, Function{signature, group})
+		}
+	}
+	return functions
+}
+
+func (e *evidence) risk() Risk {
+	points, rating, fired := score.Assess(e.forScore())
+	risk := Risk{Score: points, Rating: Rating(rating), Rules: []Rule{}}
+	for _, rule := range fired {
+		risk.Rules = append(risk.Rules, Rule(rule))
+	}
+	return risk
+}
+
+func (e *evidence) forScore() score.Evidence {
+	s := score.Evidence{
+		Block: e.Block, HasCode: e.Trace.HasCode(), Flags: uniswap.HookFlags(e.Trace.Root().Address),
+		Changed: e.Changed, Selfdestruct: e.Selfdestruct,
+		Source: e.Source.Status, SourceNote: e.Source.Note, SourceBlock: e.Source.Block,
+	}
+	e.scoreProxy(&s)
+	e.scoreProbes(&s)
+	for _, c := range []*controller{e.Owner, e.Admin} {
+		if c != nil && c.Kind != kindRenounced && !s.ControllerIsKey {
+			s.Controller, s.ControllerIsKey = fmt.Sprintf("By %s it is controlled by %s", c.Method, text.Hex(c.Address)), c.Kind == kindKey
+		}
+	}
+	// Once the owner has renounced, what was reserved for the owner is presumably out of reach.
+	if e.Owner == nil || e.Owner.Kind != kindRenounced || s.Controller != "" {
+		for _, f := range e.functions() {
+			if !slices.Contains(s.PrivilegeGroups, f.Group) {
+				s.PrivilegeGroups = append(s.PrivilegeGroups, f.Group)
+			}
+		}
+	}
+	return s
+}
+
+func (e *evidence) scoreProxy(s *score.Evidence) {
+	t := e.Trace
+	switch {
+	case t.Upgradeable && len(t.Path) == 0:
+		s.Upgradeable = "it delegates to an address in storage"
+	case t.Upgradeable:
+		s.Upgradeable = fmt.Sprintf("a proxy (%s) of %s", t.Kind(), text.Hex(t.Implementation))
+	case len(t.Path) > 0:
+		s.Clone = text.Hex(t.Implementation)
+	}
+	if t.IsUnresolved() {
+		s.Unresolved = text.Hex(t.Unresolved)
+	}
+	for _, address := range e.Conflicts {
+		s.Conflicts = append(s.Conflicts, text.Hex(address))
+	}
+	for _, link := range t.Links {
+		if link.Via == proxy.ViaLibrary || link.Via == proxy.ViaSlot {
+			s.Delegates = append(s.Delegates, fmt.Sprintf("%s (%s)", text.Hex(link.Address), link.Via))
+		}
+	}
+}
+
+func (e *evidence) scoreProbes(s *score.Evidence) {
+	failure := func(p *store.Probe) *score.Failure {
+		if p == nil {
+			return nil
+		}
+		return &score.Failure{Block: p.Block, Detail: fmt.Sprintf("%s (pool %s)", p.Detail, p.Pool.Hex())}
+	}
+	h := e.Probes
+	s.Gap, s.SellBlock = failure(h.Gap), failure(h.SellBlock)
+	s.NeedsHookData = h.Latest != nil && orZero(h.Latest.NeedsHookData)
+	if m := h.Measured; m != nil {
+		s.Measured = &score.Measurement{
+			Block: m.Block, TakeBps: m.TakeBps, DynamicFeeBps: orZero(m.DynamicFeeBps), SwapGas: m.SwapGas, NotMeasured: m.NotMeasured,
+		}
+	} else {
+		s.Unmeasured = h.whyUnmeasured()
+	}
+}
+
+// row is the passport as the store keeps it.
+func (e *evidence) row() (*store.Passport, error) {
+	data, err := json.Marshal(e)
+	risk, behavior := e.risk(), e.behavior()
+	row := &store.Passport{
+		Score: risk.Score, Rating: string(risk.Rating), Block: e.Block, Family: e.Family,
+		Upgradeable: e.Trace.Upgradeable, Unresolved: e.Trace.IsUnresolved(),
+		SourceStatus: e.Source.Status, Name: e.Source.Name,
+		MeasuredBlock: behavior.MeasuredAtBlock, TakeBps: behavior.TakeBps, GapBps: behavior.ExecutionGapBps, SellBlocked: behavior.SellBlocked,
+		Fees: e.Fees, Evidence: data,
+	}
+	if e.Source.Deployer != (common.Address{}) {
+		row.Deployer = &e.Source.Deployer
+	}
+	if e.Owner != nil {
+		row.Owner, row.OwnerKind = &e.Owner.Address, e.Owner.Kind
+	}
+	if e.Admin != nil {
+		row.Admin, row.AdminKind = &e.Admin.Address, e.Admin.Kind
+	}
+	for _, rule := range risk.Rules {
+		row.Rules = append(row.Rules, store.PassportRule(rule))
+	}
+	return row, err
+}
+
+func orZero[T any](p *T) (v T) {
+	if p != nil {
+		v = *p
+	}
+	return v
+}

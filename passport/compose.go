@@ -1,0 +1,213 @@
+package passport
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/bytecode"
+	"github.com/hookline/hookline/passport/internal/proxy"
+	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
+)
+
+const (
+	passportVersion = 1
+	disclaimer      = "A passport is automated evidence, not an audit. A clean probe means that no difference was seen at that block, never that the hook is safe. Names and descriptions are their authors' words."
+)
+
+// Passport returns a hook's passport from the index, without any RPC call. For
+// an address that has none yet it builds one live, and stores nothing.
+func (i *Inspector) Passport(ctx context.Context, hook common.Address) (*Passport, error) {
+	standing, err := i.Standing(ctx, hook)
+	if err != nil {
+		return nil, err
+	}
+	e, err := i.storedEvidence(ctx, hook)
+	if err == nil && e == nil {
+		e, err = i.liveEvidence(ctx, hook)
+	}
+	if err != nil {
+		return nil, err
+	}
+	pin := PinState{standing.Status, standing.Reason}
+	if pin.Status == Changed {
+		e.Changed = pin.Reason // this process may know before the indexer does
+	} else if !e.Trace.HasCode() {
+		pin = PinState{NoCode, reasonNoCode}
+	}
+	p := e.passport()
+	p.ChainID, p.ChainName, p.Pin = i.profile.ChainID, i.profile.Name, pin
+	if err := i.addContext(ctx, p, e); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (i *Inspector) liveEvidence(ctx context.Context, hook common.Address) (*evidence, error) {
+	head, err := i.header(ctx, chain.Latest)
+	if err != nil {
+		return nil, err
+	}
+	found, err := proxy.Resolve(ctx, i.client, head.Number, hook)
+	if err != nil {
+		return nil, err
+	}
+	g, err := i.gather(ctx, found, head)
+	if err != nil {
+		return nil, err
+	}
+	if g.Source, err = i.knownSource(ctx, found.Logic()); err != nil {
+		return nil, err
+	}
+	if found.HasCode() && g.Source.expiry() <= head.Time {
+		g.Source = i.lookUpSource(ctx, found.Logic(), g.Source, head)
+	}
+	return g.evidence, ctx.Err()
+}
+
+// addContext adds what moves between inspections, or is no evidence.
+func (i *Inspector) addContext(ctx context.Context, p *Passport, e *evidence) error {
+	hook := e.Trace.Root().Address
+	pools, total, err := i.store.Pools(ctx, store.PoolFilter{Hook: &hook, Limit: listedPools})
+	if err != nil {
+		return err
+	}
+	indexed, _, err := i.store.Hook(ctx, hook)
+	if err != nil {
+		return err
+	}
+	p.Activity = Activity{PoolCount: total, Pools: []Pool{}, Swaps: indexed.Swaps}
+	for _, pool := range pools {
+		k := pool.Key
+		p.Activity.Pools = append(p.Activity.Pools,
+			Pool{pool.String(), text.Hex(k.Currency0), text.Hex(k.Currency1), uniswap.FeeLabel(k.Fee), k.TickSpacing, pool.Swaps})
+	}
+	if p.Code.FamilySize, err = i.store.FamilySize(ctx, e.Family); err != nil {
+		return err
+	}
+	listing, listed, err := i.store.Listing(ctx, hook)
+	if listed {
+		p.Listing = &Listing{listing.Name, listing.Description, optional(listing.AuditURL), hooklistCredit}
+	}
+	return err
+}
+
+func (e *evidence) passport() *Passport {
+	root, s := e.Trace.Root(), e.Source
+	flags := uniswap.HookFlags(root.Address)
+	p := &Passport{
+		Version: passportVersion, GeneratedAt: timestamp(e.Time), Address: text.Hex(root.Address), BlockNumber: e.Block,
+		Code:  Code{Exists: e.Trace.HasCode(), Size: root.Size, Codehash: optionalHash(root.Codehash), Family: optionalHash(e.Family)},
+		Flags: flagsOf(flags), Mask: flags.String(), InvalidPairs: flags.InvalidPairs(),
+		Proxy: e.proxy(), Owner: e.Owner.show(), Admin: e.Admin.show(),
+		Source:   Source{s.Status, optional(s.Name), optional(s.URL), optional(s.Service), optionalAddress(s.Deployer), s.Note},
+		Bytecode: Bytecode{e.Delegatecall, e.Selfdestruct, e.functions(), []string{}},
+		Behavior: e.behavior(), Risk: e.risk(), Disclaimer: disclaimer,
+	}
+	if len(e.Trace.Path) > 0 && e.Trace.Path[0] == proxy.ViaEIP1167 {
+		p.Code.MinimalProxyTarget = optionalAddress(e.Trace.Links[1].Address)
+	}
+	for _, selector := range e.selectors() {
+		p.Bytecode.Selectors = append(p.Bytecode.Selectors, hexutil.Encode(selector[:]))
+	}
+	return p
+}
+
+func flagsOf(f uniswap.Flags) Flags {
+	return Flags{
+		f.Has(uniswap.BeforeInitialize), f.Has(uniswap.AfterInitialize),
+		f.Has(uniswap.BeforeAddLiquidity), f.Has(uniswap.AfterAddLiquidity),
+		f.Has(uniswap.BeforeRemoveLiquidity), f.Has(uniswap.AfterRemoveLiquidity),
+		f.Has(uniswap.BeforeSwap), f.Has(uniswap.AfterSwap),
+		f.Has(uniswap.BeforeDonate), f.Has(uniswap.AfterDonate),
+		f.Has(uniswap.BeforeSwapReturnDelta), f.Has(uniswap.AfterSwapReturnDelta),
+		f.Has(uniswap.AfterAddLiquidityReturnDelta), f.Has(uniswap.AfterRemoveLiquidityReturnDelta),
+	}
+}
+
+func (e *evidence) proxy() Proxy {
+	t := e.Trace
+	p := Proxy{
+		EIP1967Implementation: optionalAddress(e.Slots[bytecode.SlotImplementation]),
+		EIP1967Admin:          optionalAddress(e.Slots[bytecode.SlotAdmin]),
+		EIP1967Beacon:         optionalAddress(e.Slots[bytecode.SlotBeacon]),
+		EIP1822Implementation: optionalAddress(e.Slots[bytecode.SlotProxiable]),
+		Kind:                  t.Kind(), Implementation: optionalAddress(t.Implementation),
+		Upgradeable: t.Upgradeable, Unresolved: t.IsUnresolved(), Conflict: len(e.Conflicts) > 0,
+		Contracts: []Delegate{},
+	}
+	for _, link := range t.Links[1:] {
+		p.Contracts = append(p.Contracts, Delegate{text.Hex(link.Address), optionalHash(link.Codehash), link.Via})
+	}
+	return p
+}
+
+func (c *controller) show() Owner {
+	if c == nil {
+		return Owner{}
+	}
+	return Owner{new(c.Method), new(text.Hex(c.Address)), new(c.Kind)}
+}
+
+func (e *evidence) behavior() Behavior {
+	h := e.Probes
+	b := Behavior{PeakTakeBps: h.PeakTakeBps, NotMeasured: []string{}}
+	if e.Fees != nil {
+		b.FeeSeen = &FeeRange{float64(e.Fees.Min) / 100, float64(e.Fees.Max) / 100}
+	}
+	if h.Latest != nil {
+		b.NeedsHookData = h.Latest.NeedsHookData
+	}
+	if m := h.Measured; m != nil {
+		b.MeasuredAtBlock, b.TakeBps, b.ExecutionGapBps, b.SellBlocked = &m.Block, m.TakeBps, m.GapBps, m.SellBlocked
+		b.DynamicFeeBps, b.NotMeasured = m.DynamicFeeBps, append(b.NotMeasured, m.NotMeasured...)
+		if b.Summary = cleanSummary(m.Block); m.SwapGas > 0 {
+			b.SwapGas = &m.SwapGas
+		}
+		if len(m.NotMeasured) > 0 {
+			b.Summary += "; not measured: " + strings.Join(m.NotMeasured, ", ")
+		}
+	} else {
+		b.Summary = "not measured: " + h.whyUnmeasured()
+	}
+	if h.Gap != nil {
+		b.ExecutionGapBps = h.Gap.GapBps
+	}
+	if h.SellBlock != nil {
+		b.SellBlocked = h.SellBlock.SellBlocked
+	}
+	if h.Failed != nil {
+		b.Summary = fmt.Sprintf("failed at block %d: %s", h.Failed.Block, h.Failed.Detail)
+		if b.MeasuredAtBlock == nil {
+			b.MeasuredAtBlock = &h.Failed.Block
+		}
+	}
+	return b
+}
+
+func optional(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+func optionalAddress(a common.Address) *string {
+	if a == (common.Address{}) {
+		return nil
+	}
+	return new(text.Hex(a))
+}
+
+func optionalHash(h common.Hash) *string {
+	if h == (common.Hash{}) {
+		return nil
+	}
+	return new(h.Hex())
+}

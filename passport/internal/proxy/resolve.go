@@ -1,0 +1,297 @@
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/bytecode"
+)
+
+// maxTargets bounds what one address can make every recheck read. Code with
+// more is unresolved.
+const maxTargets = 16
+
+// Resolution is a Trace and what else was learnt on the way.
+type Resolution struct {
+	Trace
+	// Facts holds the analysis of each link that runs as the traced address.
+	Facts map[common.Address]bytecode.Facts
+	// Standard holds the four standard slots, whether the code reads them or not.
+	Standard map[common.Hash]common.Address
+}
+
+// Conflicts returns the addresses in the standard slots if those disagree with
+// each other, or name code that the contract does not run.
+func (r Resolution) Conflicts() []common.Address {
+	var named []common.Address
+	decoy := false
+	for _, slot := range pointerSlots {
+		if a := r.Standard[slot]; a != (common.Address{}) && !slices.Contains(named, a) {
+			named = append(named, a)
+			decoy = decoy || r.indexOf(a) < 0
+		}
+	}
+	// Nested proxies use several slots in earnest, one for each step.
+	if decoy || len(named) > len(r.Path) {
+		return named
+	}
+	return nil
+}
+
+var pointerSlots = []common.Hash{bytecode.SlotImplementation, bytecode.SlotBeacon, bytecode.SlotProxiable}
+
+// Resolve traces an address at a block. Any failed read fails it: an error is
+// never taken for an empty account or slot.
+func Resolve(ctx context.Context, c *chain.Client, block uint64, address common.Address) (Resolution, error) {
+	return resolve(ctx, c, block, address, false)
+}
+
+// ResolveBeacon traces a beacon and the implementation that it names.
+func ResolveBeacon(ctx context.Context, c *chain.Client, block uint64, address common.Address) (Resolution, error) {
+	return resolve(ctx, c, block, address, true)
+}
+
+type resolver struct {
+	client *chain.Client
+	block  uint64
+	root   common.Address
+	found  Resolution
+	// storage caches the root's slots.
+	storage  map[common.Hash]*common.Hash
+	followed int
+}
+
+func resolve(ctx context.Context, c *chain.Client, block uint64, root common.Address, isBeacon bool) (Resolution, error) {
+	r := &resolver{client: c, block: block, root: root, storage: map[common.Hash]*common.Hash{}}
+	r.found.Facts, r.found.Standard = map[common.Address]bytecode.Facts{}, map[common.Hash]common.Address{}
+	if err := r.start(ctx, isBeacon); err != nil {
+		return Resolution{}, fmt.Errorf("read the code of %s: %w", text.Hex(root), err)
+	}
+	return r.found, nil
+}
+
+func (r *resolver) start(ctx context.Context, isBeacon bool) error {
+	var code []byte
+	calls := []*chain.Call{chain.Code(r.root, r.block, &code)}
+	for _, slot := range append([]common.Hash{bytecode.SlotAdmin}, pointerSlots...) {
+		r.storage[slot] = new(common.Hash)
+		calls = append(calls, chain.StorageAt(r.root, slot, r.block, r.storage[slot]))
+	}
+	if err := r.client.Batch(ctx, calls...); err != nil {
+		return err
+	}
+	if err := firstFailure(calls); err != nil {
+		return err
+	}
+	for slot, word := range r.storage {
+		r.found.Standard[slot] = common.BytesToAddress(word[:])
+	}
+	r.link(r.root, code, "")
+	if err := r.inspect(ctx, r.root, code, true); err != nil || !isBeacon || len(code) == 0 {
+		return err
+	}
+	implementation, err := r.askBeacon(ctx, r.root)
+	if err != nil || implementation == (common.Address{}) {
+		return err
+	}
+	r.found.Path, r.found.Implementation, r.found.Upgradeable = []string{ViaBeacon}, implementation, true
+	_, err = r.fetch(ctx, implementation, ViaBeacon) // it runs in each token's storage, not the beacon's
+	return err
+}
+
+func (r *resolver) link(address common.Address, code []byte, via string) {
+	link := Link{Address: address, Size: len(code), Via: via}
+	if len(code) > 0 {
+		link.Codehash = crypto.Keccak256Hash(code)
+	}
+	if r.found.indexOf(address) < 0 {
+		r.found.Links = append(r.found.Links, link)
+	}
+}
+
+func (r *resolver) fetch(ctx context.Context, address common.Address, via string) ([]byte, error) {
+	var code []byte
+	if err := r.client.Do(ctx, chain.Code(address, r.block, &code)); err != nil {
+		return nil, err
+	}
+	r.link(address, code, via)
+	return code, nil
+}
+
+// inspect follows every DELEGATECALL of some code. While onPath holds, the code
+// was reached through proxies alone, so that its first proxy target extends Path.
+func (r *resolver) inspect(ctx context.Context, address common.Address, code []byte, onPath bool) error {
+	facts := bytecode.Analyse(code)
+	r.found.Facts[address] = facts
+	for _, target := range r.targets(address, facts) {
+		next, via, err := r.locate(ctx, target)
+		if err != nil {
+			return err
+		}
+		if via == "" {
+			via = constantVia(code, facts)
+		}
+		if _, done := r.found.Facts[next]; done || next == (common.Address{}) {
+			continue
+		}
+		extends := onPath && via != ViaLibrary
+		if extends {
+			r.found.Path, r.found.Implementation, onPath = append(r.found.Path, via), next, false
+		}
+		nextCode, err := r.fetch(ctx, next, via)
+		if err != nil {
+			return err
+		}
+		if err := r.inspect(ctx, next, nextCode, extends); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// targets returns those that can be followed, and notes any that cannot.
+func (r *resolver) targets(address common.Address, facts bytecode.Facts) []bytecode.Target {
+	var targets []bytecode.Target
+	unresolved, upgrades, mutable := false, false, r.found.Upgradeable
+	for _, target := range facts.Targets {
+		switch {
+		case target.Origin == bytecode.Self:
+		case target.Origin == bytecode.Upgrade:
+			upgrades = true
+		case target.Origin == bytecode.Unknown, r.followed >= maxTargets:
+			unresolved = true
+		default:
+			r.followed++
+			mutable = mutable || target.Origin != bytecode.Constant
+			targets = append(targets, target)
+		}
+	}
+	r.found.Upgradeable = mutable
+	// An upgrade function explains its DELEGATECALL only behind a proxy that it can upgrade.
+	if (unresolved || upgrades && !mutable) && !r.found.IsUnresolved() {
+		r.found.Unresolved = address
+		// The standard slots are the best guess at where the target is kept.
+		targets = append(targets,
+			bytecode.Target{Origin: bytecode.Stored, Word: bytecode.SlotImplementation},
+			bytecode.Target{Origin: bytecode.StoredBeacon, Word: bytecode.SlotBeacon},
+			bytecode.Target{Origin: bytecode.Stored, Word: bytecode.SlotProxiable})
+	}
+	return targets
+}
+
+// locate turns a target into an address. The way there is "" for a constant.
+func (r *resolver) locate(ctx context.Context, target bytecode.Target) (address common.Address, via string, err error) {
+	address = common.BytesToAddress(target.Word[:])
+	if target.Origin == bytecode.Stored || target.Origin == bytecode.StoredBeacon {
+		if address, err = r.readSlot(ctx, target.Word); err != nil || address == (common.Address{}) {
+			return address, ViaSlot, err
+		}
+		r.found.Upgradeable = true
+	}
+	switch target.Origin {
+	case bytecode.Account:
+		return address, ViaEIP7702, nil
+	case bytecode.Stored:
+		return address, slotVia(target.Word), nil
+	case bytecode.ConstantBeacon, bytecode.StoredBeacon:
+		if _, err := r.fetch(ctx, address, BeaconItself); err != nil {
+			return address, "", err
+		}
+		address, err = r.askBeacon(ctx, address)
+		return address, ViaBeacon, err
+	}
+	return address, "", nil
+}
+
+func slotVia(slot common.Hash) string {
+	switch slot {
+	case bytecode.SlotImplementation:
+		return ViaEIP1967
+	case bytecode.SlotProxiable:
+		return ViaEIP1822
+	}
+	return ViaSlot
+}
+
+// The code before the address in an EIP-1167 clone, and in its PUSH0 form, ERC-7511.
+var clonePrefixes = [][]byte{common.FromHex("363d3d373d3d3d363d"), common.FromHex("365f5f375f5f365f")}
+
+// constantVia tells a shell that forwards everything from code that calls a library.
+func constantVia(code []byte, facts bytecode.Facts) string {
+	const largestShell = 1024
+	switch {
+	case slices.ContainsFunc(clonePrefixes, func(prefix []byte) bool { return bytes.HasPrefix(code, prefix) }):
+		return ViaEIP1167
+	case len(facts.Selectors) == 0 && len(code) <= largestShell:
+		return ViaFixed
+	}
+	return ViaLibrary
+}
+
+func (r *resolver) readSlot(ctx context.Context, key common.Hash) (common.Address, error) {
+	if r.storage[key] == nil {
+		r.storage[key] = new(common.Hash)
+		if err := r.client.Do(ctx, chain.StorageAt(r.root, key, r.block, r.storage[key])); err != nil {
+			return common.Address{}, err
+		}
+	}
+	slot := Slot{key, common.BytesToAddress(r.storage[key][:])}
+	if !slices.Contains(r.found.Slots, slot) {
+		r.found.Slots = append(r.found.Slots, slot)
+	}
+	return slot.Value, nil
+}
+
+func (r *resolver) askBeacon(ctx context.Context, beacon common.Address) (common.Address, error) {
+	question := newBeaconQuestion(r.root, beacon, r.block)
+	if err := r.client.Batch(ctx, question.call); err != nil {
+		return common.Address{}, err
+	}
+	answer, err := question.answer()
+	if found := (Beacon{beacon, answer}); !slices.Contains(r.found.Beacons, found) {
+		r.found.Beacons = append(r.found.Beacons, found)
+	}
+	return answer, err
+}
+
+// beaconQuestion is a call of its own and not a lens read, because it must come
+// from the proxy: a beacon can give everyone else another answer.
+type beaconQuestion struct {
+	call  *chain.Call
+	reply []byte
+}
+
+func newBeaconQuestion(proxy, beacon common.Address, block uint64) *beaconQuestion {
+	q := &beaconQuestion{}
+	getter := bytecode.SelectorOf("implementation()")
+	q.call = chain.EthCall(chain.Message{From: proxy, To: &beacon, Data: getter[:], Gas: lens.DefaultGas}, block, &q.reply)
+	return q
+}
+
+func (q *beaconQuestion) answer() (common.Address, error) {
+	if _, reverted := errors.AsType[*chain.RevertError](q.call.Err); reverted {
+		return common.Address{}, nil
+	}
+	if q.call.Err != nil || len(q.reply) < common.HashLength {
+		return common.Address{}, q.call.Err
+	}
+	return common.BytesToAddress(q.reply[:common.HashLength]), nil
+}
+
+func firstFailure(calls []*chain.Call) error {
+	for _, call := range calls {
+		if call.Err != nil {
+			return call.Err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+// Package proxy finds all the code that runs when an address is called, and
+// checks cheaply that it is still the same.
+package proxy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
+)
+
+// The ways in which one contract leads to another. They are stored in pins.
+const (
+	ViaEIP1967 = "eip1967"
+	ViaEIP1822 = "eip1822"
+	ViaEIP1167 = "eip1167"
+	ViaEIP7702 = "eip7702"
+	ViaBeacon  = "beacon"
+	ViaSlot    = "custom-slot"
+	ViaFixed   = "fixed" // a forwarder to a constant address that is not EIP-1167
+	ViaLibrary = "library"
+	// BeaconItself marks the contract that is asked for an implementation.
+	BeaconItself = "beacon-contract"
+)
+
+// Trace is the code behind an address and the reads that found it. Its JSON is
+// stored in pins.
+type Trace struct {
+	// Links starts with the address itself.
+	Links   []Link   `json:"links"`
+	Slots   []Slot   `json:"slots,omitempty"`
+	Beacons []Beacon `json:"beacons,omitempty"`
+	// Path lists the steps from the address to Implementation.
+	Path           []string       `json:"path,omitempty"`
+	Implementation common.Address `json:"implementation,omitzero"`
+	Upgradeable    bool           `json:"upgradeable,omitempty"`
+	// Unresolved is the first contract with a DELEGATECALL whose target is unknown.
+	Unresolved common.Address `json:"unresolved,omitzero"`
+}
+
+// Link is one contract. Codehash is zero if it has no code.
+type Link struct {
+	Address  common.Address `json:"address"`
+	Codehash common.Hash    `json:"codehash"`
+	Size     int            `json:"size"`
+	Via      string         `json:"via,omitempty"`
+}
+
+// Slot is an address in the storage of the traced contract, where all the
+// code behind it runs.
+type Slot struct {
+	Key   common.Hash    `json:"key"`
+	Value common.Address `json:"value"`
+}
+
+// Beacon is the answer of a beacon's implementation(), or zero if it gave none.
+type Beacon struct {
+	Address common.Address `json:"address"`
+	Answer  common.Address `json:"answer"`
+}
+
+// Root is the traced address.
+func (t Trace) Root() Link { return t.Links[0] }
+
+// HasCode reports whether anything is deployed at the traced address.
+func (t Trace) HasCode() bool { return t.Root().Size > 0 }
+
+// IsUnresolved reports whether code may run that the trace does not cover.
+func (t Trace) IsUnresolved() bool { return t.Unresolved != common.Address{} }
+
+// Kind spells Path as one word, such as "eip1167>beacon".
+func (t Trace) Kind() string { return strings.Join(t.Path, ">") }
+
+// Logic is the contract at the end of the proxies, or the root if there are none.
+func (t Trace) Logic() Link {
+	if i := t.indexOf(t.Implementation); i >= 0 {
+		return t.Links[i]
+	}
+	return t.Root()
+}
+
+func (t Trace) indexOf(address common.Address) int {
+	return slices.IndexFunc(t.Links, func(l Link) bool { return l.Address == address })
+}
+
+// Fingerprint changes whenever other code would run, or a read that
+// [Verify] makes would give another answer.
+func (t Trace) Fingerprint() common.Hash {
+	var parts [][]byte
+	for _, l := range t.Links {
+		parts = append(parts, l.Address[:], l.Codehash[:])
+	}
+	for _, s := range t.Slots {
+		parts = append(parts, s.Key[:], s.Value[:])
+	}
+	for _, b := range t.Beacons {
+		parts = append(parts, b.Address[:], b.Answer[:])
+	}
+	return crypto.Keccak256Hash(parts...)
+}
+
+// Runs reports whether an address is among the contracts behind the root.
+func (t Trace) Runs(address common.Address) bool { return t.indexOf(address) > 0 }

@@ -1,0 +1,193 @@
+package passport
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/proxy"
+	"github.com/hookline/hookline/store"
+)
+
+// The events of v_pin_events, and the kinds of alert.
+const (
+	eventSeen     = "seen"
+	eventPinned   = "pinned"
+	eventUnpinned = "unpinned"
+	eventChanged  = "changed"
+	eventAccepted = "accepted"
+
+	alertCodeChanged = "code-changed"
+	alertProbeFailed = "probe-failed"
+)
+
+// record is a stored pin, and the changes to it that are not saved yet. Its
+// methods are the only ways in which a pin moves, and do no I/O.
+type record struct {
+	subject
+	// trust is zero, and the traces empty, for an address never seen.
+	trust        store.Trust
+	pinned, seen proxy.Trace
+	events       []store.PinEvent
+	alerts       []store.Alert
+}
+
+func (i *Inspector) records(ctx context.Context, subjects ...subject) ([]*record, error) {
+	addresses := make([]common.Address, len(subjects))
+	for n, s := range subjects {
+		addresses[n] = s.Address
+	}
+	stored, err := i.store.Trust(ctx, addresses...)
+	if err != nil {
+		return nil, err
+	}
+	records := make([]*record, len(subjects))
+	for n, s := range subjects {
+		r := &record{subject: s, trust: stored[s.Address]}
+		if r.exists() && !(decodeTrace(r.trust.Pinned, &r.pinned) && decodeTrace(r.trust.Seen, &r.seen)) {
+			return nil, fmt.Errorf("the index's pin of %s is damaged", text.Hex(s.Address))
+		}
+		records[n] = r
+	}
+	return records, nil
+}
+
+func decodeTrace(data []byte, into *proxy.Trace) bool {
+	return json.Unmarshal(data, into) == nil && len(into.Links) > 0
+}
+
+func (i *Inspector) record(ctx context.Context, s subject) (*record, error) {
+	records, err := i.records(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+// save commits the record together with whatever else the inspection holds.
+func (i *Inspector) save(ctx context.Context, r *record, in store.Inspection) (err error) {
+	pin := &r.trust.Pin
+	pin.Address, pin.Name = r.Address, r.name
+	pin.Codehash, pin.Implementation, pin.Proxy = r.pinned.Root().Codehash, r.pinned.Implementation, r.pinned.Kind()
+	if pin.Pinned, err = json.Marshal(r.pinned); err != nil {
+		return err
+	}
+	if pin.Seen, err = json.Marshal(r.seen); err != nil {
+		return err
+	}
+	in.Pin, in.Events, in.Alerts = *pin, r.events, r.alerts
+	if err := i.store.SaveInspection(ctx, in); err != nil {
+		return err
+	}
+	for _, alert := range r.alerts {
+		i.log.WarnContext(ctx, alert.Kind, "address", text.Hex(r.Address), "block", alert.Block, "detail", alert.Detail)
+	}
+	pin.Revision++
+	r.events, r.alerts = nil, nil
+	return nil
+}
+
+func (r *record) exists() bool { return r.trust.Status != "" }
+
+func (r *record) status() Status { return Status(r.trust.Status) }
+
+func (r *record) setStatus(status Status, reason string) {
+	r.trust.Status, r.trust.Reason = string(status), reason
+	r.trust.EverTrusted = r.trust.EverTrusted || status == Match
+}
+
+func (r *record) note(event, detail string, head chain.Header) {
+	r.events = append(r.events, store.PinEvent{
+		Block: head.Number, Time: head.Time, Event: event, Detail: detail,
+		Codehash: r.seen.Root().Codehash, Implementation: r.seen.Implementation,
+	})
+}
+
+func (r *record) alert(kind, detail string, head chain.Header) {
+	r.alerts = append(r.alerts, store.Alert{Kind: kind, Block: head.Number, Time: head.Time, Detail: detail})
+}
+
+// observe takes in the code found at a block, and reports whether it had changed.
+func (r *record) observe(now proxy.Trace, head chain.Header) (changed bool) {
+	r.trust.CheckedBlock = head.Number
+	if !r.exists() {
+		r.adopt(now, head, eventSeen, "first sight")
+		return false
+	}
+	difference := proxy.Difference(r.seen, now)
+	if r.supersededBy(now) {
+		r.accept(now, head, "the chain profile names this code")
+		return false
+	}
+	if difference == "" {
+		return false
+	}
+	r.seen, r.trust.SeenBlock = now, head.Number
+	r.note(eventChanged, difference, head)
+	if r.trust.EverTrusted {
+		r.alert(alertCodeChanged, difference, head)
+	}
+	if r.status() != Changed {
+		r.setStatus(Changed, changedAt(difference, head.Number))
+	}
+	return true
+}
+
+// supersededBy reports whether the profile has been edited to name the present code.
+func (r *record) supersededBy(now proxy.Trace) bool {
+	return r.objection(r.pinned) != "" && r.objection(now) == ""
+}
+
+func changedAt(difference string, block uint64) string {
+	return fmt.Sprintf("%s (seen at block %d)", difference, block)
+}
+
+func (r *record) accept(now proxy.Trace, head chain.Header, detail string) {
+	r.trust.Acceptances++
+	r.adopt(now, head, eventAccepted, detail)
+}
+
+// adopt makes some code the one to compare with. A contract is trusted at
+// once, and a hook when decide says so.
+func (r *record) adopt(now proxy.Trace, head chain.Header, event, detail string) {
+	r.pinned, r.seen = now, now
+	r.trust.SeenBlock, r.trust.CheckedBlock = head.Number, head.Number
+	r.note(event, detail, head)
+	switch objection := r.objection(now); {
+	case objection != "":
+		r.setStatus(Changed, objection)
+	case !now.HasCode():
+		r.setStatus(NoCode, reasonNoCode)
+	case r.name != "":
+		r.setStatus(Match, "")
+	default:
+		r.setStatus(New, "not probed yet")
+	}
+}
+
+const reasonNoCode = "nothing is deployed at this address"
+
+// objection says how some code differs from what the profile demands, or is "".
+func (s subject) objection(t proxy.Trace) string {
+	if s.Codehash != (common.Hash{}) && t.Root().Codehash != s.Codehash {
+		if !t.HasCode() {
+			return "it has no code, but the chain profile expects hash " + s.Codehash.Hex()
+		}
+		return fmt.Sprintf("its codehash is %s, but the chain profile expects %s", t.Root().Codehash.Hex(), s.Codehash.Hex())
+	}
+	if s.Implementation != (common.Address{}) && !t.Runs(s.Implementation) {
+		return fmt.Sprintf("its implementation is %s, but the chain profile expects %s", text.Hex(t.Implementation), text.Hex(s.Implementation))
+	}
+	return ""
+}
+
+func (i *Inspector) resolve(ctx context.Context, s subject, block uint64) (proxy.Resolution, error) {
+	if s.name == StockTokenBeacon {
+		return proxy.ResolveBeacon(ctx, i.client, block, s.Address)
+	}
+	return proxy.Resolve(ctx, i.client, block, s.Address)
+}
