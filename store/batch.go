@@ -20,8 +20,9 @@ type Batch struct {
 	Pools   []NewPool
 	Swaps   []Swap
 	Changes []LiquidityChange
-	// Witnesses are the blocks of a provisional batch that have logs.
-	Witnesses []BlockID
+	// Blocks are those that have logs, in order. A provisional batch's are kept
+	// as its witnesses.
+	Blocks []BlockID
 	// Head, if set, is the chain's newest block, and becomes the index's.
 	Head *chain.Header
 }
@@ -112,8 +113,10 @@ func (w *writer) cover(b *Batch) {
 		w.exec(`DELETE FROM witnesses WHERE block BETWEEN ? AND ?`, b.From, b.To)
 		w.covered[Provisional] = w.covered[Provisional].Without(b.Range)
 	}
-	for _, witness := range b.Witnesses {
-		w.exec(`INSERT INTO witnesses VALUES (?, ?)`, witness.Number, witness.Hash[:])
+	if slices.Contains(b.Streams, Provisional) {
+		for _, block := range b.Blocks {
+			w.exec(`INSERT INTO witnesses VALUES (?, ?)`, block.Number, block.Hash[:])
+		}
 	}
 	for _, stream := range b.Streams {
 		w.covered[stream] = w.covered[stream].with(b.Range)

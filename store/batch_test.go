@@ -50,7 +50,7 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 	straight.advance(101, 2*hour, late()...)
 
 	shuffled.advance(101, 2*hour, late()...)
-	require.NoError(t, shuffled.AddPools(t.Context(), []uniswap.Pool{hookedPool}))
+	require.NoError(t, shuffled.AddPools(t.Context(), []store.NewPool{{Pool: hookedPool}}))
 	shuffled.apply(batch(0, 100, early()...), batch(0, 2*hour, append(early(), late()...)...))
 
 	assert.Equal(t, straight.dump(), shuffled.dump())

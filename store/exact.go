@@ -61,10 +61,14 @@ type exactAmount struct{ *uniswap.Int128 }
 func (a exactAmount) Scan(src any) error {
 	x, err := parseExact(src)
 	if err == nil {
-		words, _ := uint256.FromBig(x) // two's complement
-		*a.Int128 = uniswap.Int128{Hi: int64(words[1]), Lo: words[0]}
+		*a.Int128 = toInt128(x)
 	}
 	return err
+}
+
+func toInt128(x *big.Int) uniswap.Int128 {
+	words, _ := uint256.FromBig(x) // two's complement
+	return uniswap.Int128{Hi: int64(words[1]), Lo: words[0]}
 }
 
 // volume is a signed sum of magnitudes, in two's complement.

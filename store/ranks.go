@@ -24,7 +24,7 @@ var windowSeconds = map[Window]int64{
 
 // Rank brings what is derived from the rollups up to date: prices, each hook's
 // hours, the ranking for every window, and the list of busy pools. The long
-// reads do not hold the writer. It must not run beside another Rank.
+// reads do not hold the writer.
 func (s *Store) Rank(ctx context.Context) error {
 	// Oldest first, since an hour may inherit prices from the one before.
 	for hour := int64(-1); hour != 0; {

@@ -53,6 +53,16 @@ func (s *Store) Rewind(ctx context.Context, fork uint64) error {
 	})
 }
 
+// Unsettle makes the kept swaps of a range provisional again, so that they are
+// read once more.
+func (s *Store) Unsettle(ctx context.Context, r Range) error {
+	return s.update(ctx, "unsettle blocks", func(t *txn) {
+		covered := t.coverage()
+		covered[Provisional] = covered[Provisional].with(covered[Swaps].Within(r.From, r.To)...)
+		t.saveCoverage(covered)
+	})
+}
+
 // dropHoursFrom serves a fork so deep that some of its swaps have aged out and
 // cannot be subtracted. It uncounts whole hours, from the one holding the fork.
 func (w *writer) dropHoursFrom(fork uint64) {

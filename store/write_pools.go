@@ -8,11 +8,11 @@ import (
 )
 
 // AddPools stores pools that a look-up found ahead of the backfill.
-func (s *Store) AddPools(ctx context.Context, pools []uniswap.Pool) error {
+func (s *Store) AddPools(ctx context.Context, pools []NewPool) error {
 	return s.update(ctx, "store pools", func(t *txn) {
 		w := newWriter(t)
 		for _, pool := range pools {
-			w.addPool(NewPool{Pool: pool})
+			w.addPool(pool)
 		}
 		w.finish()
 	})

@@ -1,0 +1,140 @@
+package indexer
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/store"
+)
+
+// logsPerCommit is where waiting batches stop being joined. Larger transactions
+// rewrite fewer pages, but the head waits for each.
+const logsPerCommit = 25_000
+
+// readers is how many ranges of a stream are read at once.
+var readers = map[store.Stream]int{store.Swaps: 3, store.V4Pools: 1, store.V3Pools: 1}
+
+// backfill fills the gaps of every stream, side by side.
+func (x *Indexer) backfill(ctx context.Context, m mode) error {
+	for {
+		on := x.current.Load()
+		group, ctx := errgroup.WithContext(ctx)
+		for stream := range readers {
+			group.Go(func() error { return x.backfillStream(ctx, m, stream) })
+		}
+		if err := group.Wait(); err != nil || on == x.current.Load() {
+			return err
+		}
+	}
+}
+
+func (x *Indexer) backfillStream(ctx context.Context, m mode, stream store.Stream) error {
+	for {
+		var done bool
+		err := x.persist(ctx, m, "backfill "+string(stream), func(ctx context.Context) (err error) {
+			done, err = x.fillGaps(ctx, stream)
+			return err
+		})
+		if err != nil || done && m == untilCaughtUp {
+			return err
+		}
+		if done && !pause(ctx, x.scaled(2*time.Second)) {
+			return ctx.Err()
+		}
+	}
+}
+
+// gaps is what a stream lacks below the provisional blocks.
+func (x *Indexer) gaps(ctx context.Context, on *branch, stream store.Stream) (gaps store.Ranges, head uint64, err error) {
+	status, err := x.store.Status(ctx)
+	if err == nil && status.Empty() {
+		err = errBehind // rolled back to nothing: the head comes first
+	}
+	if err == nil && stream == store.Swaps && !status.HistoryKnown {
+		status.HistoryBlock, err = x.moveHistory(ctx, on, on.settled, status, headOf(status))
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	young := store.Range{From: firstProvisional(status, status.HeadBlock), To: status.HeadBlock}
+	return status.Missing(stream).Without(young), status.HeadBlock, nil
+}
+
+// fillGaps makes one pass over a stream's gaps, newest first, with reading,
+// decoding and writing all under way at once. It reports true if it found none.
+func (x *Indexer) fillGaps(ctx context.Context, stream store.Stream) (done bool, err error) {
+	on := x.current.Load()
+	gaps, head, err := x.gaps(ctx, on, stream)
+	if err != nil || len(gaps) == 0 {
+		return err == nil, err
+	}
+
+	batches := make(chan *store.Batch, readers[stream])
+	group, ctx := errgroup.WithContext(ctx)
+	var readErr error
+	group.Go(func() error {
+		defer close(batches)
+		// A failed read must not cancel the commit of what was read before it.
+		readErr = readGaps(ctx, x.source(on, stream), gaps, head, readers[stream], batches)
+		return nil
+	})
+	group.Go(func() error { return x.commitAll(ctx, on, batches) })
+	if err := group.Wait(); err != nil {
+		return false, err
+	}
+	return false, readErr
+}
+
+// readGaps goes on past a range that fails, so that one range which no endpoint
+// will serve does not hold up those before it. It stops at several failures.
+func readGaps(ctx context.Context, s source, gaps store.Ranges, head uint64, workers int, out chan<- *store.Batch) error {
+	send := func(b *store.Batch) error {
+		select {
+		case out <- b:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(workers)
+	failures := make(chan error, maxFailures)
+	for _, gap := range slices.Backward(gaps) {
+		for more := true; more && ctx.Err() == nil && len(failures) < cap(failures); {
+			part := store.Range{From: gap.To - min(gap.To-gap.From, s.client.Span(s.filter)-1), To: gap.To}
+			group.Go(func() error {
+				err := s.each(ctx, part, head, send)
+				if err != nil {
+					select {
+					case failures <- err:
+					default:
+					}
+				}
+				return err
+			})
+			more, gap.To = part.From > gap.From, part.From-1
+		}
+	}
+	return group.Wait()
+}
+
+// commitAll writes batches as they come, joining those that are waiting.
+func (x *Indexer) commitAll(ctx context.Context, on *branch, batches <-chan *store.Batch) error {
+	for b := range batches {
+		joined := []*store.Batch{b}
+		for logs := logCount(b); logs < logsPerCommit && len(batches) > 0; logs += logCount(b) {
+			b = <-batches
+			joined = append(joined, b)
+		}
+		if err := x.awaitRoom(ctx); err != nil {
+			return err
+		}
+		if err := x.commit(ctx, on, joined...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package indexer
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/indexer/internal/clock"
+	"github.com/hookline/hookline/store"
+)
+
+func headOf(status store.Status) chain.Header {
+	return chain.Header{Number: status.HeadBlock, Time: status.HeadTime}
+}
+
+// moveHistory finds and records the block at which the kept history begins.
+func (x *Indexer) moveHistory(ctx context.Context, on *branch, c *clock.Clock, status store.Status, head chain.Header) (uint64, error) {
+	block := status.StartBlock
+	if seconds := uint64(status.History / time.Second); seconds > 0 && seconds < head.Time && block < head.Number {
+		var err error
+		// It only moves forward, so the search may start where it stands.
+		if block, err = c.BlockAt(ctx, head.Time-seconds, status.HistoryBlock, head.Number); err != nil {
+			return 0, err
+		}
+	}
+	if status.HistoryKnown && block == status.HistoryBlock {
+		return block, nil
+	}
+	return block, x.write(on, func() error { return x.store.SetHistoryBlock(ctx, block) })
+}
+
+// ageOut deletes the raw swaps that are older than the kept history.
+func (x *Indexer) ageOut(ctx context.Context) (bool, error) {
+	on := x.current.Load()
+	status, err := x.store.Status(ctx)
+	if err != nil || status.Empty() {
+		return false, err
+	}
+	before, err := x.moveHistory(ctx, on, on.settled, status, headOf(status))
+	if err != nil {
+		return false, err
+	}
+	if x.opts.Archive != nil {
+		archived, err := x.opts.Archive(ctx, before)
+		if err != nil {
+			return false, fmt.Errorf("nothing ages out until it is archived: %w", err)
+		}
+		before = min(before, archived)
+	}
+	return false, x.store.Prune(ctx, before)
+}

@@ -1,0 +1,161 @@
+// Package indexer follows Uniswap's logs into the index.
+//
+// It reads the head first and then works backwards: pools to the profile's start
+// block, swaps as far as the kept history. The newest blocks are provisional and
+// are read again once they have aged, because a node that lags answers with too
+// few logs and no error. Recurring jobs add what logs do not tell: token names,
+// pool depths, ranks, and through a passport.Inspector, pins and passports.
+package indexer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/indexer/internal/lookup"
+	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/store"
+)
+
+const (
+	// KeepAll is the Options.History that never lets a swap age out.
+	KeepAll time.Duration = -1
+	// MinHistory is the shortest history. A reorg subtracts raw swaps from the
+	// rollups, so they must outlast the quarter of an hour that finality takes.
+	MinHistory = 30 * time.Minute
+
+	// defaultPoll leaves the jobs room under five calls a second: a poll takes three.
+	defaultPoll = 750 * time.Millisecond
+)
+
+// Options configure an Indexer. The zero value indexes without passports.
+type Options struct {
+	// History is how far back swaps are fetched and kept. Zero keeps what the
+	// index remembers, which is two days for a new one.
+	History time.Duration
+	// Inspector, if set, pins code and writes passports.
+	Inspector *passport.Inspector
+	// Archive, if set, is called before the swaps below a block age out, and
+	// returns the block below which they may.
+	Archive func(ctx context.Context, before uint64) (uint64, error)
+	// Jobs run beside the indexer's own.
+	Jobs []Job
+	// Poll is the time between looks at the head. Every other interval scales
+	// with it, so that a test can make them all short.
+	Poll time.Duration
+	// Logger hears of faults and reorgs. Nil discards them.
+	Logger *slog.Logger
+}
+
+// Indexer moves one index toward one chain.
+type Indexer struct {
+	// client follows the head. background does all else, and gives way to it.
+	client, background *chain.Client
+	profile            *chain.Profile
+	store              *store.Store
+	lookup             lookup.Chain
+	opts               Options
+	log                *slog.Logger
+
+	committer
+	tail    tailState
+	ranking rankingState
+	v3Asked v3Asked
+
+	logs, reorgs, faults atomic.Uint64
+}
+
+// New makes an indexer, without touching the chain or the index.
+func New(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) (*Indexer, error) {
+	if opts.History != 0 && opts.History != KeepAll && opts.History < MinHistory {
+		return nil, fmt.Errorf("a history of %s is too short: the least is %s", opts.History, MinHistory)
+	}
+	opts.Poll = cmp.Or(opts.Poll, defaultPoll)
+	x := &Indexer{client: c, background: c.Background(), profile: p, store: s, opts: opts}
+	x.log = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	x.lookup = lookup.Chain{Client: x.background, Contracts: p.Contracts}
+	x.current.Store(x.newBranch())
+	x.ranking.due.Store(true)
+	return x, nil
+}
+
+// Stats counts what an indexer has done since it was made.
+type Stats struct {
+	// Logs counts those committed, also when read for a second time.
+	Logs uint64
+	// Faults counts failed steps, each of which is tried again.
+	Reorgs, Faults uint64
+}
+
+// Stats may be called while the indexer runs.
+func (x *Indexer) Stats() Stats {
+	return Stats{Logs: x.logs.Load(), Reorgs: x.reorgs.Load(), Faults: x.faults.Load()}
+}
+
+// Run follows the chain until ctx ends, and then returns nil. It outlasts any
+// fault of an endpoint or of the disk. It returns an error only if another
+// indexer holds the index or an endpoint serves another chain.
+func (x *Indexer) Run(ctx context.Context) error {
+	err := x.claimed(ctx, func() error { return x.serve(ctx, forever) })
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// Once catches up with the chain, runs every job until nothing is due, and
+// returns. It fails if it cannot catch up. A job that fails is only logged.
+func (x *Indexer) Once(ctx context.Context) error {
+	return x.claimed(ctx, func() error {
+		err := x.serve(ctx, untilCaughtUp)
+		if err == nil {
+			err = x.rereadAll(ctx)
+		}
+		if err != nil {
+			return fmt.Errorf("could not catch up: %w", err)
+		}
+		x.drain(ctx)
+		return ctx.Err()
+	})
+}
+
+func (x *Indexer) claimed(ctx context.Context, work func() error) (err error) {
+	release, err := x.store.Claim()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, release()) }()
+	if x.opts.History != 0 {
+		if err := x.store.SetHistory(ctx, max(0, x.opts.History)); err != nil {
+			return err
+		}
+	}
+	return work()
+}
+
+// serve runs the head, the backfill and the jobs side by side.
+func (x *Indexer) serve(ctx context.Context, m mode) error {
+	if err := x.persist(ctx, m, "reach the head", x.start); err != nil {
+		return err
+	}
+	x.warmUp(ctx)
+
+	group, ctx := errgroup.WithContext(ctx)
+	sidework, stop := context.WithCancel(ctx)
+	group.Go(func() error { return x.follow(sidework) })
+	group.Go(func() error { x.schedule(sidework); return nil })
+	group.Go(func() error { defer stop(); return x.backfill(ctx, m) })
+	return group.Wait()
+}
+
+// scaled is a usual interval at this indexer's pace.
+func (x *Indexer) scaled(d time.Duration) time.Duration {
+	return time.Duration(float64(d) * float64(x.opts.Poll) / float64(defaultPoll))
+}

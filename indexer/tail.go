@@ -1,0 +1,102 @@
+package indexer
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/hookline/hookline/store"
+)
+
+// minTailAge is how long Once lets the head age before reading the tail again.
+const minTailAge = 2 * time.Second
+
+type tailState struct {
+	// lastAdvance is when the head last moved, in Unix nanoseconds.
+	lastAdvance atomic.Int64
+	// heads are the index's heads at the last two runs of rereadTail.
+	heads [2]uint64
+}
+
+// rereadTail settles the provisional blocks that are deep enough. It also takes
+// a second look at those that have aged by one run of this job, so that a gap
+// lasts seconds and not a minute.
+func (x *Indexer) rereadTail(ctx context.Context) (bool, error) {
+	status, err := x.store.Status(ctx)
+	if err != nil {
+		return false, err
+	}
+	heads := x.tail.heads
+	aged := store.Range{From: heads[0] + 1, To: heads[1]}
+	if status.HeadBlock == heads[1] {
+		aged.From = 0 // the chain stands still, so depth will not settle anything
+	}
+	if err := x.reread(ctx, aged); err != nil {
+		return false, err
+	}
+	x.tail.heads = [2]uint64{heads[1], status.HeadBlock}
+	return false, nil
+}
+
+// rereadAll reads the whole tail again, and fills any gap that a reorg opens.
+func (x *Indexer) rereadAll(ctx context.Context) error {
+	pause(ctx, x.scaled(minTailAge)-time.Since(time.Unix(0, x.tail.lastAdvance.Load())))
+	on := x.current.Load()
+	return x.persist(ctx, untilCaughtUp, "read the tail again", func(ctx context.Context) error {
+		if on != x.current.Load() {
+			on = x.current.Load()
+			if err := x.serve(ctx, untilCaughtUp); err != nil {
+				return err
+			}
+		}
+		return x.reread(ctx, store.Range{To: 1<<63 - 1})
+	})
+}
+
+// reread settles what can be settled, and refreshes the rest within a range.
+func (x *Indexer) reread(ctx context.Context, refresh store.Range) error {
+	on := x.current.Load()
+	status, err := x.store.Status(ctx)
+	if err != nil {
+		return err
+	}
+	tail := status.Coverage[store.Provisional]
+	young := tail.Within(firstProvisional(status, status.HeadBlock), status.HeadBlock)
+	replace := func(b *store.Batch) error {
+		if err := x.checkWitnesses(ctx, on, b); err != nil {
+			return err
+		}
+		return x.commit(ctx, on, b)
+	}
+	for _, r := range tail.Without(young...).Within(0, status.HeadBlock) {
+		if err := x.settling(on).each(ctx, r, status.HeadBlock, replace); err != nil {
+			return err
+		}
+	}
+	for _, r := range young.Within(refresh.From, refresh.To) {
+		if err := x.source(on, store.Provisional).each(ctx, r, status.HeadBlock, replace); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkWitnesses refuses a batch that lacks a block whose logs the index holds.
+// Either the chain has lost that block, or the node that answered never had it.
+func (x *Indexer) checkWitnesses(ctx context.Context, on *branch, b *store.Batch) error {
+	witnesses, err := x.store.Witnesses(ctx, b.Range)
+	if err != nil {
+		return err
+	}
+	for _, witness := range witnesses {
+		if !slices.Contains(b.Blocks, witness) {
+			if err := x.check(ctx, on, witness); err != nil {
+				return err
+			}
+			return fmt.Errorf("%w: it left out the logs of block %d", errBehind, witness.Number)
+		}
+	}
+	return nil
+}
