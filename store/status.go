@@ -70,10 +70,14 @@ func (st Status) Missing(stream Stream) Ranges {
 
 // Progress is the part of a stream that has been read, from 0 to 1.
 func (st Status) Progress(stream Stream) float64 {
-	if st.Empty() {
+	wanted, missing := st.wanted(stream).Blocks(), st.Missing(stream).Blocks()
+	switch {
+	case st.Empty():
 		return 0
+	case missing == 0:
+		return 1
 	}
-	return 1 - float64(st.Missing(stream).Blocks())/float64(max(1, st.wanted(stream).Blocks()))
+	return float64(wanted-missing) / float64(wanted)
 }
 
 // Lag is the time since the index was last seen to be at the chain's head.

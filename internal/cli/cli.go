@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -33,12 +34,15 @@ func Version() string {
 
 // Logger writes structured lines to standard error, at the level that
 // HOOKLINE_LOG names: debug, info (the default), warn or error.
-func Logger() *slog.Logger {
+func Logger() *slog.Logger { return LoggerTo(os.Stderr) }
+
+// LoggerTo is Logger for another destination.
+func LoggerTo(w io.Writer) *slog.Logger {
 	var level slog.Level
 	if err := level.UnmarshalText([]byte(os.Getenv("HOOKLINE_LOG"))); err != nil {
 		level = slog.LevelInfo
 	}
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
 }
 
 type misuse struct{ error }

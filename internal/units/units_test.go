@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,4 +47,16 @@ func FuzzParse(f *testing.F) {
 			require.Zero(t, v.Cmp(again))
 		}
 	})
+}
+
+func TestParseDuration(t *testing.T) {
+	for input, want := range map[string]time.Duration{"30d": 720 * time.Hour, "1.5D": 36 * time.Hour, "90m": 90 * time.Minute, "0": 0} {
+		got, err := units.ParseDuration(input)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	for _, input := range []string{"", "30", "-1h", "d", "999999d", "a week"} {
+		_, err := units.ParseDuration(input)
+		assert.ErrorContains(t, err, "such as 30d")
+	}
 }

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/indexer"
+	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/progress"
+	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/store"
+)
+
+type runFlags struct {
+	history string
+	once    bool
+}
+
+func runCommand(flags *settings.Chain) *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Follow the chain into the index",
+		Long: `Follows the head, and behind it reads pools back to the chain's start and swaps
+back to --history. The index is good for trading within a minute. Stop it at any
+time: it goes on where it left off.`,
+		Example: `  indexer run
+  indexer run --history 30d --listen 127.0.0.1:8090
+  indexer run --once --rpc https://rpc.example/KEY`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			opts, err := f.options()
+			if err != nil {
+				return cli.Misuse(err)
+			}
+			display := progress.New(os.Stderr)
+			return with(cmd.Context(), flags, store.Open, display.Log, func(s session) error {
+				return f.run(cmd.Context(), s, opts, display)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&f.history, "history", "", "how far back swaps are fetched and kept: a `span` such as 30d, or all (default: as last time, or 2d)")
+	cmd.Flags().BoolVar(&f.once, "once", false, "catch up, run every job until nothing is due, and exit")
+	return cmd
+}
+
+func (f runFlags) options() (opts indexer.Options, err error) {
+	opts.History, err = parseHistory(f.history)
+	return opts, err
+}
+
+func parseHistory(s string) (time.Duration, error) {
+	switch strings.ToLower(s) {
+	case "":
+		return 0, nil
+	case "all":
+		return indexer.KeepAll, nil
+	}
+	history, err := units.ParseDuration(s)
+	if err != nil {
+		return 0, fmt.Errorf("--history: %w, or all", err)
+	}
+	if history < indexer.MinHistory {
+		return 0, fmt.Errorf("--history must be at least %.0fm", indexer.MinHistory.Minutes())
+	}
+	return history, nil
+}
+
+func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, display *progress.Display) error {
+	opts.Logger = s.log
+	x, err := indexer.New(s.client, s.profile, s.index, opts)
+	if err != nil {
+		return err
+	}
+	s.log.Info("indexing", "chain", s.profile.ChainID, "index", s.index.Path())
+
+	group, ctx := errgroup.WithContext(ctx)
+	sidework, stop := context.WithCancel(ctx)
+	group.Go(func() error {
+		display.Watch(sidework, s.index, func() uint64 { return x.Stats().Logs })
+		return nil
+	})
+	group.Go(func() error {
+		defer stop()
+		if !f.once {
+			return x.Run(ctx)
+		}
+		err := x.Once(ctx)
+		if errors.Is(err, context.Canceled) {
+			return errors.New("stopped before it had caught up")
+		}
+		return err
+	})
+	return group.Wait()
+}
