@@ -26,6 +26,9 @@ func (p *Policy) Describe() string {
 	row("Tokens", p.describeTokens()...)
 	row("Slippage", fmt.Sprintf("up to %d bps", p.MaxSlippageBps))
 	row("Price impact", fmt.Sprintf("up to %s%%", number(p.MaxPriceImpactPct)))
+	if p.MaxLossPct != nil {
+		row("Value lost", fmt.Sprintf("up to %s%%, fees included", number(*p.MaxLossPct)))
+	}
 	row("Hooks", p.describeHooks()...)
 	if p.RequireSimulation {
 		row("Simulation", "required")

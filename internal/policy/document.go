@@ -30,6 +30,7 @@ type Document struct {
 	AllowVerifiedStockTokens bool              `json:"allowVerifiedStockTokens"`
 	MaxSlippageBps           *float64          `json:"maxSlippageBps,omitempty"`
 	MaxPriceImpactPct        *float64          `json:"maxPriceImpactPct,omitempty"`
+	MaxLossPct               *float64          `json:"maxLossPct,omitempty"`
 	Hooks                    bool              `json:"hooks"`
 	PinnedHooksOnly          bool              `json:"pinnedHooksOnly"`
 	RequireSimulation        bool              `json:"requireSimulation"`
@@ -81,6 +82,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 		Allowlist:         v.tokens(d.Allowlist),
 		AllowStockTokens:  d.AllowVerifiedStockTokens,
 		MaxSlippageBps:    v.whole("maxSlippageBps", d.MaxSlippageBps, 1, SlippageLimitBps),
+		MaxLossPct:        v.between("maxLossPct", d.MaxLossPct, 100),
 		RequireSimulation: d.RequireSimulation,
 		Hooks:             d.Hooks,
 		PinnedHooksOnly:   d.PinnedHooksOnly,

@@ -285,6 +285,12 @@ func TestZerohookTakeover(t *testing.T) {
 	assert.Equal(t, "0.01 ETH for USDG", log[0].Summary)
 }
 
+func TestAZerohookDateInSecondsStillCounts(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "ledger.json")
+	require.NoError(t, os.WriteFile(path, fmt.Appendf(nil, `[{"at": 0, "usd": 1}, {"at": %d, "usd": 5}]`, time.Now().Unix()), 0o600))
+	assert.EqualValues(t, 5, spent(t, openAt(t, path)))
+}
+
 func TestLinksToALedgerShareIt(t *testing.T) {
 	path, _ := zerohookLedger(t, 30)
 	link := filepath.Join(t.TempDir(), "link")
@@ -300,7 +306,7 @@ func TestABrokenZerohookLedgerRefuses(t *testing.T) {
 		`[{"at": 1800000000000, "usd": -5}]`:     `entry 1 needs "usd"`,
 		`[{"at": 1800000000000, "usd": "5"}]`:    "usd must be a number",
 		`[{"at": 1800000000000, "usd": 1e300}]`:  "total",
-		`[{"at": 1800000000, "usd": 5}]`:         "Unix milliseconds",
+		`[{"at": 1800000000000000, "usd": 5}]`:   "Unix milliseconds",
 		`[null]`:                                 `entry 1 needs "at"`,
 		`{}`:                                     "must be a list",
 		`null`:                                   "must be a list",

@@ -27,6 +27,7 @@ type Policy struct {
 	AllowStockTokens      bool
 	MaxSlippageBps        int
 	MaxPriceImpactPct     float64
+	MaxLossPct            *float64
 	RequireSimulation     bool
 	FeeBps                uint16
 	FeeRecipient          common.Address

@@ -130,6 +130,7 @@ func TestLoaderAndSchema(t *testing.T) {
 		{changes: `"feeBps": 10`, fault: "needs a feeRecipient"},
 		{changes: `"feeRecipient": "` + other.Hex() + `"`, fault: "needs feeBps"},
 		{changes: `"feeBps": 51, "feeRecipient": "` + other.Hex() + `"`, fault: "from 0 to 50"},
+		{changes: `"maxLossPct": 101`, fault: "from 0 to 100"},
 		{changes: `"minHookScore": 101`, fault: "from 0 to 100"},
 		{changes: `"maxHookFeeBps": -1`, fault: "from 0 to 10000"},
 		{changes: `"denyHooks": ["0x12"]`, fault: "denyHooks[0]"},

@@ -12,6 +12,7 @@ const (
 	RuleDaily      = "Daily cap"
 	RuleSlippage   = "Slippage"
 	RuleImpact     = "Price impact"
+	RuleLoss       = "Value lost"
 	RulePins       = "Pinned contracts"
 	RuleHooks      = "Hooks in route"
 	RuleBalance    = "Balance"

@@ -16,6 +16,7 @@ type Swap struct {
 	Size        *USD // nil: the sold token has no price
 	SlippageBps int
 	ImpactPct   *float64 // nil: not measured
+	LossPct     *float64 // of the input's value, fees included; nil: a token has no price
 	Hooks       []Hook   // on the route
 
 	Pins, Balance, Simulation, Calldata Finding
@@ -28,19 +29,23 @@ type Swap struct {
 // CheckSwap evaluates every rule, so that a refusal names all that failed.
 func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
 	unpriced := symbol(s.In) + " has no USD price, so the size is unknown"
-	return []Rule{
+	rules := []Rule{
 		p.tokenRule("Sell", s.In),
 		p.tokenRule("Buy", s.Out),
 		sizeRule(RulePerTrade, s.Size, p.PerTradeUSD, unpriced),
 		dailyRule(RuleDaily, s.Size, p.DailyUSD, used, unpriced),
 		p.slippageRule(s.SlippageBps),
-		p.impactRule(s.ImpactPct),
+		percentRule(RuleImpact, s.ImpactPct, p.MaxPriceImpactPct),
 		s.Pins.rule(RulePins, s.Final),
 		p.hooksRule(s.Hooks),
 		s.Balance.rule(RuleBalance, s.Final),
 		p.simulationRule(s.Simulation, s.Final),
 		s.Calldata.rule(RuleCalldata, s.Final),
 	}
+	if p.MaxLossPct != nil {
+		rules = append(rules, percentRule(RuleLoss, s.LossPct, *p.MaxLossPct))
+	}
+	return rules
 }
 
 // Screen evaluates the rules that need nothing from the chain. An unlisted
@@ -99,12 +104,11 @@ func (p *Policy) slippageRule(bps int) Rule {
 		fmt.Sprintf("%d bps against a ceiling of %d", bps, p.MaxSlippageBps))
 }
 
-func (p *Policy) impactRule(pct *float64) Rule {
+func percentRule(name string, pct *float64, ceiling float64) Rule {
 	if pct == nil || math.IsNaN(*pct) || math.IsInf(*pct, 0) {
-		return Verdict(RuleImpact, false, "could not be measured")
+		return Verdict(name, false, "could not be measured")
 	}
-	return Verdict(RuleImpact, *pct <= p.MaxPriceImpactPct,
-		fmt.Sprintf("%.4f%% against a ceiling of %s%%", *pct, number(p.MaxPriceImpactPct)))
+	return Verdict(name, *pct <= ceiling, fmt.Sprintf("%.4f%% against a ceiling of %s%%", *pct, number(ceiling)))
 }
 
 func (p *Policy) simulationRule(f Finding, final bool) Rule {

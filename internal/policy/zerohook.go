@@ -18,10 +18,10 @@ import (
 const (
 	maxZerohookBytes = 16 << 20
 
-	// A date outside these years is in another unit. Seconds, read as
-	// milliseconds, would expire every spend at once.
-	earliestMillis = 1e11 // 1973
-	latestMillis   = 1e14 // 5138
+	// As milliseconds, a smaller date is before 1974. It is read as seconds,
+	// which would otherwise expire at once.
+	earliestMillis = 1e11
+	latestMillis   = 1e14 // the year 5138
 )
 
 // zerohookSpend is one entry of the JSON array that Zerohook keeps as its ledger.
@@ -64,8 +64,11 @@ func parseZerohook(raw []byte) ([]zerohookSpend, error) {
 	}
 	var total USD
 	for i, s := range spends {
-		if s.At == nil || *s.At < earliestMillis || *s.At > latestMillis {
+		if s.At == nil || *s.At < 0 || *s.At > latestMillis {
 			return nil, fmt.Errorf(`entry %d needs "at" in Unix milliseconds`, i+1)
+		}
+		if *s.At < earliestMillis {
+			*s.At *= 1000
 		}
 		if s.USD == nil || *s.USD < 0 {
 			return nil, fmt.Errorf(`entry %d needs "usd" of 0 or more`, i+1)

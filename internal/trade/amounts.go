@@ -23,6 +23,16 @@ func worth(amount *big.Int, price routing.Price) float64 {
 	return units.Float(amount, 0) * price.USD
 }
 
+// lossPct is by how much the output is worth less than the input, or nil
+// without both prices.
+func (d *deal) lossPct() *float64 {
+	sold, bought := worth(d.quote.AmountIn, d.quote.PriceIn), worth(d.net, d.quote.PriceOut)
+	if sold <= 0 || d.quote.PriceOut.USD <= 0 {
+		return nil
+	}
+	return new(100 * (1 - bought/sold))
+}
+
 // size is what a trade counts as against the caps, or nil if what it sells has
 // no price. Sold USDG counts at par. Otherwise the larger side counts, since
 // whoever can push down the price of the sold token could slip a large trade

@@ -69,6 +69,7 @@ func (s *Service) negotiate(ctx context.Context, r request) (*deal, error) {
 		In: policyToken(d.in), Out: policyToken(d.out),
 		Size:        s.size(d.in, d.out, d.maxIn, d.quote),
 		SlippageBps: d.slippageBps,
+		LossPct:     d.lossPct(),
 	}
 	if d.quote.Impact != nil {
 		d.facts.ImpactPct = new(*d.quote.Impact * 100)

@@ -21,8 +21,8 @@ const (
 // Price impact leaves fees out, and some pools charge 90%. A trade that loses
 // these shares of its value, whatever to, is worth a warning.
 const (
-	notableLoss = 0.02
-	severeLoss  = 0.10
+	notableLossPct = 2
+	severeLossPct  = 10
 )
 
 func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
@@ -33,14 +33,12 @@ func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
 	for _, pin := range d.check.ChangedContracts() {
 		warn(levelHigh, "%s", describePin(pin))
 	}
-	if sold, bought := worth(d.quote.AmountIn, d.quote.PriceIn), worth(d.net, d.quote.PriceOut); sold > 0 && bought > 0 {
-		if loss := 1 - bought/sold; loss >= notableLoss {
-			level := levelMedium
-			if loss >= severeLoss {
-				level = levelHigh
-			}
-			warn(level, "the output is worth %.1f%% less than the input, fees included", 100*loss)
+	if loss := d.facts.LossPct; loss != nil && *loss >= notableLossPct {
+		level := levelMedium
+		if *loss >= severeLossPct {
+			level = levelHigh
 		}
+		warn(level, "the output is worth %.1f%% less than the input, fees included", *loss)
 	}
 	for _, token := range []erc20.Token{d.in, d.out} {
 		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
