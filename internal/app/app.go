@@ -1,0 +1,119 @@
+// Package app wires the packages together from flags and variables, the same
+// way for every command that trades or checks a setup. Opening touches no network.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/trade"
+	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/store"
+)
+
+// Spending is the policy and its ledger. It needs no index and no endpoint.
+type Spending struct {
+	Profile *chain.Profile
+	Policy  *policy.Policy
+	Ledger  *policy.Ledger
+}
+
+// OpenSpending loads the chain profile and the policy, and names the ledger.
+func OpenSpending(flags settings.Chain, log *slog.Logger) (Spending, error) {
+	profile, err := flags.Profile()
+	if err != nil {
+		return Spending{}, err
+	}
+	rules, err := LoadPolicy(profile)
+	if err != nil {
+		return Spending{}, err
+	}
+	for _, warning := range rules.Warnings {
+		log.Warn("policy", "warning", warning)
+	}
+	ledger, err := OpenLedger(flags, profile)
+	return Spending{Profile: profile, Policy: rules, Ledger: ledger}, err
+}
+
+// LoadPolicy reads the policy that the variables name, or else the built-in one.
+func LoadPolicy(profile *chain.Profile) (*policy.Policy, error) {
+	return policy.Load(settings.Get("POLICY_FILE"), settings.Get("POLICY"), profile)
+}
+
+// OpenLedger names the ledger that the flags and variables point to.
+func OpenLedger(flags settings.Chain, profile *chain.Profile) (*policy.Ledger, error) {
+	path, err := flags.LedgerPath(profile)
+	if err != nil {
+		return nil, err
+	}
+	return policy.OpenLedger(path)
+}
+
+// Market is everything that a quote or a swap needs. Its index is read-only.
+type Market struct {
+	Spending
+	Client    *chain.Client
+	Store     *store.Store
+	Router    *routing.Router
+	Inspector *passport.Inspector
+	Trade     *trade.Service
+
+	log       *slog.Logger
+	discovery discovery
+}
+
+// OpenMarket opens the index, which may not exist yet, and reads the pools file.
+func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, log *slog.Logger) (*Market, error) {
+	m := &Market{Spending: spending, log: log}
+	path, err := flags.IndexPath(m.Profile)
+	if err != nil {
+		return nil, err
+	}
+	if m.discovery.blocks, err = discoverBlocks(); err != nil {
+		return nil, err
+	}
+	if m.Client, err = chain.NewClient(m.Profile, chain.Options{UserAgent: "hookline/" + cli.Version(), Logger: log}); err != nil {
+		return nil, err
+	}
+	if m.Store, err = store.OpenReader(ctx, path, m.Profile); err != nil {
+		return nil, err
+	}
+	m.Router = routing.New(m.Client, m.Profile, m.Store, routing.Options{})
+	if file := settings.Get("POOLS_FILE"); file != "" {
+		pools, err := routing.ReadPoolsFile(file)
+		if err != nil {
+			return nil, errors.Join(err, m.Close())
+		}
+		m.Router.AddPools(pools...)
+	}
+	m.Inspector = passport.NewInspector(m.Client, m.Profile, m.Store, passport.Options{BlockscoutKey: settings.Get("BLOCKSCOUT_KEY"), Logger: log})
+	m.Trade = trade.New(trade.Config{
+		Client: m.Client, Profile: m.Profile, Store: m.Store, Router: m.Router,
+		Inspector: m.Inspector, Policy: m.Policy, Ledger: m.Ledger,
+	})
+	return m, nil
+}
+
+// Start is for a server: it logs what the operator should mend, and begins the
+// scan for pools if one was asked for.
+func (m *Market) Start(ctx context.Context) {
+	if status, err := m.Store.Status(ctx); err == nil && status.Problem(0) != "" {
+		m.log.Warn(status.Problem(0), "index", m.Store.Path())
+	}
+	if err := m.Ledger.Usage(ctx, policy.KindSwap, 0).Err; err != nil {
+		m.log.Warn("every trade will be refused", "cause", err)
+	}
+	m.startDiscovery(ctx)
+}
+
+// Close ends the scan and releases the index.
+func (m *Market) Close() error {
+	m.discovery.stop()
+	return m.Store.Close()
+}

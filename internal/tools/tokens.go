@@ -1,0 +1,157 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/lookalike"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/store"
+)
+
+type findInput struct {
+	Query string `json:"query" min:"1" max:"128" jsonschema:"A symbol, a name, the start of either, or an address."`
+	Limit int    `json:"limit,omitempty" min:"1" max:"100" jsonschema:"How many tokens to return. The default is 10."`
+}
+
+type findResult struct {
+	Note   string       `json:"note"`
+	Tokens []foundToken `json:"tokens"`
+}
+
+type foundToken struct {
+	Address  string `json:"address" jsonschema:"What other tools take. Native ETH is the zero address."`
+	Symbol   string `json:"symbol"`
+	Name     string `json:"name"`
+	Decimals uint8  `json:"decimals"`
+	Pools    int64  `json:"pools"`
+	Genuine  bool   `json:"genuine" jsonschema:"ETH, WETH, USDG or a Stock Token, proven by its address or its code."`
+	IsStock  bool   `json:"isStockToken"`
+	Impostor bool   `json:"impostor" jsonschema:"Not genuine, but its symbol or name reads like that of a genuine token."`
+	Imitates string `json:"imitates,omitempty" jsonschema:"The genuine token's address."`
+}
+
+func (t Trading) findToken() *Operation {
+	return Define(Spec{
+		Name:  "find_token",
+		Title: "Find a token's address",
+		Description: "Finds token addresses by symbol or name. Genuine tokens (ETH, WETH, USDG and Stock Tokens) come first. " +
+			"One that copies a genuine token's symbol or name, also with look-alike letters, is marked impostor. " +
+			"Any other is unverified: have the user confirm its address.",
+		Local: true, Method: http.MethodGet, Path: "/tokens",
+	}, t.find)
+}
+
+func (t Trading) find(ctx context.Context, in findInput) (findResult, error) {
+	query, limit := strings.TrimSpace(in.Query), cmp.Or(in.Limit, 10)
+	if query == "" {
+		return findResult{}, Errorf(CodeInvalid, "query is blank")
+	}
+	genuine, err := t.genuineTokens(ctx)
+	if err != nil {
+		return findResult{}, err
+	}
+	spelled, err := t.Store.FindTokens(ctx, query, limit+1)
+	if err != nil {
+		return findResult{}, err
+	}
+	similar, err := t.Store.LookAlikes(ctx, query, limit+1)
+	if err != nil {
+		return findResult{}, err
+	}
+	tokens := rankTokens(query, slices.Concat(genuine.named(query), spelled, similar), genuine)
+
+	var result findResult
+	var cut string
+	if result.Tokens = tokens; len(tokens) > limit {
+		result.Tokens, cut = tokens[:limit], "More tokens match; raise limit or narrow the query."
+	}
+	result.Note = sentences(t.indexProblem(ctx), verdict(result.Tokens), cut)
+	return result, nil
+}
+
+func verdict(tokens []foundToken) string {
+	switch {
+	case len(tokens) == 0:
+		return "No token in an indexed pool matches."
+	case !tokens[0].Genuine:
+		return "None of these is verified, and anyone can copy a symbol or a name: confirm the address with the user."
+	}
+	return "Only tokens marked genuine are verified."
+}
+
+// genuineSet holds the tokens whose names can be believed.
+type genuineSet []store.Token
+
+func (t Trading) genuineTokens(ctx context.Context) (genuineSet, error) {
+	var cash []store.Token
+	for _, address := range []common.Address{{}, t.Profile.Contracts.WETH.Address, t.Profile.Contracts.USDG.Address} {
+		token, known, err := t.Store.Token(ctx, address)
+		if err != nil {
+			return nil, err
+		}
+		if known {
+			cash = append(cash, token)
+		}
+	}
+	stocks, err := t.Store.StockTokens(ctx)
+	return append(cash, stocks...), err
+}
+
+// named returns the tokens whose symbol or name reads like this one.
+func (g genuineSet) named(name string) []store.Token {
+	key := lookalike.Key(name)
+	return slices.DeleteFunc(slices.Clone(g), func(t store.Token) bool { return !readsAs(t, key) })
+}
+
+func readsAs(t store.Token, key string) bool {
+	return key != "" && (lookalike.Key(t.Symbol) == key || lookalike.Key(t.Name) == key)
+}
+
+// rankTokens marks each distinct token, and puts the genuine first; within each
+// kind, whole matches lead and then those with most pools.
+func rankTokens(query string, candidates []store.Token, genuine genuineSet) []foundToken {
+	isGenuine, owners := map[common.Address]bool{}, map[string]string{}
+	for _, t := range slices.Backward(genuine) {
+		isGenuine[t.Address] = true
+		owners[lookalike.Key(t.Name)], owners[lookalike.Key(t.Symbol)] = text.Hex(t.Address), text.Hex(t.Address)
+	}
+	delete(owners, "")
+
+	key := lookalike.Key(query)
+	rank := func(t store.Token) int {
+		switch genuine := isGenuine[t.Address]; {
+		case genuine && strings.EqualFold(t.Symbol, query):
+			return 0
+		case genuine && readsAs(t, key):
+			return 1
+		case genuine:
+			return 2
+		case readsAs(t, key):
+			return 3
+		}
+		return 4
+	}
+	slices.SortFunc(candidates, func(a, b store.Token) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(b.Pools, a.Pools), a.Address.Cmp(b.Address))
+	})
+
+	var found []foundToken
+	for _, t := range slices.CompactFunc(candidates, func(a, b store.Token) bool { return a.Address == b.Address }) {
+		token := foundToken{
+			Address: text.Hex(t.Address), Symbol: text.Inert(t.Symbol, 32), Name: text.Inert(t.Name, 80),
+			Decimals: t.Decimals, Pools: t.Pools, Genuine: isGenuine[t.Address], IsStock: t.IsStock,
+		}
+		if !token.Genuine {
+			token.Imitates = cmp.Or(owners[lookalike.Key(t.Symbol)], owners[lookalike.Key(t.Name)])
+			token.Impostor = token.Imitates != ""
+		}
+		found = append(found, token)
+	}
+	return found
+}
