@@ -1,0 +1,152 @@
+package indexer_test
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/indexer"
+	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
+)
+
+const (
+	testPoll = 5 * time.Millisecond
+	patience = time.Minute
+)
+
+// rig is an index of a synthetic chain, through endpoints that a test may swap.
+type rig struct {
+	t         testing.TB
+	chain     *fakechain.Chain
+	server    *fakechain.Server
+	endpoints []http.RoundTripper
+	index     *store.Store
+	opts      indexer.Options
+}
+
+func newRig(t testing.TB, c *fakechain.Chain, faults fakechain.Faults) *rig {
+	index, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "index.db"), c.Profile())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, index.Close()) })
+	server := fakechain.NewServer(c, faults)
+	return &rig{t, c, server, []http.RoundTripper{server}, index, indexer.Options{Poll: testPoll}}
+}
+
+func smallChain(seed uint64) *fakechain.Chain {
+	return fakechain.New(fakechain.Config{Seed: seed, Blocks: 3000, Pools: 80, Swaps: 600})
+}
+
+func (r *rig) indexer() *indexer.Indexer {
+	client := fakechain.Connect(r.chain.Profile(), chain.Options{}, r.endpoints...)
+	x, err := indexer.New(client, r.chain.Profile(), r.index, r.opts)
+	require.NoError(r.t, err)
+	return x
+}
+
+func (r *rig) once() *rig {
+	r.t.Helper()
+	require.NoError(r.t, r.indexer().Once(r.t.Context()))
+	return r
+}
+
+// run starts the service. It is stopped by the returned function, or with the test.
+func (r *rig) run() (x *indexer.Indexer, stop func()) {
+	x = r.indexer()
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- x.Run(ctx) }()
+	stop = sync.OnceFunc(func() {
+		cancel()
+		require.NoError(r.t, <-done)
+	})
+	r.t.Cleanup(stop)
+	return x, stop
+}
+
+func (r *rig) status() store.Status {
+	status, err := r.index.Status(context.Background())
+	require.NoError(r.t, err)
+	return status
+}
+
+func (r *rig) await(what string, happened func() bool) {
+	r.t.Helper()
+	require.Eventually(r.t, happened, patience, 2*time.Millisecond, what)
+}
+
+// rows runs a query as a researcher would, and spells each row as one line.
+func (r *rig) rows(query string, args ...any) (lines []string) {
+	db, err := sql.Open("sqlite", r.index.Path()+"?_pragma=busy_timeout(10000)")
+	require.NoError(r.t, err)
+	defer db.Close()
+	rows, err := db.Query(query, args...)
+	require.NoError(r.t, err)
+	defer rows.Close()
+	columns, _ := rows.Columns()
+	for rows.Next() {
+		values, targets := make([]any, len(columns)), make([]any, len(columns))
+		for i := range values {
+			targets[i] = &values[i]
+		}
+		require.NoError(r.t, rows.Scan(targets...))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintln(values...)))
+	}
+	require.NoError(r.t, rows.Err())
+	return lines
+}
+
+func (r *rig) storedSwaps() []string {
+	return r.rows(`SELECT block_number, log_index, tx_hash, pool_id, amount0, amount1, fee FROM v_swaps ORDER BY 1, 2`)
+}
+
+func (r *rig) trueSwaps(from uint64) (lines []string) {
+	for _, log := range r.chain.Logs(chain.Filter{}, from, r.chain.Head()) {
+		if s, err := uniswap.ParseSwap(&log); err == nil {
+			lines = append(lines, fmt.Sprint(log.Block, log.Index, log.TxHash, s.PoolID, s.Amount0, s.Amount1, s.Fee))
+		}
+	}
+	return lines
+}
+
+// comparedViews is all that the chain alone decides. Left out is the sample of
+// traders, which depends on when it was drawn.
+var comparedViews = []string{
+	`* FROM v_swaps`, `* FROM v_liquidity_changes`, `* FROM v_hooks`, `* FROM v_tokens`, `* FROM v_prices`,
+	`* FROM v_pool_hours`, `* FROM v_hook_hours`, `* FROM v_coverage`, `* FROM v_status`,
+	`span, hook, active_pools, swaps, unpriced_swaps, volume_usd FROM v_hook_ranks`,
+	`pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, swaps, swaps_24h, volume_usd_24h,
+		liquidity_adds, liquidity_removals FROM v_pools`,
+}
+
+// requireClean compares the index with that of one undisturbed run, row for row.
+func (r *rig) requireClean() {
+	r.t.Helper()
+	clean := newRig(r.t, r.chain, fakechain.Faults{}).once()
+	require.Equal(r.t, r.trueSwaps(0), clean.storedSwaps())
+	for _, view := range comparedViews {
+		query := `SELECT ` + view + ` ORDER BY 1, 2`
+		require.Equal(r.t, clean.rows(query), r.rows(query), query)
+	}
+}
+
+// tap calls a function before each request to an endpoint.
+type tap struct {
+	http.RoundTripper
+	before func()
+}
+
+func (t tap) RoundTrip(r *http.Request) (*http.Response, error) {
+	t.before()
+	return t.RoundTripper.RoundTrip(r)
+}
