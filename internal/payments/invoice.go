@@ -84,6 +84,9 @@ func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (
 		return out, nil
 	}
 	code.Chain = n.Key
+	if code.Memo != "" && n.Format != address.Solana && n.Format != address.TON {
+		return Invoice{}, invalid("the request needs a memo, which a payment code on %s cannot carry", n.Key)
+	}
 	if code.Token, err = tokenAddress(n, code.Token); err != nil {
 		return Invoice{}, err
 	}

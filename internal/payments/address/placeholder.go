@@ -17,7 +17,7 @@ var sinks = map[Format][]string{
 		"1nc1nerator11111111111111111111111111111111",
 	},
 	Bitcoin:  {"34xp4vRoCGJym3xR7yCVPFHoCNxv4Twseo", "1111111111111111111114oLvT2", "bc1qqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqq9e75rs"},
-	Litecoin: {"LKDxGDJq5fF4FohAB8zJH24mDDNH8EzAjN"},
+	Litecoin: {"LKDxGDJq5fF4FohAB8zJH24mDDNHDNtqsE"},
 	Dogecoin: {"D596YFweJQuHY1BbjazZYmAbt8jJPbKehC"},
 	Tron:     {"THa7BwoPfacfiELa63pbmm3g5PGKYmtJyt", "T9yD14Nj9j7xAB4dbGeiX9h8unkKHxuWwb"},
 	TON:      {"EQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAADerZ0z", "EQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAM9c"},

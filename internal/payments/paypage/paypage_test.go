@@ -1,0 +1,87 @@
+package paypage_test
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/skip2/go-qrcode"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/payments/paymentstest"
+	"github.com/hookline/hookline/internal/payments/paypage"
+	"github.com/hookline/hookline/internal/payments/standin"
+)
+
+const payee = "0xfB6916095ca1df60bB79Ce92cE3Ea74c37c5d359"
+
+func visit(t *testing.T, query string, edit func(*standin.Exchange)) (*httptest.ResponseRecorder, string) {
+	service, providers := paymentstest.Start(t)
+	providers.Edit(edit)
+	w := httptest.NewRecorder()
+	paypage.Handler(service).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/pay?"+query, nil))
+	return w, w.Body.String()
+}
+
+func between(t *testing.T, page, pattern string) string {
+	m := regexp.MustCompile("(?s)" + pattern).FindStringSubmatch(page)
+	require.NotNil(t, m, pattern)
+	return m[1]
+}
+
+func TestThePageShowsTheRequestAndItsCode(t *testing.T) {
+	w, page := visit(t, "chain=base&token="+standin.BaseUSDC+"&amount=12.5&recipient="+payee+"&symbol=FAKE&decimals=18", nil)
+	require.Equal(t, http.StatusOK, w.Code)
+	assert.Contains(t, page, "12.5 <bdi>USDC</bdi>")
+	uri := "ethereum:" + standin.BaseUSDC + "@8453/transfer?address=" + payee + "&uint256=12500000"
+	assert.Equal(t, uri, html.UnescapeString(between(t, page, `href="(.*?)"`)))
+
+	code, err := qrcode.New(uri, qrcode.Medium)
+	require.NoError(t, err)
+	path := between(t, page, `<path d="(.*?)"`)
+	for y, row := range code.Bitmap() {
+		for x, dark := range row {
+			require.Equal(t, dark, strings.Contains(path, fmt.Sprintf("M%d %dh", x, y)))
+		}
+	}
+
+	sum := sha256.Sum256([]byte(between(t, page, `<style>(.*?)</style>`)))
+	assert.Contains(t, w.Header().Get("Content-Security-Policy"), "default-src 'none'; style-src 'sha256-"+base64.StdEncoding.EncodeToString(sum[:]))
+	assert.NotContains(t, page, "http")
+}
+
+func TestStrangersTextIsInert(t *testing.T) {
+	const markup = `"><script>x</script>`
+	escaped := url.QueryEscape(markup + "\u202e")
+	for _, query := range []string{
+		"chain=base&token=" + standin.Impostor + "&recipient=" + payee + "&label=" + escaped,
+		"chain=solana&recipient=" + standin.SolanaUSDC + "&memo=" + escaped + "&message=" + escaped,
+		"chain=" + escaped + "&recipient=x",
+	} {
+		_, page := visit(t, query, func(e *standin.Exchange) {
+			if e.Path == "/relay/currencies/v2" {
+				standin.Set(e.Reply, "symbol", markup)
+			}
+		})
+		assert.Contains(t, page, "&lt;script&gt;")
+		assert.NotContains(t, page, "<script")
+		assert.NotContains(t, page, "\u202e")
+	}
+}
+
+func TestABrokenLinkOffersNothingToPay(t *testing.T) {
+	for _, query := range []string{"", "chain=base&recipient=" + payee[:40], "chain=base&amount=-1&recipient=" + payee, "chain=base&recipient=javascript:x"} {
+		w, page := visit(t, query, nil)
+		assert.Equal(t, http.StatusBadRequest, w.Code)
+		assert.NotContains(t, page, "<svg")
+		assert.NotContains(t, page, "href")
+	}
+}
