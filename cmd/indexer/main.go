@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/cli"
 	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )
 
@@ -33,6 +35,13 @@ type session struct {
 	client  *chain.Client
 	index   *store.Store
 	log     *slog.Logger
+}
+
+// inspector reads the chain through the given client, which may be a background one.
+func (s session) inspector(client *chain.Client, trustAge time.Duration) *passport.Inspector {
+	return passport.NewInspector(client, s.profile, s.index, passport.Options{
+		TrustAge: trustAge, BlockscoutKey: settings.BlockscoutKey(), Logger: s.log,
+	})
 }
 
 // opener is store.Open or store.OpenReader.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/indexer"
+	"github.com/hookline/hookline/internal/alert"
 	"github.com/hookline/hookline/internal/cli"
 	"github.com/hookline/hookline/internal/progress"
 	"github.com/hookline/hookline/internal/settings"
@@ -20,8 +22,8 @@ import (
 )
 
 type runFlags struct {
-	history string
-	once    bool
+	history, trustAge string
+	once              bool
 }
 
 func runCommand(flags *settings.Chain) *cobra.Command {
@@ -37,24 +39,22 @@ time: it goes on where it left off.`,
   indexer run --once --rpc https://rpc.example/KEY`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			opts, err := f.options()
-			if err != nil {
+			history, historyErr := parseHistory(f.history)
+			trustAge, trustErr := settings.TrustAge(f.trustAge)
+			if err := cmp.Or(historyErr, trustErr); err != nil {
 				return cli.Misuse(err)
 			}
 			display := progress.New(os.Stderr)
 			return with(cmd.Context(), flags, store.Open, display.Log, func(s session) error {
+				opts := indexer.Options{History: history, Inspector: s.inspector(s.client.Background(), trustAge), Logger: s.log}
 				return f.run(cmd.Context(), s, opts, display)
 			})
 		},
 	}
 	cmd.Flags().StringVar(&f.history, "history", "", "how far back swaps are fetched and kept: a `span` such as 30d, or all (default: as last time, or 2d)")
+	cmd.Flags().StringVar(&f.trustAge, "trust-age", "", "how old a hook's first pool must be before it is pinned: a `span` (default $HOOKLINE_TRUST_AGE, or 24h)")
 	cmd.Flags().BoolVar(&f.once, "once", false, "catch up, run every job until nothing is due, and exit")
 	return cmd
-}
-
-func (f runFlags) options() (opts indexer.Options, err error) {
-	opts.History, err = parseHistory(f.history)
-	return opts, err
 }
 
 func parseHistory(s string) (time.Duration, error) {
@@ -75,7 +75,14 @@ func parseHistory(s string) (time.Duration, error) {
 }
 
 func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, display *progress.Display) error {
-	opts.Logger = s.log
+	webhook, err := alert.New(settings.Get("WEBHOOK_URL"), s.index, s.profile)
+	if err != nil {
+		return err
+	}
+	opts.Jobs = append(opts.Jobs, indexer.Job{Name: "alerts", Every: 2 * time.Second, Run: func(ctx context.Context) (bool, error) {
+		sent, err := webhook.Deliver(ctx)
+		return sent > 0, err
+	}})
 	x, err := indexer.New(s.client, s.profile, s.index, opts)
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )
 
@@ -35,8 +36,9 @@ func Update(t testing.TB, c *devnet.Chain, path string) {
 
 	var log bytes.Buffer
 	x, err := indexer.New(client, c.Profile, index, indexer.Options{
-		Poll:   50 * time.Millisecond,
-		Logger: slog.New(slog.NewTextHandler(&log, nil)),
+		Inspector: passport.NewInspector(client, c.Profile, index, passport.Options{}),
+		Poll:      50 * time.Millisecond,
+		Logger:    slog.New(slog.NewTextHandler(&log, nil)),
 	})
 	require.NoError(t, err)
 	require.NoError(t, x.Once(t.Context()))
