@@ -5,8 +5,19 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/hookline/hookline/chain/internal/adapt"
 	"github.com/hookline/hookline/chain/internal/refusal"
+)
+
+const (
+	// maxBatch is the official endpoint's cap.
+	maxBatch = 100
+	// pacedBatch keeps one background request from draining a rate limit's burst.
+	pacedBatch = 25
+	// batchHold is how long after a refusal no larger batch is tried, since each try may cost a quote a round trip.
+	batchHold = time.Minute
 )
 
 // Do makes one call, and returns either kind of failure that [Client.Batch] tells apart.
@@ -45,9 +56,8 @@ func (c *Client) Batch(ctx context.Context, calls ...*Call) error {
 
 // batch is the state of one Batch between attempts.
 type batch struct {
-	left    []*Call
-	absent  map[*Call]bool // answered null by some node
-	strikes int
+	left   []*Call
+	absent map[*Call]bool // answered null by some node
 }
 
 func (b *batch) attempt(ctx context.Context, l link) *fault {
@@ -58,7 +68,7 @@ func (b *batch) attempt(ctx context.Context, l link) *fault {
 	}
 	var f *fault
 	before := len(b.left)
-	b.left, f = l.send(ctx, b.left, &b.strikes)
+	b.left, f = l.send(ctx, b.left)
 	for _, call := range b.left {
 		if last, ok := errors.AsType[*fault](call.Err); ok && last.null {
 			b.absent[call] = true
@@ -71,8 +81,8 @@ func (b *batch) attempt(ctx context.Context, l link) *fault {
 }
 
 // send makes each call once, in as many concurrent requests as the endpoint's
-// batch size needs. Strikes counts the caller's attempts that failed as a whole.
-func (l link) send(ctx context.Context, calls []*Call, strikes *int) (left []*Call, worst *fault) {
+// batch size needs.
+func (l link) send(ctx context.Context, calls []*Call) (left []*Call, worst *fault) {
 	chunks := slices.Collect(slices.Chunk(calls, l.batchSize()))
 	lefts, faults := make([][]*Call, len(chunks)), make([]*fault, len(chunks))
 	var mu sync.Mutex
@@ -97,12 +107,9 @@ func (l link) send(ctx context.Context, calls []*Call, strikes *int) (left []*Ca
 	work()
 	workers.Wait()
 
-	for i, chunk := range chunks[:next] {
-		l.learnBatchSize(len(chunk), len(lefts[i]), faults[i], *strikes)
+	l.locked(func() { l.batches.learn(chunks[:next], lefts, faults) })
+	for i := range next {
 		left, worst = append(left, lefts[i]...), worse(worst, faults[i])
-	}
-	if *strikes++; worst == nil || !worst.whole {
-		*strikes = 0
 	}
 	return append(left, slices.Concat(chunks[next:]...)...), worst
 }
@@ -110,28 +117,48 @@ func (l link) send(ctx context.Context, calls []*Call, strikes *int) (left []*Ca
 func (l link) batchSize() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	size := int(l.batches.ceiling.Size())
 	if l.client.background && l.pace.Limited() {
-		return int(min(l.batch.Size(), pacedBatch))
+		return min(size, pacedBatch)
 	}
-	return int(l.batch.Size())
+	return size
 }
 
-// learnBatchSize shrinks batches when one is refused for its size. Not every
-// endpoint says so: the official one answers 429, and others a bare error or an
-// error page. So a batch that keeps failing as a whole is taken to be too large.
-func (l link) learnBatchSize(size, failed int, f *fault, strikes int) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	switch {
-	case failed < size && (f == nil || f.Kind != refusal.Batch):
-		l.batch.Served(uint64(size))
-	case size == 1:
-	case f.Kind == refusal.Batch:
-		l.batch.Refused(uint64(size), f.Limit)
-		f.adapted = true
-	case !f.whole:
-	case f.Kind == refusal.Results, f.Kind == refusal.Invalid, f.Kind == refusal.Unsupported, strikes > 0:
-		l.batch.Refused(uint64(size), 0)
+// batchLimits is what is known of one endpoint's batches. The endpoint's lock guards it.
+type batchLimits struct {
+	ceiling *adapt.Ceiling
+	taken   bool // some batch has been answered
+	failing bool // the last batch failed as a whole
+	refused time.Time
+}
+
+// learn shrinks batches when one is refused for its size. Not every endpoint
+// says so: the official one answers 429, and others a bare error or an error
+// page. So the second batch in a row to fail as a whole is taken to be too large.
+func (b *batchLimits) learn(chunks, lefts [][]*Call, faults []*fault) {
+	again := b.failing
+	for i, chunk := range chunks {
+		size, f := uint64(len(chunk)), faults[i]
+		var stated uint64
+		switch {
+		case f == nil || f.Kind != refusal.Batch && len(lefts[i]) < len(chunk):
+			if size > 1 {
+				b.taken, b.failing = true, false
+			}
+			if time.Since(b.refused) > batchHold {
+				b.ceiling.Served(size)
+			}
+			continue
+		case size == 1, f.Kind != refusal.Batch && !f.whole:
+			continue
+		case f.Kind == refusal.Batch:
+			stated = f.Limit
+		case !again && f.Kind != refusal.Results && f.Kind != refusal.Invalid && f.Kind != refusal.Unsupported:
+			b.failing = true
+			continue
+		}
+		b.ceiling.Refused(size, stated)
+		b.refused = time.Now()
 		f.adapted = f.Kind != refusal.Throttle // which still calls for a longer pause
 	}
 }

@@ -12,11 +12,6 @@ import (
 )
 
 const (
-	// maxBatch is the official endpoint's cap.
-	maxBatch = 100
-	// pacedBatch keeps one background request from draining a rate limit's burst.
-	pacedBatch = 25
-
 	maxPause = 30 * time.Second
 	// An endpoint that failed is passed over for minBench, doubling to maxBench.
 	minBench = 2 * time.Second
@@ -36,7 +31,7 @@ type endpoint struct {
 	chainID    uint64 // zero until checked
 	head       uint64
 	overrides  support
-	batch      *adapt.Ceiling
+	batches    batchLimits
 	pace       *adapt.Pace
 	throttles  int       // in a row
 	holdUntil  time.Time // the endpoint's Retry-After, which binds every call
@@ -66,7 +61,7 @@ func newEndpoint(u *url.URL, opts Options) *endpoint {
 		foregroundSlots: make(chan struct{}, foregroundConcurrency),
 		backgroundSlots: make(chan struct{}, opts.Concurrency),
 		checking:        make(chan struct{}, 1),
-		batch:           adapt.NewCeiling(maxBatch),
+		batches:         batchLimits{ceiling: adapt.NewCeiling(maxBatch)},
 	}
 	var rate float64
 	if isPublic(u) {

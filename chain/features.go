@@ -32,7 +32,7 @@ func (c *Client) Features(ctx context.Context) (Features, error) {
 		f := l.requireOverrides(ctx)
 		if f == nil || f.Kind == refusal.Unsupported && found == nil {
 			found = &Features{StateOverrides: f == nil}
-			l.locked(func() { found.Batches = l.batch.Size() > 1 })
+			l.locked(func() { found.Batches = l.batches.taken })
 		}
 		return f
 	}})
@@ -66,8 +66,8 @@ func (l link) probeOverrides(ctx context.Context) (support, *fault) {
 	var answers [2][]byte
 	calls := []*Call{overrideProbe(&answers[0]), overrideProbe(&answers[1])}
 	var f *fault
-	for left, strikes, round := calls, 0, 0; len(left) > 0 && round < 3; round++ {
-		if left, f = l.send(ctx, left, &strikes); f != nil && (f.Kind == refusal.Throttle || f.Kind == refusal.Unreachable) {
+	for left, round := calls, 0; len(left) > 0 && round < 4; round++ {
+		if left, f = l.send(ctx, left); f != nil && (f.Kind == refusal.Throttle || f.Kind == refusal.Unreachable) {
 			return untested, f
 		}
 	}

@@ -2,6 +2,7 @@ package chain
 
 import (
 	"context"
+	"time"
 
 	"github.com/hookline/hookline/chain/internal/refusal"
 )
@@ -9,6 +10,9 @@ import (
 // oddSilence is how many logs an end of a page may be short of, at the page's
 // own density, before it is doubted. Chance does that to one end in 3,000.
 const oddSilence = 8
+
+// historyMemory is how long a look at an endpoint's oldest block is trusted.
+const historyMemory = time.Minute
 
 // stretch is a range of blocks, both ends included.
 type stretch struct{ from, to uint64 }
@@ -38,10 +42,12 @@ func (p Page) silences() []stretch {
 func (q *logQuery) confirm(ctx context.Context, l link, t *trial) *fault {
 	silent := q.page.silences()
 	if len(silent) == 0 {
-		return nil
+		// A few logs from a pruned node look like all the logs of a sparse filter.
+		if whole, f := l.keepsHistory(ctx); whole || f != nil {
+			return f
+		}
 	}
-	var oldest, newest Header
-	calls := []*Call{HeaderAt(q.page.From, &oldest), HeaderAt(q.page.To, &newest)}
+	calls := []*Call{HeaderAt(q.page.From, new(Header)), HeaderAt(q.page.To, new(Header))}
 	again := make([]logsResult, len(silent))
 	witnessed := false
 	for i, s := range silent {
@@ -51,7 +57,7 @@ func (q *logQuery) confirm(ctx context.Context, l link, t *trial) *fault {
 			calls = append(calls, q.filter.call(s.from, s.to, &again[i]))
 		}
 	}
-	if f := l.sendAll(ctx, calls, &t.batchStrikes); f != nil {
+	if f := l.sendAll(ctx, calls); f != nil {
 		if f.Kind == refusal.Pruned || f.null && calls[0].Err != nil && calls[1].Err == nil {
 			return q.lacksOldest(l, t, f)
 		}
@@ -69,6 +75,21 @@ func (q *logQuery) confirm(ctx context.Context, l link, t *trial) *fault {
 		}
 	}
 	return nil
+}
+
+// keepsHistory says whether the endpoint has blocks as old as the profile's
+// first, so that a full node costs no request for each page.
+func (l link) keepsHistory(ctx context.Context) (whole bool, f *fault) {
+	var checked time.Time
+	if l.locked(func() { whole, checked = l.wholeHistory, l.historyChecked }); time.Since(checked) < historyMemory {
+		return whole, nil
+	}
+	f = l.ask(ctx, HeaderAt(max(l.client.startBlock, 1), new(Header))) // pruned nodes keep the genesis
+	if f != nil && (f.Kind == refusal.Throttle || f.Kind == refusal.Unreachable) {
+		return false, f
+	}
+	l.locked(func() { l.wholeHistory, l.historyChecked = f == nil, time.Now() })
+	return f == nil, nil
 }
 
 // lacksOldest handles an endpoint that has the page's last block and not its
@@ -107,7 +128,7 @@ func (q *logQuery) askWitness(ctx context.Context, source link, s stretch, out *
 			f = l.reach(ctx, s.to)
 		}
 		if f == nil {
-			f = l.ask(ctx, q.filter.call(s.from, s.to, out))
+			f = l.sendAll(ctx, []*Call{HeaderAt(s.from, new(Header)), q.filter.call(s.from, s.to, out)})
 		}
 		if ctx.Err() != nil {
 			return false
@@ -117,7 +138,7 @@ func (q *logQuery) askWitness(ctx context.Context, source link, s stretch, out *
 			return true
 		case f.wrongChain:
 			continue
-		case f.Kind == refusal.Pruned:
+		case f.Kind == refusal.Pruned, f.null:
 			e.notePruned(s.from)
 		case f.Kind == refusal.Range:
 			e.locked(func() { e.ceiling(q.key).Refused(s.to-s.from+1, f.Limit) })
@@ -129,11 +150,11 @@ func (q *logQuery) askWitness(ctx context.Context, source link, s stretch, out *
 
 // sendAll makes calls of the client's own, and repeats those that failed for as
 // long as that gets somewhere.
-func (l link) sendAll(ctx context.Context, calls []*Call, strikes *int) *fault {
+func (l link) sendAll(ctx context.Context, calls []*Call) *fault {
 	for left := calls; len(left) > 0; {
 		before := len(left)
 		var f *fault
-		if left, f = l.send(ctx, left, strikes); f != nil && (f.Kind == refusal.Throttle || len(left) == before && !f.adapted) {
+		if left, f = l.send(ctx, left); f != nil && (f.Kind == refusal.Throttle || len(left) == before && !f.adapted) {
 			return f
 		}
 	}

@@ -24,6 +24,9 @@ type logLimits struct {
 	// A range that began at prunedAt was not served.
 	prunedAt    uint64
 	prunedUntil time.Time
+	// wholeHistory says that the profile's start block was there at the last check.
+	wholeHistory   bool
+	historyChecked time.Time
 }
 
 // shape is what providers set their range caps by.

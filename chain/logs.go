@@ -19,8 +19,10 @@ const strikesToShrink = 4
 // Call it again with to = Page.From-1 for the rest. To may be [Latest].
 //
 // It never asks an endpoint for blocks past its head. Unless the filter is
-// Provisional, an answer that is empty, or oddly silent at either end, is
-// confirmed first: lagging and pruned nodes give those without an error.
+// Provisional, the endpoint must show that it keeps blocks that old, and an
+// answer that is empty, or oddly silent at either end, is asked for again:
+// lagging and pruned nodes give those without an error. A node that lags by
+// only a few blocks goes unnoticed, so read the newest blocks again later.
 func (c *Client) Logs(ctx context.Context, f Filter, from, to uint64) (Page, error) {
 	if to == Latest {
 		if err := c.Do(ctx, blockNumber(&to)); err != nil {
@@ -84,10 +86,9 @@ type logQuery struct {
 // trial narrows one query on one endpoint on suspicion alone. The endpoint's
 // limits learn of it only if that helped, so an outage cannot shrink them.
 type trial struct {
-	strikes      int
-	span         uint64 // zero until narrowed
-	failed       uint64 // the narrowest range that failed unexplained
-	batchStrikes int
+	strikes int
+	span    uint64 // zero until narrowed
+	failed  uint64 // the narrowest range that failed unexplained
 }
 
 func (q *logQuery) attempt(ctx context.Context, l link) *fault {

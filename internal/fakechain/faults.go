@@ -128,6 +128,9 @@ func (w Wording) resultsError(limit int) *rpcError {
 func (w Wording) batchError(limit int) *rpcError {
 	switch w {
 	case OfficialWords:
+		if limit == 1 {
+			return refuse(200, -32600, "batch requests are not supported")
+		}
 		return w.throttle()
 	case DRPCWords:
 		return refuse(500, 31, "Batch of more than %d requests are not allowed on free plan", limit)

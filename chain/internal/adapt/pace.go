@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"math"
 	"math/bits"
 	"time"
 )
@@ -16,15 +17,21 @@ const (
 	// callCost is what each further call of a batch counts for: the official
 	// endpoint holds a hundred every six seconds.
 	callCost = 0.6
-	// Three throttles in sixteen requests are a limit. Fewer are noise, which
-	// the official endpoint makes at any rate.
+	// Three throttles in sixteen requests are a limit, or two with Retry-After.
+	// Fewer are noise, which the official endpoint makes at any rate.
 	throttlesInLimit = 3
 
-	burst       = 2  // how far background work may run ahead of its rate
-	memory      = 10 // over which traffic is measured
-	calm        = 15 // without a limit hit, after which the rate rises
-	rise        = 1.1
-	risesToFree = 30 // in a row, after which the limit is taken to be gone
+	burst  = 2  // how far background work may run ahead of its rate
+	memory = 10 // over which traffic is measured
+
+	// Just under a limit, background requests take every free place without being
+	// throttled themselves, and quotes starve unseen. So the rate does not creep
+	// up. It holds for a long time, then climbs in large steps until it is refused.
+	firstHold   = 60
+	longestHold = 3600
+	step        = 30
+	rise        = 1.5
+	risesToFree = 10 // in a row, after which the limit is taken to be gone
 )
 
 // Pace spaces background requests under a rate limit that it infers from
@@ -34,6 +41,7 @@ type Pace struct {
 	rate    float64   // zero is unlimited
 	due     time.Time // when the requests booked so far will have been paid for
 	changed time.Time
+	hold    time.Duration
 	rises   int
 	recent  uint16 // a bit for each of the last requests, set if it was throttled
 
@@ -43,7 +51,7 @@ type Pace struct {
 
 // NewPace starts at a rate, or with no limit if it is zero. Tests shorten the second.
 func NewPace(second time.Duration, rate float64) *Pace {
-	return &Pace{second: second, rate: rate}
+	return &Pace{second: second, rate: rate, hold: firstHold * second}
 }
 
 // Limited says whether background requests are being spaced.
@@ -77,8 +85,12 @@ func (p *Pace) Served(now time.Time, calls int) {
 	if p.changed.IsZero() {
 		p.changed = now
 	}
+	wait := step * p.second
+	if p.rises == 0 {
+		wait = p.hold
+	}
 	// A rate that is not being used has not been tested.
-	if p.rate == 0 || now.Sub(p.changed) < calm*p.second || p.traffic/memory < p.rate/2 {
+	if p.rate == 0 || now.Sub(p.changed) < wait || p.traffic/memory < p.rate/2 {
 		return
 	}
 	p.rate, p.changed = p.rate*rise, now
@@ -87,20 +99,25 @@ func (p *Pace) Served(now time.Time, calls int) {
 	}
 }
 
-// Throttled records a throttle. One that came with Retry-After is certain to be a limit.
-func (p *Pace) Throttled(now time.Time, certain bool) {
+// Throttled records a throttle.
+func (p *Pace) Throttled(now time.Time, retryAfter bool) {
 	p.recent = p.recent<<1 | 1
-	if !certain && bits.OnesCount16(p.recent) < throttlesInLimit {
+	if n := bits.OnesCount16(p.recent); n < throttlesInLimit && (n < 2 || !retryAfter) {
 		return
 	}
 	if p.rate != 0 && now.Sub(p.changed) < p.second {
 		return // the requests in flight all hit the same limit
 	}
 	p.fade(now)
-	if p.rate == 0 {
-		p.rate = max(p.traffic/memory, SharedRate/share)
+	switch {
+	case p.rate == 0:
+		p.rate = max(p.traffic/memory*share, SharedRate)
+	case p.rises > 0:
+		held := p.rate / math.Pow(rise, float64(p.rises))
+		p.rate, p.hold = max(p.rate/rise*share, held), min(p.hold*4, longestHold*p.second)
+	default:
+		p.rate, p.hold = max(p.rate*share, minRate), firstHold*p.second
 	}
-	p.rate = max(p.rate*share, minRate)
 	p.changed, p.rises, p.recent, p.due = now, 0, 0, later(p.due, now)
 }
 

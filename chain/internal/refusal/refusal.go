@@ -75,7 +75,7 @@ var rules = []struct {
 	{Results, either(`logs matched`, `(too many|max(imum)?( number of)?|more than [\d,]+k?) (logs|results|events|records|entries|rows)`,
 		`(response|result|reply|payload|body|entity)s?( set| size| count| length| body)? (is |was )?(should not be )?`+tooMuch,
 		`limit of [\d,]+k? (logs|results|events)`, `try with this block range`)},
-	{Range, either(`\b(ranges?|span|window|interval|distance)\b.*`+tooMuch, tooMuch+`.*\b(ranges?|span|blocks)\b`, `block_?range`)},
+	{Range, either(`\b(ranges?|span|window|interval|distance)\b.*`+tooMuch, tooMuch+`.*\b(ranges?|span|blocks|distance|window)\b`, `block_?range`)},
 	{Throttle, either(`too many (requests|calls|connections)`, `request (limit|count)`, `\bbusy\b`, `overloaded`, `over capacity`)},
 	{Timeout, either(`time[d ]* ?out`, `deadline exceeded`, `(took|taking) too long`, `too (expensive|complex|heavy)`)},
 	{Unsupported, either(`method.*(not (found|supported|available|allowed|enabled|whitelisted|implemented)|does not exist|disabled|unsupported|unavailable)`,

@@ -1,0 +1,89 @@
+package adapt
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// drive makes full-sized requests of an endpoint with a cap, and counts those refused.
+func drive(c *Ceiling, requests int, limit, stated uint64) (refused int) {
+	for range requests {
+		if size := c.Size(); size > limit {
+			c.Refused(size, stated)
+			refused++
+		} else {
+			c.Served(size)
+		}
+	}
+	return refused
+}
+
+func TestCeilingFindsACapAndNoticesItLifted(t *testing.T) {
+	for _, stated := range []uint64{101, 10_000, 0} {
+		c := NewCeiling(MaxSpan)
+		assert.LessOrEqual(t, drive(c, 1000, 101, stated), 25, "stated %d", stated)
+		assert.InDelta(t, 96, c.Size(), 5, "stated %d", stated)
+
+		drive(c, maxPatience*2, MaxSpan, 0)
+		assert.EqualValues(t, MaxSpan, c.Size(), "stated %d", stated)
+	}
+}
+
+func TestCeilingIgnoresRefusalsOfRequestsAlreadyInFlight(t *testing.T) {
+	c := NewCeiling(100)
+	for range 4 {
+		c.Refused(100, 0)
+	}
+	assert.EqualValues(t, 50, c.Size())
+}
+
+func TestDensitySettlesUnderAnUnstatedCap(t *testing.T) {
+	d := NewDensity()
+	refused, logs := 0, 0
+	for range 200 {
+		if blocks := d.Span(); blocks*2 > 1000 {
+			d.Overflowed(blocks, 0, 0)
+			refused++
+		} else {
+			d.Served(blocks, int(blocks*2))
+			logs += int(blocks * 2)
+		}
+	}
+	assert.Less(t, refused, 20)
+	assert.Greater(t, logs/200, 550)
+}
+
+func TestDensityIsNotUpsetByPollsOfTheHead(t *testing.T) {
+	d := NewDensity()
+	d.Served(40, 100)
+	assert.EqualValues(t, 2800, d.Span(), "a first look at the head sets the estimate")
+	d.Served(3, 0)
+	d.Served(3, 200)
+	assert.EqualValues(t, 2800, d.Span())
+}
+
+func TestPaceTellsNoiseFromALimit(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	p := NewPace(time.Second, 0)
+	for i := range 1000 {
+		if now = now.Add(10 * time.Millisecond); i%60 == 0 {
+			p.Throttled(now, false)
+		} else {
+			p.Served(now, 1)
+		}
+	}
+	assert.False(t, p.Limited())
+
+	for range throttlesInLimit {
+		p.Throttled(now, false)
+	}
+	assert.True(t, p.Limited())
+	start := now
+	for p.Limited() {
+		now = now.Add(p.Book(now, 1))
+		p.Served(now, 1)
+	}
+	assert.InDelta(t, firstHold+(risesToFree-1)*step, now.Sub(start).Seconds(), 1, "a limit that is never hit again is dropped")
+}
