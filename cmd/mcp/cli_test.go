@@ -99,6 +99,15 @@ func TestWithNoIndexAndNoNetwork(t *testing.T) {
 	assert.JSONEq(t, `[]`, env.Run(t, "mcp", "ledger", "--json", "--outcome", "allowed").Stdout)
 }
 
+func TestPaymentsAloneNeedNoChainOrIndex(t *testing.T) {
+	env := cmdtest.NewEnv(t).With("HOOKLINE_DB="+cmdtest.WriteFile(t, "index.db", "not an index"), "HOOKLINE_RPC_URLS=not-a-url")
+	client := env.Stdio(t, "mcp", "--tools", "payments")
+	assert.Len(t, client.Tools, 9)
+	assert.NotContains(t, client.Instructions, "build_swap")
+	client.Call("get_privacy_options", nil, nil)
+	assert.Equal(t, "Error (invalid_request): text is required", client.Fail("read_payment_request", nil))
+}
+
 func TestAScriptCanPipeRequestsIn(t *testing.T) {
 	cmd := cmdtest.NewEnv(t).Command(t, "mcp")
 	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"query","arguments":{"sql":"SELECT 6 * 7"}}}`)

@@ -13,7 +13,7 @@ import (
 )
 
 func everyTool(t *testing.T) *tools.Registry {
-	registry, err := tools.NewRegistry(slog.New(slog.DiscardHandler), tools.Trading{}.Set())
+	registry, err := tools.NewRegistry(slog.New(slog.DiscardHandler), tools.Trading{}.Set(), tools.Payments(nil))
 	require.NoError(t, err)
 	return registry
 }
@@ -39,5 +39,5 @@ func TestWhichToolsArePrivateOrHaveEffects(t *testing.T) {
 		}
 	}
 	assert.ElementsMatch(t, []string{"build_swap", "simulate", "spending_policy", "query"}, private)
-	assert.ElementsMatch(t, []string{"build_swap"}, additive)
+	assert.ElementsMatch(t, []string{"build_swap", "create_deposit_swap"}, additive)
 }

@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -12,6 +14,8 @@ import (
 
 	"github.com/hookline/hookline/internal/app"
 	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/payments"
+	"github.com/hookline/hookline/internal/payments/paypage"
 	"github.com/hookline/hookline/internal/server"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/tools"
@@ -73,6 +77,14 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	var listener net.Listener
+	if f.address != "" {
+		if listener, err = server.Listen(f.address); err != nil {
+			return err
+		}
+		defer listener.Close()
+	}
+
 	var sets []tools.Set
 	if slices.Contains(f.sets, tradeSet) {
 		market, err := app.OpenMarket(ctx, *f.chain, spending, log)
@@ -86,20 +98,44 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 			Inspector: market.Inspector, Trade: market.Trade, AwaitPools: market.AwaitPools,
 		}.Set())
 	}
+	if slices.Contains(f.sets, paymentsSet) {
+		set, err := openPayments(spending, listener, &opts)
+		if err != nil {
+			return err
+		}
+		sets = append(sets, set)
+	}
 	registry, err := tools.NewRegistry(log, sets...)
 	if err != nil {
 		return err
 	}
-	return f.serve(cmd, registry, log, opts)
+	if listener == nil {
+		return server.ServeStdio(ctx, info, registry, log, cmd.InOrStdin(), cmd.OutOrStdout())
+	}
+	return server.ServeHTTP(ctx, info, registry, log, listener, opts)
 }
 
-func (f *serveFlags) serve(cmd *cobra.Command, registry *tools.Registry, log *slog.Logger, opts server.HTTPOptions) error {
-	if f.address == "" {
-		return server.ServeStdio(cmd.Context(), info, registry, log, cmd.InOrStdin(), cmd.OutOrStdout())
-	}
-	listener, err := server.Listen(f.address)
+// openPayments also makes sure that the links it hands out lead to its page.
+func openPayments(spending app.Spending, listener net.Listener, opts *server.HTTPOptions) (tools.Set, error) {
+	config, err := payments.ConfigFromEnv()
 	if err != nil {
-		return err
+		return tools.Set{}, err
 	}
-	return server.ServeHTTP(cmd.Context(), info, registry, log, listener, opts)
+	config.Policy, config.Ledger = spending.Policy, spending.Ledger
+	if listener != nil && config.PublicURL == "" {
+		config.PublicURL = server.URL(listener)
+	} else if public, err := url.Parse(config.PublicURL); err == nil && public.Host != "" {
+		opts.Hosts = append(opts.Hosts, public.Host)
+	}
+	service, err := payments.New(config)
+	if err != nil {
+		return tools.Set{}, err
+	}
+	opts.Pages = map[string]http.Handler{"GET /pay": paypage.Handler(service)}
+	set := tools.Payments(service)
+	for _, op := range set.Operations {
+		// Where orders count against a cap, a stranger could use it up.
+		op.Private = op.Private || (op.Effect != tools.ReadOnly && spending.Policy.Payments != nil)
+	}
+	return set, nil
 }

@@ -47,7 +47,7 @@ func newAccess(bound net.Addr, opts HTTPOptions) (*access, error) {
 		}
 		a.origins = append(a.origins, u.Scheme+"://"+u.Host)
 	}
-	a.exposed = !a.loopback || len(a.proxies) > 0 || len(a.hosts) > 0
+	a.exposed = !a.loopback || len(a.proxies) > 0 || slices.ContainsFunc(a.hosts, func(host string) bool { return !isLoopback(host) })
 	return a, nil
 }
 

@@ -50,10 +50,18 @@ func Listen(address string) (net.Listener, error) {
 	return net.Listen("tcp", address)
 }
 
+// URL is where this machine reaches a listener.
+func URL(listener net.Listener) string {
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
 // ServeHTTP serves MCP and REST on a listener until ctx is cancelled, and then
 // lets the calls in flight finish.
 func ServeHTTP(ctx context.Context, info Info, registry *tools.Registry, log *slog.Logger, listener net.Listener, opts HTTPOptions) error {
-	defer listener.Close()
 	handler, err := NewHandler(info, registry, log, listener.Addr(), opts)
 	if err != nil {
 		return err
@@ -70,7 +78,7 @@ func ServeHTTP(ctx context.Context, info Info, registry *tools.Registry, log *sl
 		MaxHeaderBytes: 2 * maxBody,
 		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
-	log.Info("listening", "url", fmt.Sprintf("http://%s%s", listener.Addr(), mcpPath))
+	log.Info("listening", "address", listener.Addr(), "url", URL(listener)+mcpPath)
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(listener) }()
 	select {
