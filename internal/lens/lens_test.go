@@ -2,13 +2,9 @@ package lens_test
 
 import (
 	"bytes"
-	"encoding/json"
-	"io"
 	"math/big"
-	"net/http"
 	"os"
 	"slices"
-	"sync/atomic"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -19,48 +15,16 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/devnet"
 	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/fakechain"
 	"github.com/hookline/hookline/internal/lens"
 )
 
-// endpoint passes requests to the local chain, and can ignore state overrides as some providers do.
-type endpoint struct {
-	overrides bool
-	requests  atomic.Int32
-}
-
-func (e *endpoint) RoundTrip(r *http.Request) (*http.Response, error) {
-	e.requests.Add(1)
-	if e.overrides {
-		return http.DefaultTransport.RoundTrip(r)
-	}
-	var body any
-	if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
-		return nil, err
-	}
-	calls, isBatch := body.([]any)
-	if !isBatch {
-		calls = []any{body}
-	}
-	for _, call := range calls {
-		if call := call.(map[string]any); call["method"] == "eth_call" {
-			call["params"] = call["params"].([]any)[:2]
-		}
-	}
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	r = r.Clone(r.Context())
-	r.Body, r.GetBody, r.ContentLength = io.NopCloser(bytes.NewReader(data)), nil, int64(len(data))
-	return http.DefaultTransport.RoundTrip(r)
-}
-
 type fixture struct {
 	*devnet.Chain
-	*endpoint
-	client *chain.Client
-	code   []byte
-	callee common.Address
+	overrides bool
+	client    *chain.Client
+	code      []byte
+	callee    common.Address
 }
 
 func onBothKindsOfEndpoint(t *testing.T, test func(*testing.T, fixture)) {
@@ -71,13 +35,13 @@ func onBothKindsOfEndpoint(t *testing.T, test func(*testing.T, fixture)) {
 	require.NoError(t, err)
 	for name, overrides := range map[string]bool{"overrides": true, "deployless": false} {
 		t.Run(name, func(t *testing.T) {
-			e := &endpoint{overrides: overrides}
-			client, err := chain.NewClient(c.Profile, chain.Options{Transport: e})
+			proxy := fakechain.NewProxy(c.URL, fakechain.Faults{IgnoreOverrides: !overrides})
+			client, err := chain.NewClient(c.Profile, chain.Options{Transport: proxy})
 			require.NoError(t, err)
 			features, err := client.Features(t.Context())
 			require.NoError(t, err)
 			require.Equal(t, overrides, features.StateOverrides)
-			test(t, fixture{c, e, client, artifact.Runtime, callee})
+			test(t, fixture{c, overrides, client, artifact.Runtime, callee})
 		})
 	}
 }
@@ -143,11 +107,11 @@ func echoes(callee common.Address, n int) (reads []lens.Read) {
 
 func TestReadAllTakesOneRoundTrip(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
-		f.requests.Store(0)
+		before := f.client.Stats()[0].Requests
 		var header chain.Header
 		replies, block, err := lens.ReadAll(t.Context(), f.client, chain.Latest, echoes(f.callee, 1000), chain.HeaderAt(chain.Latest, &header))
 		require.NoError(t, err)
-		assert.EqualValues(t, 1, f.requests.Load())
+		assert.Equal(t, before+1, f.client.Stats()[0].Requests)
 		assert.Equal(t, header.Number, block)
 		require.Len(t, replies, 1000)
 		for i, reply := range replies {
