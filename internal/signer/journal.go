@@ -1,0 +1,93 @@
+package signer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/hexutil"
+)
+
+// sent is a signed transaction whose outcome no caller has been told.
+type sent struct {
+	Hash  common.Hash   `json:"hash"`
+	Raw   hexutil.Bytes `json:"raw"`
+	Nonce uint64        `json:"nonce"`
+	At    time.Time     `json:"at"`
+	// Rejected is set once a node has turned it down. Another may still have it.
+	Rejected bool `json:"rejected,omitempty"`
+
+	// Request names the call that paid, and Terms is what that call would have
+	// returned. An approval has neither.
+	Request string          `json:"request,omitempty"`
+	Terms   json.RawMessage `json:"terms,omitempty"`
+}
+
+// journal keeps sent transactions on disk, so that a retry is recognised even
+// after a restart. Whoever uses it holds the wallet's turn.
+type journal struct {
+	path    string
+	entries []sent
+}
+
+func openJournal(path string) (*journal, error) {
+	j := &journal{path: path}
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return j, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(content, &j.entries)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s, the list of transactions under way, cannot be read (%w); "+
+			"check the wallet in an explorer, then remove the file", path, err)
+	}
+	return j, nil
+}
+
+// put adds or replaces an entry.
+func (j *journal) put(s sent) error {
+	return j.save(append(j.without(func(other sent) bool { return other.Hash == s.Hash }), s))
+}
+
+func (j *journal) remove(matches func(sent) bool) error {
+	if !slices.ContainsFunc(j.entries, matches) {
+		return nil
+	}
+	return j.save(j.without(matches))
+}
+
+func (j *journal) without(matches func(sent) bool) []sent {
+	return slices.DeleteFunc(slices.Clone(j.entries), matches)
+}
+
+func (j *journal) save(entries []sent) error {
+	content, err := json.Marshal(entries)
+	if err == nil {
+		err = replaceFile(j.path, content)
+	}
+	if err != nil {
+		return fmt.Errorf("write the list of transactions under way: %w", err)
+	}
+	j.entries = entries
+	return nil
+}
+
+// replaceFile leaves either the old content or the new, wherever it is interrupted.
+func replaceFile(path string, content []byte) error {
+	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

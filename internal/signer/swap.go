@@ -1,0 +1,170 @@
+package signer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/tools"
+	"github.com/hookline/hookline/internal/trade"
+	"github.com/hookline/hookline/internal/units"
+)
+
+// A node behind a load balancer may show a mined approval a moment late.
+const (
+	approvalChecks = 10
+	approvalPause  = 300 * time.Millisecond
+)
+
+// swap is a request with its tokens resolved.
+type swap struct {
+	trade.Order
+	in, out erc20.Token
+	amount  *big.Int
+}
+
+func (t *Trader) parseSwap(ctx context.Context, input QuoteInput) (s swap, err error) {
+	if s.in, err = t.market.Trade.ResolveSymbol(ctx, input.TokenIn); err != nil {
+		return s, err
+	}
+	if s.out, err = t.market.Trade.ResolveSymbol(ctx, input.TokenOut); err != nil {
+		return s, err
+	}
+	if s.amount, err = units.Parse(input.AmountIn, s.in.Decimals); err != nil {
+		return s, tools.Invalid(err)
+	}
+	s.From, s.NoStockVia, s.Limit = t.Address().Hex(), !t.config.Eligible, t.caps.rules
+	s.TokenIn, s.TokenOut, s.Amount = tokenArgument(s.in), tokenArgument(s.out), units.Format(s.amount, s.in.Decimals)
+	if s.SlippageBps = input.SlippageBps; s.SlippageBps == nil {
+		s.SlippageBps = new(t.market.Policy.MaxSlippageBps)
+	}
+	t.market.AwaitPools(ctx)
+	return s, nil
+}
+
+func tokenArgument(token erc20.Token) string {
+	if token.Address == ether {
+		return "ETH"
+	}
+	return token.Address.Hex()
+}
+
+// Swap previews a swap, or signs and sends one that was previewed.
+func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, err error) {
+	s, err := t.parseSwap(ctx, input.QuoteInput)
+	if err != nil {
+		return result, err
+	}
+	if err := t.config.checkEligibility(s.out); err != nil {
+		return result, err
+	}
+	var r *receipt
+	result.SwapTerms, result.Outcome, r, err = run(ctx, t, order[SwapTerms]{
+		request: fmt.Sprintf("swap %s %s for %s within %d bps", s.Amount, s.TokenIn, s.TokenOut, *s.SlippageBps),
+		preview: func(ctx context.Context) (SwapTerms, *big.Int, error) {
+			allowed, err := t.market.Trade.Preview(ctx, s.Order)
+			if err != nil {
+				return SwapTerms{}, nil, err
+			}
+			return t.swapTerms(allowed), allowed.MinOut, nil
+		},
+		build: func(ctx context.Context, turn *turn, minimum *big.Int) (SwapTerms, payment, error) {
+			s.MinOut = minimum
+			return t.buildSwap(ctx, turn, s.Order)
+		},
+	}, input.Confirm)
+	if errors.Is(err, trade.ErrPriceMoved) {
+		return result, tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err)
+	}
+	if r != nil {
+		if amount := t.wallet.arrived(ctx, r, s.out.Address); amount != nil {
+			result.AmountReceived = units.Format(amount, s.out.Decimals)
+		}
+	}
+	return result, err
+}
+
+// buildSwap sends the approvals that are missing, and builds the swap. The
+// service asks for approvals only when every other rule has passed.
+func (t *Trader) buildSwap(ctx context.Context, turn *turn, o trade.Order) (SwapTerms, payment, error) {
+	built, err := t.market.Trade.BuildOrder(ctx, o)
+	var approvals []string
+	for _, call := range built.Approvals {
+		hash, err := turn.approve(ctx, call)
+		if err != nil {
+			return SwapTerms{}, payment{}, err
+		}
+		approvals = append(approvals, hash.Hex())
+	}
+	for check := 0; err == nil && built.Tx == nil; check++ {
+		if check == approvalChecks || check > 0 && !sleep(ctx, approvalPause) {
+			return SwapTerms{}, payment{}, errors.New("the approvals are mined, but the node does not show them; the swap was not sent")
+		}
+		built, err = t.market.Trade.BuildOrder(ctx, o)
+	}
+	if err != nil {
+		return SwapTerms{}, payment{}, err
+	}
+	terms := t.swapTerms(built)
+	terms.AmountOutMinimum, terms.ApprovalHashes = built.Result.MinOut, approvals
+	return terms, payment{*built.Tx, built.Size, built.Result.LedgerID}, nil
+}
+
+func (t *Trader) swapTerms(s trade.Swap) SwapTerms {
+	q := s.Result.Quote
+	return SwapTerms{
+		Action: "swap", Network: t.market.Profile.Name, From: t.Address().Hex(),
+		Spend: q.AmountIn + " " + q.TokenIn.Symbol, SpendValueUSD: s.Size.Float(),
+		ReceiveEstimate: q.AmountOutAfterFee + " " + q.TokenOut.Symbol, MinReceived: q.MinOut + " " + q.TokenOut.Symbol,
+		Route: describeRoute(q.Route), SlippageBps: q.SlippageBps, Warnings: messages(q.Warnings),
+		NeedsApproval: s.Result.Status == trade.StatusNeedsApproval,
+	}
+}
+
+// Quote prices a swap, also one that the gates would refuse. It is no preview.
+func (t *Trader) Quote(ctx context.Context, input QuoteInput) (QuoteResult, error) {
+	s, err := t.parseSwap(ctx, input)
+	if err != nil {
+		return QuoteResult{}, err
+	}
+	quoted, err := t.market.Trade.QuoteOrder(ctx, s.Order)
+	if err != nil {
+		return QuoteResult{}, err
+	}
+	q := quoted.Quote
+	if err := t.config.checkEligibility(s.out); err != nil {
+		q.Blocked = append([]string{err.Error()}, q.Blocked...)
+	}
+	return QuoteResult{
+		Network: t.market.Profile.Name, TokenIn: q.TokenIn.Symbol, TokenOut: q.TokenOut.Symbol,
+		AmountIn: q.AmountIn, AmountOut: q.AmountOutAfterFee, MinReceived: q.MinOut, InputValueUSD: quoted.SizeUSD,
+		SlippageBps: q.SlippageBps, Route: describeRoute(q.Route), GasEstimate: strconv.FormatUint(q.RouteGas, 10),
+		AsOf: now(), Blocked: q.Blocked, Warnings: messages(q.Warnings),
+	}, nil
+}
+
+func describeRoute(paths []trade.Path) string {
+	var parts []string
+	for _, path := range paths {
+		part := strings.Join(path.Hops, ", then ")
+		if len(paths) > 1 {
+			part = fmt.Sprintf("%g%%: %s", float64(path.ShareBps)/100, part)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}
+
+func messages(warnings []trade.Warning) (lines []string) {
+	for _, warning := range warnings {
+		lines = append(lines, warning.Message)
+	}
+	return lines
+}
+
+func now() string { return time.Now().UTC().Format(time.RFC3339) }
