@@ -129,7 +129,8 @@ CREATE TABLE senders (
 CREATE TABLE swaps (
   block     INTEGER NOT NULL,
   log_index INTEGER NOT NULL,
-  time      INTEGER NOT NULL,
+  hour      INTEGER NOT NULL,
+  second    INTEGER NOT NULL, -- within the hour
   pool      INTEGER NOT NULL,
   sender    INTEGER NOT NULL,
   fee       INTEGER NOT NULL,
@@ -137,7 +138,6 @@ CREATE TABLE swaps (
   amount0   ANY NOT NULL,
   amount1   ANY NOT NULL,
   tx_hash   BLOB NOT NULL,
-  hour      INTEGER AS (time / 3600),
   PRIMARY KEY (block, log_index)
 ) STRICT, WITHOUT ROWID;
 -- Leading with the hour keeps inserts in a few pages, however large the table.
@@ -259,7 +259,7 @@ CREATE INDEX busy_pools_by_pair ON busy_pools (asset0, asset1, swaps);
 -- Private views: the one place where a swap gets its dollar value.
 
 CREATE VIEW valued_swaps AS
-SELECT s.*, p.pool_id, p.hook,
+SELECT s.*, s.hour * 3600 + s.second AS time, p.pool_id, p.hook,
   CASE WHEN s.amount0 = 0 AND s.amount1 = 0 THEN NULL
        WHEN a.tier <= coalesce(b.tier, 9) THEN abs(CAST(s.amount0 AS REAL)) * a.usd
        ELSE abs(CAST(s.amount1 AS REAL)) * b.usd END AS usd

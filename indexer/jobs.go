@@ -110,7 +110,7 @@ func (x *Indexer) warmUp(ctx context.Context) {
 		{Name: "pool search", Run: x.searchBusiestPools},
 		{Name: "ranks", Run: x.rankNow},
 		{Name: "v3 pools", Run: x.findV3Pools},
-		{Name: "tokens", Run: x.readTokens},
+		{Name: "tokens", Run: x.readBusiestTokens},
 	} {
 		if _, err := step.Run(ctx); err != nil && ctx.Err() == nil {
 			x.fault(step.Name, err)

@@ -34,7 +34,7 @@ func simulate(t *testing.T, seed uint64) {
 	r := newRig(t, c, fakechain.Chaos(seed))
 	providers := []http.RoundTripper{r.server}
 	for _, other := range []fakechain.Faults{
-		fakechain.Chaos(seed + 1e6), {NoLogs: true}, {Down: true}, {KeepBlocks: 800},
+		fakechain.Chaos(seed + 1e6), {NoLogs: true}, {Down: true}, {KeepBlocks: 800}, {KeepBlocks: 800, PruneSilently: true},
 	} {
 		if dice.IntN(3) == 0 {
 			providers = append(providers, fakechain.NewServer(c, other))

@@ -37,7 +37,7 @@ func newRollup() rollup {
 
 // countSwap adds a swap when sign is +1, and takes it out again when it is -1.
 func (r *rollup) countSwap(s *swapRow, sign int64) {
-	key := poolHour{s.time / secondsPerHour, s.pool}
+	key := poolHour{s.hour, s.pool}
 	sums := r.poolHours[key]
 	if sums == nil {
 		sums = &hourSums{feeMin: s.fee, feeMax: s.fee, firstBlock: math.MaxInt64}

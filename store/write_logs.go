@@ -11,53 +11,52 @@ type position struct{ block, index int64 }
 
 type swapRow struct {
 	position
-	time, pool, sender, fee, depth int64
-	amount0, amount1               uniswap.Int128
-	txHash                         common.Hash
+	hour, second             int64
+	pool, sender, fee, depth int64
+	amount0, amount1         uniswap.Int128
+	txHash                   common.Hash
 }
 
 func (r *swapRow) fields() []any {
-	return []any{&r.block, &r.index, &r.time, &r.pool, &r.sender, &r.fee, &r.depth, exactAmount{&r.amount0}, exactAmount{&r.amount1}, &r.txHash}
+	return []any{&r.block, &r.index, &r.hour, &r.second, &r.pool, &r.sender, &r.fee, &r.depth, exactAmount{&r.amount0}, exactAmount{&r.amount1}, &r.txHash}
 }
 
-// sameButForTime reports whether two rows count the same in every rollup. A
-// provisional swap's time is refined by a second or so when its block settles.
-func (r swapRow) sameButForTime(other swapRow) bool {
-	sameHour := r.time/secondsPerHour == other.time/secondsPerHour
-	r.time = other.time
-	return sameHour && r == other
+// countsAs reports whether two rows are the same to every rollup. A provisional
+// swap's time is refined by a second or so when its block settles.
+func (r swapRow) countsAs(other swapRow) bool {
+	r.second = other.second
+	return r == other
 }
 
 func (w *writer) replaceSwaps(r Range, swaps []Swap) {
 	stored := map[position]swapRow{}
-	for _, old := range rowsOf(w.txn, (*swapRow).fields, `
-		SELECT block, log_index, time, pool, sender, fee, depth, amount0, amount1, tx_hash
-		FROM swaps WHERE block BETWEEN ? AND ?`, r.From, r.To) {
+	for _, old := range rowsOf(w.txn, (*swapRow).fields, `SELECT * FROM swaps WHERE block BETWEEN ? AND ?`, r.From, r.To) {
 		stored[old.position] = old
 	}
 	counted := w.covered.agedOut().Within(r.From, r.To)
 
 	// OR FAIL spares SQLite a statement journal: an error ends the transaction anyway.
-	insert := w.bulk(`INSERT OR FAIL INTO swaps VALUES %s`, 10)
+	insert := w.bulk(`INSERT OR FAIL INTO swaps VALUES %s`, 11)
 	for i := range swaps {
 		s := &swaps[i]
 		row := swapRow{
 			position: position{int64(s.Block), int64(s.Index)},
-			time:     int64(s.Time), pool: w.poolRow(s.PoolID, s.Block), sender: w.senderRow(s.Sender),
+			hour:     int64(s.Time / secondsPerHour), second: int64(s.Time % secondsPerHour),
+			pool: w.poolRow(s.PoolID, s.Block), sender: w.senderRow(s.Sender),
 			fee: int64(s.Fee), depth: int64(s.Liquidity.BitLen()),
 			amount0: s.Amount0, amount1: s.Amount1, txHash: s.TxHash,
 		}
 		if old, ok := stored[row.position]; ok {
 			delete(stored, row.position)
-			if old.sameButForTime(row) {
-				if old.time != row.time {
-					w.exec(`UPDATE swaps SET time = ? WHERE block = ? AND log_index = ?`, row.time, row.block, row.index)
+			if old.countsAs(row) {
+				if old.second != row.second {
+					w.exec(`UPDATE swaps SET second = ? WHERE block = ? AND log_index = ?`, row.second, row.block, row.index)
 				}
 				continue
 			}
 			w.removeSwap(&old)
 		}
-		insert.add(row.block, row.index, row.time, row.pool, row.sender, row.fee, row.depth,
+		insert.add(row.block, row.index, row.hour, row.second, row.pool, row.sender, row.fee, row.depth,
 			exactValue(row.amount0), exactValue(row.amount1), s.TxHash[:])
 		if !counted.contains(s.Block) {
 			w.rollup.countSwap(&row, +1)
