@@ -29,6 +29,8 @@ const (
 	Core Set = "core"
 	// Clients holds the SDKs that tests check our output with. It is large, and the demo never needs it.
 	Clients Set = "clients"
+	// Payments holds the payment providers' published types, which tests check our traffic against.
+	Payments Set = "payments"
 )
 
 // ErrNoNode means that Node.js or npm is not on PATH.

@@ -20,7 +20,7 @@ func TestMissingNodeIsNamed(t *testing.T) {
 }
 
 func TestLockfilesNameNoRegistryAndCoverEveryPlatform(t *testing.T) {
-	for _, set := range []Set{Core, Clients} {
+	for _, set := range []Set{Core, Clients, Payments} {
 		assert.NotContains(t, string(set.manifest("package-lock.json")), `"resolved"`)
 	}
 	for _, platform := range []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"} {
