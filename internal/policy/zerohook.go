@@ -107,6 +107,13 @@ func (s zerohookSpend) summary() string {
 // keepOriginal copies a Zerohook ledger beside itself, never over another file.
 // A copy left by a takeover that crashed is used again.
 func keepOriginal(path string, original []byte) error {
+	// A rename would replace even a file that its owner has made read-only.
+	writable, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_ = writable.Close() // nothing was written
+
 	name := path + ".zerohook"
 	for n := 2; ; n++ {
 		there, err := os.ReadFile(name)

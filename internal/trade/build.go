@@ -134,6 +134,9 @@ func (s *Service) draft(ctx context.Context, o Order) (*draft, error) {
 		return nil, s.refuse(ctx, b.entry, rules)
 	}
 	if b.deal, err = s.negotiate(ctx, r); err != nil {
+		if refusal, ok := errors.AsType[*Refusal](err); ok {
+			err = s.refuse(ctx, b.entry, refusal.Rules)
+		}
 		return nil, err
 	}
 	b.gas, b.entry.ChainTime = b.quote.Gas, b.quote.BlockTime

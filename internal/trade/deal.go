@@ -136,10 +136,10 @@ func (s *Service) route(ctx context.Context, d *deal, ask routing.Request) error
 			quote, err = through, nil
 		}
 	}
-	if err != nil {
+	if d.check = v.check; err != nil {
 		return err
 	}
-	d.quote, d.check, d.funds = quote, v.check, v.funds
+	d.quote, d.funds = quote, v.funds
 	for _, hook := range routeHooks(quote) {
 		d.hooks = append(d.hooks, v.live(ctx, hook))
 	}
@@ -155,7 +155,11 @@ func routeHooks(q *routing.Quote) (hooks []common.Address) {
 	return hooks
 }
 
+// explainRoute adds the likely cause to a failed search.
 func (s *Service) explainRoute(ctx context.Context, d *deal, err error) error {
+	if faults := pinFaults(d.check, d.in.IsStock || d.out.IsStock); faults != "" {
+		return policy.Refuse([]policy.Rule{policy.Verdict(policy.RulePins, false, faults)})
+	}
 	if errors.Is(err, routing.ErrNoRoute) || errors.Is(err, routing.ErrTooLarge) {
 		return fmt.Errorf("%s to %s: %w%s", label(d.in), label(d.out), err, s.indexHint(ctx))
 	}

@@ -108,13 +108,13 @@ func (s *Service) view(d *deal, rules []policy.Rule) Quote {
 	return view
 }
 
-// kind calls any trade of several paths a split, however long they are.
+// kind calls a trade multi-hop if none of it goes directly, split or not.
 func kind(paths []routing.Path) string {
 	switch {
+	case !slices.ContainsFunc(paths, func(p routing.Path) bool { return len(p.Hops) <= 1 }):
+		return "multi-hop"
 	case len(paths) > 1:
 		return "split"
-	case len(paths) == 1 && len(paths[0].Hops) > 1:
-		return "multi-hop"
 	}
 	return "single"
 }

@@ -110,16 +110,20 @@ func pinsFinding(check passport.Check, touchesStock bool) (finding policy.Findin
 	if len(check.Contracts) == 0 {
 		return policy.Fail("the contracts were not read"), false
 	}
+	if faults := pinFaults(check, touchesStock); faults != "" {
+		return policy.Fail(faults), false
+	}
+	return policy.Pass("every contract that the trade relies on matches its pin"), true
+}
+
+func pinFaults(check passport.Check, touchesStock bool) string {
 	var faults []string
 	for _, pin := range check.ChangedContracts() {
 		if touchesStock || pin.Name != passport.StockTokenBeacon {
 			faults = append(faults, describePin(pin))
 		}
 	}
-	if faults != nil {
-		return policy.Fail(strings.Join(faults, "; ")), false
-	}
-	return policy.Pass("every contract that the trade relies on matches its pin"), true
+	return strings.Join(faults, "; ")
 }
 
 func describePin(pin passport.Pin) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/hookline/hookline/internal/lookalike"
 	"github.com/hookline/hookline/internal/units"
 	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/uniswap"
 )
 
 const (
@@ -33,13 +34,7 @@ func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
 	for _, pin := range d.check.ChangedContracts() {
 		warn(levelHigh, "%s", describePin(pin))
 	}
-	if loss := d.facts.LossPct; loss != nil && *loss >= notableLossPct {
-		level := levelMedium
-		if *loss >= severeLossPct {
-			level = levelHigh
-		}
-		warn(level, "the output is worth %.1f%% less than the input, fees included", *loss)
-	}
+	warnings = append(warnings, d.lossWarnings()...)
 	for _, token := range []erc20.Token{d.in, d.out} {
 		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
 			warn(levelHigh, "%s calls itself %q but is not that token", token.Address, token.Symbol)
@@ -57,6 +52,28 @@ func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
 			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
 		}
 		warn(levelInfo, "the search left out %d barred hook(s), %s; see excluded", n, cost)
+	}
+	return warnings
+}
+
+func (d *deal) lossWarnings() (warnings []Warning) {
+	weigh := func(pct float64, message string) {
+		switch {
+		case pct >= severeLossPct:
+			warnings = append(warnings, Warning{levelHigh, message})
+		case pct >= notableLossPct:
+			warnings = append(warnings, Warning{levelMedium, message})
+		}
+	}
+	if loss := d.facts.LossPct; loss != nil {
+		weigh(*loss, fmt.Sprintf("the output is worth %.1f%% less than the input, fees included", *loss))
+		return warnings
+	}
+	// A pool with a ruinous fee sets no price, so its loss cannot be measured.
+	for _, leg := range d.quote.Plan.Legs {
+		if fee := leg.Pool.Key.Fee; fee != uniswap.DynamicFee {
+			weigh(float64(fee)/10_000, fmt.Sprintf("pool %s charges a fee of %s", leg.Pool, uniswap.FeeLabel(fee)))
+		}
 	}
 	return warnings
 }
