@@ -39,6 +39,6 @@ HOOKLINE_NEAR_TOKEN and more: see docs/payments.md.`,
 	}
 	chain.Bind(root.PersistentFlags())
 	serve.bind(root.Flags())
-	root.AddCommand(policyCommand(&chain), ledgerCommand(&chain))
+	root.AddCommand(policyCommand(&chain), ledgerCommand(&chain), paymentsCommand())
 	return root
 }
