@@ -29,7 +29,7 @@ func (q *quoter) describe(chooser graph.Chooser, confirmed []*graph.Option) *Quo
 	quote := q.emptyQuote()
 	quote.Plan, quote.Gas, quote.Forgone = best.Plan(), best.Gas, chooser.Forgone(best)
 	quote.AmountIn, quote.AmountOut = best.Amounts()
-	if impact, known := best.Impact(); known {
+	if impact, known := best.Impact(func(asset common.Address) float64 { return q.prices[asset].USD }); known {
 		quote.Impact = &impact
 	}
 	for _, path := range best.Paths() {

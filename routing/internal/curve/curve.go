@@ -38,6 +38,17 @@ func (c *Curve) Rate(x float64) float64 {
 // Gas returns what a swap of x costs in crossed ticks or in its hook.
 func (c *Curve) Gas(x float64) float64 { return c.find(x).gas }
 
+// Cheaper returns the largest amount below x that costs less gas, or zero if there is none.
+func (c *Curve) Cheaper(x float64) float64 {
+	gas := c.Gas(x)
+	for i := len(c.pieces) - 1; i > 0; i-- {
+		if c.pieces[i].x <= x && c.pieces[i-1].gas < gas {
+			return c.pieces[i].x*(1-1e-6) - 1
+		}
+	}
+	return 0
+}
+
 // Until returns the amount after which the marginal rate of a falling curve is
 // below rate, or that of an inverted curve above it.
 func (c *Curve) Until(rate float64) float64 {

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// minShapeCover is the part of the sampled sizes that a shape must reach to be of use.
+const minShapeCover = 0.8
+
 // Point is one swap that ran on the chain: its fixed amount, its other amount and its gas.
 type Point struct{ X, Y, Gas float64 }
 
@@ -24,24 +27,28 @@ func FromSamples(points []Point, shape *Curve) *Curve {
 		knots = append(knots, p.X)
 	}
 
-	base := func(x float64) float64 { return x }
-	if shape != nil && shape.limit >= limit && spread(points, shape.At) < spread(points, base) {
-		base = shape.At
-		for _, p := range shape.pieces[1:] {
-			if p.x < limit {
-				knots = append(knots, p.x)
+	base, crossings := func(x float64) float64 { return x }, func(float64) float64 { return 0 }
+	if shape != nil && shape.limit > limit*minShapeCover {
+		// A hook that takes from the input lets a pool swallow a little more than it could alone.
+		scale := min(shape.limit/limit, 1)
+		scaled := func(x float64) float64 { return shape.At(x * scale) }
+		if misfit(points, scaled) <= misfit(points, base) {
+			base, crossings = scaled, func(x float64) float64 { return shape.Gas(x * scale) }
+			for _, p := range shape.pieces[1:] {
+				knots = append(knots, min(p.x/scale, limit))
 			}
+			slices.Sort(knots)
 		}
-		slices.Sort(knots)
 	}
 
 	c := &Curve{limit: limit}
 	var from Point
 	for _, x := range knots {
-		to := between(points, base, x)
+		to, mid := between(points, base, x), between(points, base, (from.X+x)/2)
 		if to.X > from.X && to.Y > from.Y {
-			c.pieces = append(c.pieces, through(from, between(points, base, (from.X+x)/2), to))
-			from = to
+			p, sample := through(from, mid, to), points[atOrAbove(points, x)]
+			p.gas = max(sample.Gas-crossings(sample.X), 0) + crossings(mid.X)
+			c.pieces, from = append(c.pieces, p), to
 		}
 	}
 	return c
@@ -66,32 +73,36 @@ func rising(points []Point) []Point {
 	return kept
 }
 
-// spread says how far the points are from being a constant multiple of base.
-func spread(points []Point, base func(float64) float64) float64 {
-	low, high := math.Inf(1), 0.0
-	for _, p := range points {
-		ratio := base(p.X) / p.Y
-		low, high = min(low, ratio), max(high, ratio)
+// misfit says how badly each point is predicted from its two neighbours, with the help of base.
+func misfit(points []Point, base func(float64) float64) (total float64) {
+	for i := 1; i+1 < len(points); i++ {
+		guess := between([]Point{points[i-1], points[i+1]}, base, points[i].X)
+		total += math.Abs(guess.Y/points[i].Y - 1)
 	}
-	return high / low
+	return total
 }
 
 // between interpolates base(x)/y, which is linear in x for a constant-product pool.
 func between(points []Point, base func(float64) float64, x float64) Point {
-	i, _ := slices.BinarySearchFunc(points, x, func(p Point, x float64) int { return cmp.Compare(p.X, x) })
-	above := points[min(i, len(points)-1)]
+	i := atOrAbove(points, x)
+	above := points[i]
 	ratio := base(above.X) / above.Y
 	if i > 0 && x < above.X {
 		below := points[i-1]
 		weight := (above.X - x) / (above.X - below.X)
 		ratio += weight * (base(below.X)/below.Y - ratio)
 	}
-	return Point{X: x, Y: base(x) / ratio, Gas: above.Gas}
+	return Point{X: x, Y: base(x) / ratio}
+}
+
+func atOrAbove(points []Point, x float64) int {
+	i, _ := slices.BinarySearchFunc(points, x, func(p Point, x float64) int { return cmp.Compare(p.X, x) })
+	return min(i, len(points)-1)
 }
 
 // through returns the piece that joins three points, or a straight one if the middle is out of line.
 func through(from, mid, to Point) piece {
-	p := piece{x: from.X, y: from.Y, rate: (to.Y - from.Y) / (to.X - from.X), gas: to.Gas}
+	p := piece{x: from.X, y: from.Y, rate: (to.Y - from.Y) / (to.X - from.X)}
 	if mid.Y <= from.Y || mid.Y >= to.Y {
 		return p
 	}

@@ -44,8 +44,9 @@ type Graph struct {
 type edge struct {
 	snapshot.Hop
 	from, to int
-	curve    *curve.Curve // empty for an opaque pool until it is sampled
-	probe    *snapshot.Probe
+	// shape is what the pool does without a hook. For an opaque pool, curve is empty until it is sampled.
+	shape, curve *curve.Curve
+	probe        *snapshot.Probe
 }
 
 // New returns the graph of those pools that lie on a path of up to three hops.
@@ -100,12 +101,12 @@ func (g *Graph) Pools() []*snapshot.Pool {
 // Refresh rebuilds the curves from the pools' states and the probes' fills.
 func (g *Graph) Refresh() {
 	for _, e := range g.edges {
-		e.curve = curve.FromState(&e.State, e.ZeroForOne)
+		e.shape = curve.FromState(&e.State, e.ZeroForOne)
 		if g.ExactOutput {
-			e.curve = e.curve.Inverse()
+			e.shape = e.shape.Inverse()
 		}
-		if e.Opaque() {
-			e.curve = curve.FromSamples(e.points(), e.curve)
+		if e.curve = e.shape; e.Opaque() {
+			e.curve = curve.FromSamples(e.points(), e.shape)
 		}
 	}
 }

@@ -136,13 +136,14 @@ func (g *Graph) Far() []snapshot.Hop {
 	var short []*edge
 	for _, e := range g.edges {
 		horizon := curve.Horizon(&e.State, e.ZeroForOne)
-		if e.Opaque() || horizon == 0 {
+		// An opaque pool's ticks only give a shape to its samples.
+		if horizon == 0 || e.Opaque() && (e.State.Liquidity.IsZero() || !allowed(e)) {
 			continue
 		}
 		if g.ExactOutput {
 			horizon = 1 / horizon
 		}
-		if need := 2 * sizes[e.from]; need == 0 || g.room(e, horizon) < need {
+		if need := 2 * sizes[e.from]; need == 0 || g.room(e, horizon) < need || e.Opaque() && e.shape.Limit() < need {
 			short = append(short, e)
 		}
 	}
@@ -160,8 +161,8 @@ func (g *Graph) Far() []snapshot.Hop {
 // room returns how much the pools beside an edge, and it too, take at better than a rate.
 func (g *Graph) room(like *edge, rate float64) (total float64) {
 	for _, e := range g.edges {
-		if e.from == like.from && e.to == like.to && !e.Hooked() {
-			total += e.curve.Until(rate)
+		if e.from == like.from && e.to == like.to && (!e.Hooked() || e == like) {
+			total += e.shape.Until(rate)
 		}
 	}
 	return total

@@ -141,25 +141,3 @@ func (o *Option) Plan() uniswap.Plan {
 	}
 	return plan
 }
-
-// Impact returns how much worse the option is than the same legs would be at each pool's
-// marginal rate before the trade. Those rates are net of fees, so fees cancel out.
-func (o *Option) Impact() (impact float64, known bool) {
-	// Below this many units, rounding hides what the samples of a hook say about its marginal rate.
-	const minSampled = 1000
-	var actual, ideal [search.MaxNodes]float64
-	actual[search.Fixed], ideal[search.Fixed] = 1, 1
-	for i, step := range o.Steps {
-		e, given, sought := o.edges[i], snapshot.Float(step.Given), snapshot.Float(step.Sought)
-		if e.Opaque() && (min(given, sought) < minSampled || len(e.points()) < 2) {
-			return 0, false
-		}
-		actual[e.to] += sought
-		ideal[e.to] += given * ideal[e.from] / actual[e.from] * e.curve.Rate(0)
-	}
-	ratio := actual[search.Sought] / ideal[search.Sought]
-	if o.graph.ExactOutput {
-		ratio = 1 / ratio
-	}
-	return max(1-ratio, 0), true
-}

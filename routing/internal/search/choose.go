@@ -21,7 +21,37 @@ func (s *solver) settle(edges set) Flow {
 	f, seen := s.known[edges]
 	if !seen {
 		f = s.untangle(edges, s.spread(edges, roughGrain))
+		f = s.trim(f)
 		s.known[edges] = f
+	}
+	return f
+}
+
+// trim holds legs just short of a tick where crossing it costs more gas than it gains.
+// That can tip the balance between small flows only.
+func (s *solver) trim(f Flow) Flow {
+	const smallFlow = 5
+	if len(f.Legs) < 2 || len(f.Legs) > smallFlow {
+		return f
+	}
+	legs := f.Legs
+	for _, leg := range legs {
+		c := s.Edges[leg.Edge].Curve
+		short := c.Cheaper(leg.Load)
+		if short <= 0 || (c.Gas(leg.Load)-c.Gas(short))*s.GasCost < s.negligible(f) {
+			continue
+		}
+		s.limit[leg.Edge] = short
+		if trimmed := s.spread(set{}.with(f), roughGrain); len(trimmed) > 0 {
+			if trial := s.measure(trimmed); trial.Net > f.Net {
+				f = trial
+				continue
+			}
+		}
+		s.limit[leg.Edge] = c.Limit()
+	}
+	for _, leg := range legs {
+		s.limit[leg.Edge] = s.Edges[leg.Edge].Curve.Limit()
 	}
 	return f
 }

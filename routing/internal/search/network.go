@@ -39,13 +39,15 @@ type solver struct {
 	work int
 	// load and yield are what enters and leaves each edge during spread.
 	load, yield []float64
+	// limit is the most that spread puts on each edge.
+	limit []float64
 }
 
 func newSolver(p Problem) *solver {
 	p.Edges = p.Edges[:min(len(p.Edges), MaxEdges)]
 	s := &solver{
 		Problem: p, sign: 1, known: map[set]Flow{},
-		load: make([]float64, len(p.Edges)), yield: make([]float64, len(p.Edges)),
+		load: make([]float64, len(p.Edges)), yield: make([]float64, len(p.Edges)), limit: make([]float64, len(p.Edges)),
 	}
 	if p.ExactOutput {
 		s.sign = -1
@@ -53,6 +55,7 @@ func newSolver(p Problem) *solver {
 	for i, e := range p.Edges {
 		if e.Curve != nil && e.Curve.Limit() > 0 {
 			s.all.add(i)
+			s.limit[i] = e.Curve.Limit()
 		}
 	}
 	return s

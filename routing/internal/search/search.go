@@ -5,9 +5,7 @@
 package search
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/hookline/hookline/routing/internal/curve"
 )
@@ -86,26 +84,19 @@ func (f Flow) Found() bool { return len(f.Legs) > 0 }
 // Best returns the flow with the best result net of gas.
 func Best(p Problem) Flow {
 	s := newSolver(p)
-	best := noFlow
-	if singles := s.singles(1); len(singles) > 0 {
-		best = singles[0]
-	}
-	// The two starts err in opposite ways: one has too few edges, the other too many.
 	gasless := s.settle(s.all)
-	pruned := s.prune(gasless, set{})
-	ceiling := s.sign * gasless.Result
-	if !gasless.Found() {
-		ceiling = math.Inf(1)
+	ceiling := math.Inf(1)
+	if gasless.Found() {
+		ceiling = s.sign * gasless.Result
 	}
-	first, second := better(best, pruned), best
-	if best.Net >= pruned.Net {
-		second = pruned
+
+	// The starts err in opposite ways: a path or a pair has too few edges, the gasless flow too many.
+	simple := s.bestPair()
+	if singles := s.singles(1); len(singles) > 0 {
+		simple = better(simple, singles[0])
 	}
-	best = s.improve(first, ceiling)
-	if ceiling-best.Net > s.negligible(best) {
-		best = better(best, s.improve(second, ceiling))
-	}
-	return s.polish(best)
+	best := better(s.improve(s.prune(gasless, set{}), ceiling), s.improve(simple, ceiling))
+	return s.polish(s.restart(best, ceiling))
 }
 
 // Singles returns up to n unsplit paths that carry the whole amount, best first.
@@ -122,45 +113,4 @@ func better(a, b Flow) Flow {
 		return b
 	}
 	return a
-}
-
-func (s *solver) singles(n int) []Flow {
-	var flows []Flow
-	var follow func(r route, legs []Leg, amount float64)
-	follow = func(r route, legs []Leg, amount float64) {
-		if len(r) == 0 {
-			if f := s.measure(slices.Clone(legs)); f.Found() {
-				flows = append(flows, f)
-			}
-			return
-		}
-		// Only the few best edges of a link can be part of the few best paths.
-		for _, e := range s.bestEdges(r[0], amount, max(n, 3)/(len(legs)+len(r))+1) {
-			follow(r[1:], append(legs, Leg{e, amount}), s.Edges[e].Curve.At(amount))
-		}
-	}
-	for _, r := range s.routesOf(s.all) {
-		follow(r, nil, s.Amount)
-	}
-	slices.SortStableFunc(flows, func(a, b Flow) int { return cmp.Compare(b.Net, a.Net) })
-	return flows[:min(n, len(flows))]
-}
-
-// bestEdges returns the n edges of a link that do best with amount, and then the
-// best of each kind that costs less gas, since a small trade may prefer that.
-func (s *solver) bestEdges(l *link, amount float64, n int) []int {
-	able := slices.DeleteFunc(slices.Clone(l.edges), func(e int) bool { return amount > s.Edges[e].Curve.Limit() })
-	slices.SortStableFunc(able, func(a, b int) int {
-		return cmp.Compare(s.sign*s.Edges[b].Curve.At(amount), s.sign*s.Edges[a].Curve.At(amount))
-	})
-	var chosen []int
-	for i, e := range able {
-		outdone := slices.ContainsFunc(chosen, func(c int) bool {
-			return s.Edges[c].Form == s.Edges[e].Form && s.gasOf(c, amount) <= s.gasOf(e, amount)
-		})
-		if i < n || !outdone {
-			chosen = append(chosen, e)
-		}
-	}
-	return chosen
 }

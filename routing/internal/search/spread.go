@@ -99,7 +99,7 @@ func (s *solver) addTo(l *link, amount float64) (edge int, yield float64) {
 	s.work += len(l.edges)
 	for _, e := range l.edges {
 		c, load := s.Edges[e].Curve, s.load[e]+amount
-		if load > c.Limit() {
+		if load > s.limit[e] {
 			continue
 		}
 		if y := c.At(load) - s.yield[e]; y > 0 && (yield == 0 || s.sign*y > s.sign*yield) {

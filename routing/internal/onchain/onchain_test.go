@@ -1,0 +1,32 @@
+package onchain
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/uniswap"
+)
+
+func TestTheEmbeddedCodeMatchesItsSource(t *testing.T) {
+	for name, c := range map[string]contract{"PoolReader": reader, "Trial": trial, "Wallet": wallet} {
+		artifact, err := devnet.Compile(t.Context(), name+".sol:"+name)
+		require.NoError(t, err)
+		assert.Equal(t, artifact.Runtime, c.code, "run go generate for %s", name)
+	}
+}
+
+func FuzzReplies(f *testing.F) {
+	oneTick := make([]byte, 3*word)
+	oneTick[word+3] = 1
+	f.Add(oneTick)
+	f.Add(oneTick[:2*word])
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if state, rest, err := parseState(uniswap.Pool{Protocol: uniswap.V4}, data); err == nil {
+			assert.Len(t, data, (2+len(state.Ticks))*word+len(rest))
+		}
+		assert.LessOrEqual(t, len(parseFills(data))*3*word, len(data))
+	})
+}
