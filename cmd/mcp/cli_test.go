@@ -88,7 +88,7 @@ func TestWithNoIndexAndNoNetwork(t *testing.T) {
 	assert.Contains(t, client.Resource("hookline://schema"), "CREATE VIEW v_pin_events")
 
 	var rules trade.PolicyResult
-	client.Call("spending_policy", nil, &rules)
+	assert.NotContains(t, client.Call("spending_policy", nil, &rules), "allowHooks", "an empty list would mean none")
 	assert.Equal(t, 20.0, rules.RemainingTodayUSD)
 	refusal := client.Fail("build_swap", args{"tokenIn": "ETH", "tokenOut": token, "amount": "1", "from": hook})
 	assert.Contains(t, refusal, `"refusedBy":["Allowlist"]`)

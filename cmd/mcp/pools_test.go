@@ -31,7 +31,14 @@ func TestWhatTheIndexerAddsIsUsedWithoutARestart(t *testing.T) {
 		_, err = c.NewPool(t.Context(), devnet.PoolSpec{A: c.Tokens["USDG"], B: token, Fee: 1234, TickSpacing: 7, DepthUSD: 1e6})
 		require.NoError(t, err)
 		order := args{"tokenIn": address(c, "USDG"), "tokenOut": token.Address.Hex(), "amount": "10"}
-		assert.Contains(t, client.Fail("quote", order), `"code":"no_route"`)
+		failure := client.Fail("quote", order)
+		assert.Contains(t, failure, `"code":"no_route"`)
+		if symbol == "FIRST" {
+			assert.Contains(t, failure, "`indexer run`")
+			assert.Contains(t, client.Call("stock_tokens", nil, nil), "`indexer run`")
+			assert.Contains(t, client.Call("token_price", args{"tokens": []string{"ETH"}}, nil), "`indexer run`")
+			assert.Contains(t, client.Call("hook_passport", args{"hook": token.Address.Hex()}, nil), "`indexer run`")
+		}
 
 		indextest.Update(t, c, index)
 		assert.Contains(t, client.Call("quote", order, nil), `"amountOut":"9.9`)

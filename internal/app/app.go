@@ -92,7 +92,7 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 		}
 		m.Router.AddPools(pools...)
 	}
-	m.Inspector = passport.NewInspector(m.Client, m.Profile, m.Store, passport.Options{BlockscoutKey: settings.Get("BLOCKSCOUT_KEY"), Logger: log})
+	m.Inspector = passport.NewInspector(m.Client, m.Profile, m.Store, passport.Options{BlockscoutKey: settings.BlockscoutKey(), Logger: log})
 	m.Trade = trade.New(trade.Config{
 		Client: m.Client, Profile: m.Profile, Store: m.Store, Router: m.Router,
 		Inspector: m.Inspector, Policy: m.Policy, Ledger: m.Ledger,

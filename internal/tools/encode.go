@@ -26,7 +26,9 @@ func fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() || field.Anonymous {
+			// Absent and empty can differ: a policy's empty allowHooks permits none.
+			absent := hasOption(field, "omitzero") && value.IsZero()
+			if !absent && (field.IsExported() || field.Anonymous) {
 				fill(value)
 			}
 		}

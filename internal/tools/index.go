@@ -3,7 +3,6 @@ package tools
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -90,7 +89,7 @@ type queryResult struct {
 // cell is one value of a query's result.
 type cell struct{ value any }
 
-func (c cell) MarshalJSON() ([]byte, error) { return json.Marshal(c.value) }
+func (c cell) MarshalJSON() ([]byte, error) { return encode(c.value) }
 
 func (cell) JSONSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "number"}, {Type: "null"}}}

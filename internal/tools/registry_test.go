@@ -112,6 +112,7 @@ func TestResultsMatchTheirSchema(t *testing.T) {
 		Rules  []rule         `json:"rules"`
 		Worst  *rule          `json:"worst"`
 		Absent *rule          `json:"absent,omitempty"`
+		Unset  []string       `json:"unset,omitzero"`
 		Counts map[string]int `json:"counts"`
 	}
 	cached := &report{Rules: []rule{{}}, Worst: &rule{OK: new(false)}}

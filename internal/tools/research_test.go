@@ -154,6 +154,7 @@ func TestDefaultListsStayShortAndSayWhenTheyAreCut(t *testing.T) {
 
 	r.call("list_hook_pools", `{"limit": 200}`, &whole)
 	assert.Len(t, whole.Hooks, 30)
+	assert.Nil(t, whole.Pools)
 	assert.Len(t, whole.Hooks[29].Tokens, 8)
 	assert.NotContains(t, whole.Note, "Cut")
 

@@ -104,7 +104,7 @@ func (d describer) custom(t reflect.Type) *jsonschema.Schema {
 func (d describer) addFields(s *jsonschema.Schema, t reflect.Type, allOptional bool) {
 	var embedded []reflect.Type
 	for field := range t.Fields() {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if field.Anonymous && name == "" {
 			embedded = append(embedded, field.Type)
 			continue
@@ -113,7 +113,7 @@ func (d describer) addFields(s *jsonschema.Schema, t reflect.Type, allOptional b
 		if !field.IsExported() || name == "-" || s.Properties[name] != nil {
 			continue
 		}
-		omitted := slices.ContainsFunc(strings.Split(options, ","), func(o string) bool { return o == "omitempty" || o == "omitzero" })
+		omitted := hasOption(field, "omitempty") || hasOption(field, "omitzero")
 		s.Properties[name] = d.field(field, omitted)
 		s.PropertyOrder = append(s.PropertyOrder, name)
 		if !omitted && !allOptional && (!d.input || field.Type.Kind() != reflect.Pointer) {
@@ -154,6 +154,10 @@ func (d describer) field(field reflect.StructField, omitted bool) *jsonschema.Sc
 	}
 	s.Description = cmp.Or(field.Tag.Get("jsonschema"), s.Description)
 	return s
+}
+
+func hasOption(field reflect.StructField, option string) bool {
+	return slices.Contains(strings.Split(field.Tag.Get("json"), ",")[1:], option)
 }
 
 func bound(field reflect.StructField, key string) *int {
