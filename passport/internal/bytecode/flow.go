@@ -25,9 +25,12 @@ type state struct {
 	asking bool
 	// reply stands for what that STATICCALL left in memory.
 	reply value
+	// copied is the word of code that the last CODECOPY put at memory 0. That is
+	// how solc's optimiser loads a long constant that it needs several times.
+	copied value
 }
 
-// flow runs the code on abstract values, down both sides of every branch.
+// flow runs the code on abstract values, down every branch that may be taken.
 // Paths that reach a JUMPDEST with the same return addresses on the stack are
 // merged, so loops end while each call of an internal function is kept apart.
 type flow struct {
@@ -100,23 +103,40 @@ func (f *flow) step(s *state, in instruction) bool {
 	if effect.pops > len(s.stack) {
 		return false
 	}
-	var operands [2]value
+	var operands [3]value
 	for i := range min(effect.pops, len(operands)) {
 		operands[i] = s.stack[top-i]
 	}
 	s.stack = s.stack[:len(s.stack)-effect.pops]
 	result := f.apply(s, in.op, operands[0], operands[1])
+	s.copied = f.copied(in.op, operands)
+	if isCall(in.op) {
+		result = f.fork(s, in)
+	}
 	if effect.pushes > 0 {
 		s.stack = append(s.stack, result)
 	}
-	return !halts(in.op) && in.op != opJump
+	alwaysJumps := in.op == opJump || in.op == opJumpi && operands[1].origin == Constant && !f.words.is(operands[1], 0)
+	return !halts(in.op) && !alwaysJumps
+}
+
+// fork queues the path on which a call failed, and returns success for this one.
+// In a try/catch the two have different stacks, told apart only by that flag.
+func (f *flow) fork(s *state, call instruction) value {
+	f.spent += 16 + len(s.stack)
+	failed := *s
+	failed.pc, failed.stack = call.next(), append(slices.Clone(s.stack), f.words.constantOf(nil))
+	f.queue = append(f.queue, failed)
+	return f.words.constantOf([]byte{1})
 }
 
 // apply returns the result of an opcode whose top two operands are a and b.
 func (f *flow) apply(s *state, op byte, a, b value) value {
 	switch op {
 	case opJump, opJumpi:
-		f.jump(*s, a)
+		if !f.words.is(b, 0) {
+			f.jump(*s, a)
+		}
 	case opAddress:
 		return value{origin: Self}
 	case opSload:
@@ -134,6 +154,9 @@ func (f *flow) apply(s *state, op byte, a, b value) value {
 		s.asking = false
 	case opMload:
 		const freeMemoryPointer = 0x40
+		if f.words.is(a, 0) && s.copied.origin == Constant {
+			return s.copied
+		}
 		if !f.words.is(a, freeMemoryPointer) {
 			return s.reply
 		}
@@ -145,6 +168,18 @@ func (f *flow) apply(s *state, op byte, a, b value) value {
 		return f.words.compute(op, a, b)
 	}
 	return value{}
+}
+
+func (f *flow) copied(op byte, operands [3]value) value {
+	const wordSize = 32
+	if op != opCodecopy || !f.words.is(operands[0], 0) || operands[1].origin != Constant || !f.words.is(operands[2], wordSize) {
+		return value{}
+	}
+	offset := f.words.of(operands[1])
+	if !offset.LtUint64(uint64(max(len(f.code)-wordSize+1, 0))) {
+		return value{}
+	}
+	return f.words.constantOf(f.code[offset.Uint64():][:wordSize])
 }
 
 func (f *flow) pushed(data []byte) value {

@@ -9,6 +9,7 @@ const (
 	opDiv          = 0x04
 	opExp          = 0x0a
 	opEq           = 0x14
+	opIszero       = 0x15
 	opAnd          = 0x16
 	opOr           = 0x17
 	opXor          = 0x18
@@ -16,6 +17,7 @@ const (
 	opShl          = 0x1b
 	opShr          = 0x1c
 	opAddress      = 0x30
+	opCodecopy     = 0x39
 	opMload        = 0x51
 	opSload        = 0x54
 	opSstore       = 0x55
@@ -28,6 +30,7 @@ const (
 	opDup16        = 0x8f
 	opSwap1        = 0x90
 	opSwap16       = 0x9f
+	opCall         = 0xf1
 	opCallcode     = 0xf2
 	opReturn       = 0xf3
 	opDelegatecall = 0xf4
@@ -71,6 +74,10 @@ var effects = func() (table [256]effect) {
 
 func halts(op byte) bool {
 	return !effects[op].defined || op == opStop || op == opReturn || op == opRevert || op == opSelfdestruct
+}
+
+func isCall(op byte) bool {
+	return op == opCall || op == opCallcode || op == opDelegatecall || op == opStaticcall
 }
 
 type instruction struct {

@@ -68,7 +68,7 @@ func (w *words) keepsAddress(v value) bool {
 // compute covers the arithmetic that compilers use to name a slot or to clean an address.
 func (w *words) compute(op byte, a, b value) value {
 	switch {
-	case a.origin == Constant && (b.origin == Constant || op == opNot):
+	case a.origin == Constant && (b.origin == Constant || op == opNot || op == opIszero):
 		return w.fold(op, a, b)
 	case op == opAnd && w.keepsAddress(a), op == opShr && w.is(a, 0):
 		return b
@@ -94,6 +94,10 @@ func (w *words) fold(op byte, a, b value) value {
 		z.And(&x, &y)
 	case op == opOr:
 		z.Or(&x, &y)
+	case op == opIszero:
+		if x.IsZero() {
+			z.SetOne()
+		}
 	case op == opNot:
 		z.Not(&x)
 	case op == opShl && x.LtUint64(256):
