@@ -1,6 +1,7 @@
 package passport
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -19,12 +20,16 @@ const concurrentResolves = 4
 // indexer runs, and lasts until the process ends or the operator accepts the code.
 type memory struct {
 	mu        sync.Mutex
-	sightings map[common.Address]sighting
+	sightings map[era]sighting
+}
+
+// era is an address between two acceptances.
+type era struct {
+	address     common.Address
+	acceptances int
 }
 
 type sighting struct {
-	// acceptances is the pin's count at the time. A higher one voids the sighting.
-	acceptances int
 	// first is the code at first sight, kept if the index had no pin to go by.
 	first *proxy.Trace
 	block uint64
@@ -35,33 +40,23 @@ type sighting struct {
 func (m *memory) recall(r *record) sighting {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if s := m.sightings[r.Address]; s.acceptances >= r.trust.Acceptances {
-		return s
-	}
-	return sighting{acceptances: r.trust.Acceptances}
+	return m.sightings[era{r.Address, r.trust.Acceptances}]
 }
 
 // update keeps the earliest first sight and the earliest change.
 func (m *memory) update(r *record, news sighting) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s := m.sightings[r.Address]
-	if s.acceptances > r.trust.Acceptances && r.exists() {
-		return // read before an acceptance that is already known
-	}
-	if s.acceptances < r.trust.Acceptances {
-		s = sighting{acceptances: r.trust.Acceptances}
-	}
+	key := era{r.Address, r.trust.Acceptances}
+	s := m.sightings[key]
 	if s.first == nil {
 		s.first, s.block = news.first, news.block
 	}
-	if s.changed == "" {
-		s.changed = news.changed
-	}
+	s.changed = cmp.Or(s.changed, news.changed)
 	if m.sightings == nil {
-		m.sightings = map[common.Address]sighting{}
+		m.sightings = map[era]sighting{}
 	}
-	m.sightings[r.Address] = s
+	m.sightings[key] = s
 }
 
 // usable reports whether the index has a pin that the profile does not overrule.

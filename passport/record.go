@@ -124,6 +124,9 @@ func (r *record) observe(now proxy.Trace, head chain.Header) (changed bool) {
 		return false
 	}
 	if difference == "" {
+		if r.outOfStep() {
+			r.setStatus(r.initialStatus())
+		}
 		return false
 	}
 	r.seen, r.trust.SeenBlock = now, head.Number
@@ -157,16 +160,28 @@ func (r *record) adopt(now proxy.Trace, head chain.Header, event, detail string)
 	r.pinned, r.seen = now, now
 	r.trust.SeenBlock, r.trust.CheckedBlock = head.Number, head.Number
 	r.note(event, detail, head)
-	switch objection := r.objection(now); {
+	r.setStatus(r.initialStatus())
+}
+
+// initialStatus is New, not Changed, for a contract that the profile rules
+// out, so that correcting the profile is enough.
+func (r *record) initialStatus() (Status, string) {
+	switch objection := r.objection(r.pinned); {
 	case objection != "":
-		r.setStatus(Changed, objection)
-	case !now.HasCode():
-		r.setStatus(NoCode, reasonNoCode)
+		return New, objection
+	case !r.pinned.HasCode():
+		return NoCode, reasonNoCode
 	case r.name != "":
-		r.setStatus(Match, "")
-	default:
-		r.setStatus(New, "not probed yet")
+		return Match, ""
 	}
+	return New, "not probed yet"
+}
+
+// outOfStep reports whether a contract's status dates from another profile.
+func (r *record) outOfStep() bool {
+	status, reason := r.initialStatus()
+	alsoAHook := r.trust.Score != nil
+	return r.name != "" && !alsoAHook && r.status() != Changed && (r.status() != status || r.trust.Reason != reason)
 }
 
 const reasonNoCode = "nothing is deployed at this address"

@@ -126,7 +126,7 @@ func (i *Inspector) watch(ctx context.Context, subjects []subject, head chain.He
 	var traces []proxy.Trace
 	for _, r := range records {
 		switch {
-		case !r.exists() || r.supersededBy(r.seen):
+		case !r.exists() || r.supersededBy(r.seen) || r.outOfStep():
 			moved = append(moved, r)
 		case r.trust.SeenBlock <= head.Number: // else the endpoint lags, and shows older code
 			known, traces = append(known, r), append(traces, r.seen)

@@ -46,6 +46,11 @@ func summarise(probes []store.Probe, code common.Hash) history {
 		h.Latest = p
 		if p.Outcome == probe.Inconclusive {
 			h.Inconclusive++
+			// A closed pool or a failed endpoint leaves an earlier pass standing.
+			// A pool that trades and defeats the probe does not.
+			if p.Pools > 0 {
+				h.Measured = nil
+			}
 			continue
 		}
 		h.Inconclusive = 0

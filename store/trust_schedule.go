@@ -63,9 +63,9 @@ func (s *Store) ConfirmPins(ctx context.Context, block uint64, addresses []commo
 // work that failed is due again, and young hooks wait for this trust age.
 func (s *Store) ResumeWork(ctx context.Context, trustAge uint64) error {
 	return s.update(ctx, "schedule work on hooks", func(t *txn) {
-		t.exec(`
-			UPDATE schedule SET watch_due = 0, probe_due = iif(probe_retry, 0, probe_due), source_due = iif(source_retry, 0, source_due)
-			WHERE address IN (SELECT address FROM pins)`)
+		t.exec(`UPDATE schedule SET watch_due = 0 WHERE address IN (SELECT address FROM pins)`)
+		t.exec(`UPDATE schedule SET probe_due = 0 WHERE probe_retry`)
+		t.exec(`UPDATE schedule SET source_due = 0 WHERE source_retry`)
 		t.exec(`UPDATE schedule SET trust_age = ?1, probe_due = iif(?1 = 0, 0, probe_due) WHERE trust_age IS NOT NULL`, trustAge)
 		t.exec(probeWhenOldEnough)
 	})

@@ -44,6 +44,11 @@ func (p *poolProbe) measure(ctx context.Context) (Report, error) {
 	}
 
 	found := judge(bare, paid...)
+	if !found.bad() && p.features.StateOverrides {
+		if found.blocked, err = p.oneSided(ctx, paid); err != nil {
+			return Report{}, err
+		}
+	}
 	report := p.report(found, paid)
 	if p.features.StateOverrides {
 		if report.TakeBps, report.DynamicFeeBps, err = p.take(ctx, everything); err != nil {
@@ -86,6 +91,30 @@ func (p *poolProbe) transact(ctx context.Context, bare []sample) ([]*run, error)
 	return []*run{tight, dear}, nil
 }
 
+// oneSided catches a hook that lets a sell through only straight after a buy,
+// to fool round trips. It returns the purchase whose opposite the hook refuses
+// at every size, although the pool alone would fill it.
+func (p *poolProbe) oneSided(ctx context.Context, paid []*run) (*trial, error) {
+	for _, zeroForOne := range []bool{true, false} {
+		if anyOf(paid, func(s sample) bool { return s.ZeroForOne == zeroForOne && s.There.Status == done }) {
+			continue
+		}
+		alone := p.referenceRun()
+		for _, s := range paid[0].samples {
+			if s.ZeroForOne == zeroForOne && s.There.Status == reverted {
+				alone.trials = append(alone.trials, trial{ZeroForOne: zeroForOne, Amount: s.Amount, Limit: s.Limit})
+			}
+		}
+		if err := p.send(ctx, alone); err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(alone.samples, sample.bought) {
+			return &trial{ZeroForOne: !zeroForOne}, nil
+		}
+	}
+	return nil, nil
+}
+
 func (p *poolProbe) report(found findings, paid []*run) Report {
 	report := Report{Outcome: Clean, Pools: 1, NeedsHookData: new(false)}
 	for _, r := range paid {
@@ -117,7 +146,7 @@ func (p *poolProbe) describe(found findings) string {
 	}
 	if found.blocked != nil {
 		_, bought := p.currencies(*found.blocked)
-		parts = append(parts, fmt.Sprintf("%s could be bought in a transaction but not sold back", bought))
+		parts = append(parts, fmt.Sprintf("%s could be bought in a transaction but not sold", bought))
 	}
 	return strings.Join(parts, ", and ")
 }

@@ -16,7 +16,7 @@ const exactUnits = 100_000
 // the same pool to the same price with the hook left out, which gives the rate
 // of the pool's own maths. The take is how far the trader's rate fell short.
 func (p *poolProbe) take(ctx context.Context, runs []*run) (takeBps, dynamicFeeBps *int, err error) {
-	reference := &run{setting: setting{mode: modeReference, env: lens.Env{At: p.key.Hooks}}}
+	reference := p.referenceRun()
 	var swaps []sample
 	for _, r := range runs {
 		for _, s := range r.samples {
@@ -44,6 +44,11 @@ func (p *poolProbe) take(ctx context.Context, runs []*run) (takeBps, dynamicFeeB
 		takeBps, dynamicFeeBps = larger(takeBps, take), larger(dynamicFeeBps, fee)
 	}
 	return takeBps, dynamicFeeBps, nil
+}
+
+// referenceRun swaps from the hook's own address, for which the PoolManager skips the hook.
+func (p *poolProbe) referenceRun() *run {
+	return &run{setting: setting{mode: modeReference, env: lens.Env{At: p.key.Hooks}}}
 }
 
 // moved reports whether the swap moved the pool's price in its own direction.

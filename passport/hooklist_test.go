@@ -1,0 +1,54 @@
+package passport
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/store"
+)
+
+const listedHook = `{"hook": {"address": "0x00000000000000000000000000000000000000Cc", "chainId": 7, "name": "A\u001b[2J", "auditUrl": "javascript:alert(1)"}, "flags": {}}`
+
+func TestParseHooklist(t *testing.T) {
+	want := []store.Listing{{Address: common.HexToAddress("0xcc"), Name: "A\uFFFD[2J"}}
+	for name, file := range map[string]string{
+		"a list":                "[" + listedHook + "]",
+		"one hook's file":       listedHook,
+		"saved on Windows":      "\uFEFF[\r\n" + listedHook + "\r\n]\r\n",
+		"a quoted chain id":     strings.Replace(listedHook, "7", `"7"`, 1),
+		"the same hook twice":   "[" + listedHook + "," + listedHook + "]",
+		"another chain's entry": `[{"hook": {"address": "odd", "chainId": 1}},` + listedHook + "]",
+	} {
+		got, err := parseHooklist([]byte(file), 7)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, got, name)
+	}
+	for file, cause := range map[string]string{
+		``:                "empty",
+		`[{"hook": {`:     "line 1",
+		`[{"pool": 1}]`:   `entry 1 has no "hook"`,
+		`[{"hook": {}}]`:  `entry 1 has no "chainId"`,
+		`{"hooks": []}`:   `no "hook"`,
+		`"hooklist.json"`: "must be a list",
+		"[" + listedHook + `, {"hook": {"address": "0x12", "chainId": 7}}]`: `entry 2: "0x12" is not an address`,
+	} {
+		_, err := parseHooklist([]byte(file), 7)
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func FuzzParseHooklist(f *testing.F) {
+	f.Add([]byte(listedHook))
+	f.Add([]byte("[" + listedHook + ", null]"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		listings, _ := parseHooklist(data, 7)
+		for _, l := range listings {
+			assert.NotContains(t, l.Name+l.Description+l.AuditURL, "\x1b")
+			assert.Regexp(t, `^$|^(?i:https?)://`, l.AuditURL)
+		}
+	})
+}

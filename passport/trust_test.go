@@ -1,0 +1,178 @@
+package passport_test
+
+import (
+	"math/big"
+	"testing"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
+)
+
+func TestYoungHookIsPinnedWhenItComesOfAge(t *testing.T) {
+	w := newWorld(t, "young")
+	hook := w.hook("young")
+	w.run()
+	w.after(22 * time.Hour)
+	assert.Equal(t, passport.New, w.standing(hook).Status)
+	assert.Contains(t, w.standing(hook).Reason, "too young until")
+	w.after(time.Hour + time.Minute)
+	assert.Equal(t, []string{"seen", "pinned"}, w.events(hook))
+}
+
+func TestShorterWaysToAge(t *testing.T) {
+	for name, shorten := range map[string]func(*world){
+		"a shorter trust age": func(w *world) { w.options.TrustAge = 30 * time.Minute; w.restart() },
+		"no trust age":        func(w *world) { w.options.TrustAge = -1; w.restart() },
+		"acceptance":          func(w *world) { require.NoError(w, w.indexer.Accept(w.Context(), w.hook("young"))) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "young")
+			w.run()
+			shorten(w)
+			w.run()
+			assert.Equal(t, passport.Match, w.standing(w.hook("young")).Status)
+		})
+	}
+}
+
+func TestUnknownAgeIsNotOldEnough(t *testing.T) {
+	w := newWorld(t)
+	block := w.index(w.chain.Hooks["fee"].Pools...)
+	w.run()
+	assert.Contains(t, w.standing(w.hook("fee")).Reason, "not known yet")
+	w.date(block, 2*day)
+	w.run()
+	assert.Equal(t, passport.Match, w.standing(w.hook("fee")).Status, "without waiting for the next probe")
+}
+
+func TestOccasionalCheatIsRememberedFor30Days(t *testing.T) {
+	w := newWorld(t, "one-in-ten")
+	hook := w.hook("one-in-ten")
+	probeAfter := func(d time.Duration, digit uint64) {
+		require.NoError(t, w.chain.Advance(t.Context(), d))
+		w.mineTo(digit)
+		w.run()
+	}
+	w.run()
+	require.Equal(t, passport.Match, w.standing(hook).Status)
+
+	probeAfter(day, 0)
+	caughtAt := w.head().Number
+	probeAfter(29*day, 1)
+	w.restart()
+	require.NoError(t, w.indexer.Accept(t.Context(), hook))
+	p := w.passport(hook)
+	assert.Equal(t, passport.New, p.Pin.Status, "acceptance never overrides a failed probe")
+	assert.Equal(t, passport.VeryHigh, p.Risk.Rating)
+	assert.Equal(t, new(400), p.Behavior.ExecutionGapBps)
+	assert.Equal(t, caughtAt, p.Risk.Rules[0].Block)
+	assert.Equal(t, []string{"probe-failed"}, w.alerts())
+
+	probeAfter(8*day, 1)
+	assert.Equal(t, new(0), w.standing(hook).ExecutionGapBps)
+	assert.Equal(t, []string{"seen", "pinned", "unpinned", "accepted", "pinned"}, w.events(hook))
+}
+
+func TestClosedPoolEarnsNoTrustAndLosesNone(t *testing.T) {
+	w := newWorld(t, "closed")
+	hook := w.hook("closed")
+	w.run()
+	require.NoError(t, w.indexer.Accept(t.Context(), hook))
+	assert.Contains(t, w.standing(hook).Reason, "has passed no probe")
+
+	require.NoError(t, w.chain.SetOpen(t.Context(), hook, true))
+	w.after(8 * day)
+	require.NoError(t, w.chain.SetOpen(t.Context(), hook, false))
+	w.after(2 * day)
+	assert.Equal(t, passport.Match, w.standing(hook).Status)
+	w.after(30 * day)
+	assert.Equal(t, passport.New, w.standing(hook).Status, "a pass does not last for ever")
+	assert.Empty(t, w.alerts())
+}
+
+// trade indexes swaps of a pool at these fees, and ranks the hooks.
+func (w *world) trade(fees map[common.Hash][]uint32) {
+	head := w.head()
+	batch := &store.Batch{Range: store.Range{From: head.Number, To: head.Number}, Streams: []store.Stream{store.Swaps}, Head: &head}
+	for pool, list := range fees {
+		for _, fee := range list {
+			origin := store.Origin{Block: head.Number, Index: uint32(len(batch.Swaps)), Time: head.Time}
+			batch.Swaps = append(batch.Swaps, store.Swap{Origin: origin, Swap: uniswap.Swap{PoolID: pool, Fee: fee}})
+		}
+	}
+	require.NoError(w, w.store.Apply(w.Context(), batch))
+	require.NoError(w, w.store.Rank(w.Context()))
+}
+
+func TestBusyHookIsProbedHourly(t *testing.T) {
+	w := newWorld(t, "owner-fee")
+	hook := w.chain.Hooks["owner-fee"]
+	w.trade(map[common.Hash][]uint32{hook.Pools[0].ID(): {500, 12_550, 3000}})
+	w.run()
+	assert.Equal(t, &passport.FeeRange{MinBps: 5, MaxBps: 125.5}, w.passport(hook.Address).Behavior.FeeSeen)
+
+	for _, fee := range []int{900, 20} {
+		require.NoError(t, w.chain.SetFee(t.Context(), hook.Address, fee))
+		w.after(time.Hour)
+		b := w.passport(hook.Address).Behavior
+		assert.Equal(t, []*int{&fee, new(900)}, []*int{b.TakeBps, b.PeakTakeBps})
+	}
+}
+
+func TestBusiestOf50000HooksComeFirst(t *testing.T) {
+	w := newWorld(t)
+	pools := make([]uniswap.Pool, 50_000)
+	fees := map[common.Hash][]uint32{}
+	var busiest []string
+	for n := range pools {
+		hook := common.BigToAddress(big.NewInt(int64(n+1)<<32 | int64(uniswap.BeforeSwap)))
+		pools[n] = uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{Currency1: w.profile.Contracts.USDG.Address, TickSpacing: 1, Hooks: hook}}
+		if n%500 == 7 {
+			fees[pools[n].ID()], busiest = make([]uint32, 2), append(busiest, text.Hex(hook))
+		} else if n%500 == 8 {
+			fees[pools[n].ID()] = make([]uint32, 1)
+		}
+	}
+	w.index(pools...)
+	w.trade(fees)
+	for range 2 {
+		_, err := w.indexer.RunDue(t.Context(), 50)
+		require.NoError(t, err)
+	}
+	assert.Equal(t, busiest, w.column(`SELECT hook FROM v_passports ORDER BY hook`))
+}
+
+func TestNothingDueCostsOneCall(t *testing.T) {
+	w := newWorld(t, "fee", "closed", "gas-price")
+	w.run()
+	w.endpoint.Reset()
+	done, err := w.indexer.RunDue(t.Context(), 10)
+	require.NoError(t, err)
+	assert.Zero(t, done)
+	assert.Equal(t, 1, w.endpoint.Counts().Methods["eth_getBlockByNumber"])
+	assert.Zero(t, w.endpoint.Counts().Methods["eth_getCode"])
+}
+
+func TestPinHistorySurvivesAReorg(t *testing.T) {
+	w := newWorld(t, "proxy-1967")
+	hook := w.chain.Hooks["proxy-1967"]
+	w.run()
+	_, err := w.chain.UpgradeHook(t.Context(), hook, 40)
+	require.NoError(t, err)
+	w.after(2 * time.Hour)
+
+	require.NoError(t, w.store.Rewind(t.Context(), 1))
+	require.NoError(t, w.store.Prune(t.Context(), w.head().Number))
+	require.Empty(t, w.column(`SELECT hook FROM v_hooks`))
+	w.date(w.index(hook.Pools...), 2*day)
+	w.run()
+	assert.Equal(t, []string{"changed"}, w.column(`SELECT pin_status FROM v_hooks`))
+	assert.Equal(t, []string{"seen", "pinned", "changed"}, w.events(hook.Address))
+}
