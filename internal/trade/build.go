@@ -50,7 +50,7 @@ func (s *Service) BuildOrder(ctx context.Context, o Order) (Swap, error) {
 	if b.missing != nil {
 		return s.askApproval(ctx, b)
 	}
-	b.facts.Final = true
+	b.facts.Final = b.call.Data != nil // without calldata, that rule refuses by itself
 	receipt, err := s.cfg.Ledger.Commit(ctx, b.entry, s.judge(b.deal))
 	if err != nil {
 		return Swap{}, err
