@@ -205,7 +205,8 @@ CREATE INDEX pool_totals_by_swaps ON pool_totals (swaps);
 CREATE TABLE hours (
   hour        INTEGER PRIMARY KEY,
   first_block INTEGER NOT NULL,
-  dirty       INTEGER NOT NULL -- its prices and hook_hours are out of date
+  dirty       INTEGER NOT NULL, -- its prices and hook_hours are out of date
+  revision    INTEGER           -- drawn anew each time they are brought up to date
 ) STRICT;
 
 --------------------------------------------------------------------------------
@@ -318,7 +319,8 @@ SELECT
   CAST(s.amount1 AS TEXT) AS amount1,
   s.fee,                                         -- millionths, LP and protocol together
   s.usd,                                         -- NULL when unpriced
-  (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = s.hook) AS hook
+  (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = s.hook) AS hook,
+  s.hour                                         -- time / 3600; quicker to filter by than time
 FROM valued_swaps s;
 
 CREATE VIEW v_hooks AS
@@ -425,6 +427,13 @@ SELECT r.hour * 3600 AS time, t.address AS token,
   r.measured_hour * 3600 AS measured_time        -- earlier than time when carried forward
 FROM prices r
 JOIN tokens t ON t.id = r.token;
+
+CREATE VIEW v_hours AS
+SELECT
+  hour,                                          -- Unix time / 3600, for each hour that had a swap
+  (SELECT count(*) FROM swaps WHERE hour = h.hour) AS kept_swaps,
+  iif(dirty, NULL, revision) AS revision         -- changes with the hour's swaps or their values; NULL while it does
+FROM hours h;
 
 CREATE VIEW v_coverage AS
 SELECT stream, from_block, to_block              -- v3_pools, v4_pools, swaps, rollups or provisional

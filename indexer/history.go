@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hookline/hookline/chain"
@@ -42,11 +43,18 @@ func (x *Indexer) ageOut(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	if x.opts.Archive != nil {
-		archived, err := x.opts.Archive(ctx, before)
-		if err != nil {
+		if err := x.opts.Archive(ctx); err != nil {
 			return false, fmt.Errorf("nothing ages out until it is archived: %w", err)
 		}
-		before = min(before, archived)
+		if len(status.Missing(store.V4Pools)) > 0 {
+			return false, nil // some swaps do not have their hook and value yet
+		}
 	}
-	return false, x.store.Prune(ctx, before)
+	// Only what was there before the archive was written: the backfill may have added more.
+	for _, r := range status.Coverage[store.Swaps].Without(store.Range{From: before, To: math.MaxInt64}) {
+		if err := x.store.Prune(ctx, r); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
 }

@@ -42,9 +42,9 @@ type Options struct {
 	History time.Duration
 	// Inspector, if set, pins code and writes passports.
 	Inspector *passport.Inspector
-	// Archive, if set, is called before the swaps below a block age out, and
-	// returns the block below which they may.
-	Archive func(ctx context.Context, before uint64) (uint64, error)
+	// Archive, if set, is called every ten minutes to copy the index's swaps
+	// elsewhere. None ages out until a call that could see it has succeeded.
+	Archive func(context.Context) error
 	// Jobs run beside the indexer's own.
 	Jobs []Job
 	// Poll is the time between looks at the head. Every other interval scales

@@ -104,10 +104,13 @@ func TestHistoryIsRememberedAndRollupsOutliveIt(t *testing.T) {
 func TestNothingAgesOutBeforeItIsArchived(t *testing.T) {
 	r := newRig(t, fakechain.New(fakechain.Config{Blocks: 50_000, Pools: 20, Swaps: 300}), fakechain.Faults{}).once()
 	r.opts.History = 30 * time.Minute
-	r.opts.Archive = func(context.Context, uint64) (uint64, error) { return 0, errors.New("disk full") }
+	r.opts.Archive = func(context.Context) error { return errors.New("disk full") }
 	assert.Equal(t, r.trueSwaps(0), r.once().storedSwaps())
-	r.opts.Archive = func(context.Context, uint64) (uint64, error) { return 10_000, nil }
-	assert.Equal(t, r.trueSwaps(10_000), r.once().storedSwaps())
+
+	var archived []string
+	r.opts.Archive = func(context.Context) error { archived = append(archived, r.storedSwaps()...); return nil }
+	assert.Less(t, len(r.once().storedSwaps()), len(r.trueSwaps(0)))
+	assert.Subset(t, archived, r.trueSwaps(0))
 }
 
 func TestLogsThatALaggingNodeLeftOutAreFilledIn(t *testing.T) {

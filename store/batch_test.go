@@ -74,7 +74,7 @@ func TestRewindPastTheKeptSwaps(t *testing.T) {
 	clean.advance(0, 100, early()...)
 	forked.advance(0, 100, early()...)
 	forked.advance(101, 2*hour, late()...)
-	require.NoError(t, forked.Prune(t.Context(), 104))
+	require.NoError(t, forked.Prune(t.Context(), store.Range{To: 103}))
 
 	require.NoError(t, forked.Rewind(t.Context(), 101))
 	forked.advance(0, 100, early()...)
@@ -87,7 +87,7 @@ func TestRollupsOutliveRawSwapsAndAreNotCountedTwice(t *testing.T) {
 	x.advance(0, 2*hour, append(early(), late()...)...)
 	whole := x.dump()
 
-	require.NoError(t, x.Prune(t.Context(), 104))
+	require.NoError(t, x.Prune(t.Context(), store.Range{To: 103}))
 	assert.Equal(t, []string{"106", "107", "7200"}, x.rows(`SELECT block_number FROM v_swaps`))
 	assert.Equal(t, whole["v_pools"], x.dump()["v_pools"])
 	assert.Equal(t, whole["v_hook_hours"], x.dump()["v_hook_hours"])

@@ -132,7 +132,7 @@ func (x index) rows(query string, args ...any) (lines []string) {
 
 func (x index) dump() map[string][]string {
 	views := map[string][]string{}
-	for _, view := range x.rows(`SELECT name FROM sqlite_schema WHERE name LIKE 'v\_%' ESCAPE '\'`) {
+	for _, view := range x.rows(`SELECT name FROM sqlite_schema WHERE name LIKE 'v\_%' ESCAPE '\' AND name != 'v_hours'`) {
 		views[view] = x.rows(`SELECT * FROM ` + view + ` ORDER BY 1, 2`)
 	}
 	return views

@@ -60,7 +60,7 @@ func (t *txn) revalue(hour int64) {
 	if empty {
 		t.exec(`DELETE FROM hours WHERE hour = ?`, hour)
 	} else {
-		t.exec(`UPDATE hours SET dirty = 0 WHERE hour = ?`, hour)
+		t.exec(`UPDATE hours SET dirty = 0, revision = random() >> 12 WHERE hour = ?`, hour)
 	}
 }
 

@@ -80,7 +80,7 @@ func (r *rollup) totalsOf(pool int64) *poolTotals {
 func (w *writer) saveRollup() {
 	w.savePoolHours()
 	for hour, block := range w.rollup.firstBlock {
-		w.exec(`INSERT INTO hours VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET dirty = 1, first_block = min(first_block, excluded.first_block)`, hour, block)
+		w.exec(`INSERT INTO hours VALUES (?, ?, 1, NULL) ON CONFLICT DO UPDATE SET dirty = 1, first_block = min(first_block, excluded.first_block)`, hour, block)
 	}
 	w.savePoolTotals()
 }

@@ -50,20 +50,19 @@ func (s *Store) Touch(ctx context.Context) error {
 	return s.update(ctx, "record progress", func(t *txn) { t.exec(`UPDATE meta SET checked_at = ?`, time.Now().Unix()) })
 }
 
-// Prune deletes the settled raw rows before a block. Their rollups stay.
-func (s *Store) Prune(ctx context.Context, before uint64) error {
-	for done := before == 0; !done; {
+// Prune deletes the settled raw rows of a range. Their rollups stay.
+func (s *Store) Prune(ctx context.Context, r Range) error {
+	for done := false; !done; {
 		err := s.update(ctx, "prune", func(t *txn) {
 			covered := t.coverage()
-			old := covered[Swaps].Within(0, before-1)
+			old := covered[Swaps].Within(r.From, r.To).Without(covered[Provisional]...)
 			if done = len(old) == 0; done {
-				t.exec(`DELETE FROM checkpoints WHERE block < (SELECT max(block) FROM checkpoints WHERE block < ?)`, before)
+				t.exec(`DELETE FROM checkpoints WHERE block < (SELECT max(block) FROM checkpoints WHERE block <= ?)`, r.To)
 				return
 			}
-			next := uint64(t.number(`SELECT min(block) FROM swaps WHERE block >= ?`, old[0].From))
 			step := old[0]
-			if next != 0 {
-				step.To = min(step.To, next+pruneStep)
+			if next := t.number(`SELECT min(block) FROM swaps WHERE block >= ?`, step.From); next != 0 {
+				step.To = min(step.To, uint64(next)+pruneStep)
 			}
 			t.exec(`DELETE FROM swaps WHERE block BETWEEN ? AND ?`, step.From, step.To)
 			t.exec(`DELETE FROM liquidity_changes WHERE block BETWEEN ? AND ?`, step.From, step.To)

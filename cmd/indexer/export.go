@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/export"
+	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/store"
+)
+
+func exportCommand(flags *settings.Chain) *cobra.Command {
+	var dir string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "export --out DIR",
+		Short: "Write the index to Parquet",
+		Long: `Writes swaps as Parquet files in a folder for each day, with pools, hooks and
+tokens beside them. Run it again to add what is new: swaps that have since aged
+out of the index stay in the folder.`,
+		Example: `  indexer export --out archive`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if dir == "" {
+				return cli.Misuse(errors.New("--out must name a folder"))
+			}
+			return with(cmd.Context(), flags, store.OpenReader, cli.Logger(), func(s session) error {
+				summary, err := export.Write(cmd.Context(), s.index, dir)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return json.NewEncoder(cmd.OutOrStdout()).Encode(summary)
+				}
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %d swaps in %d files to %s; %d files were up to date.\n",
+					summary.Swaps, summary.Written, dir, summary.Unchanged)
+				return err
+			})
+		},
+	}
+	cmd.Flags().StringVar(&dir, "out", "", "the `folder` to write to")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	_ = cmd.MarkFlagDirname("out") // fails only for an unknown flag
+	return cmd
+}
+
+// archiveTo is the indexer.Options.Archive of --archive, or nil without a folder.
+func (s session) archiveTo(dir string) func(context.Context) error {
+	if dir == "" {
+		return nil
+	}
+	return func(ctx context.Context) error {
+		_, err := export.Write(ctx, s.index, dir)
+		return err
+	}
+}
