@@ -109,4 +109,10 @@ func TestPoolsThatShareAHooksStateAreQuotedExactly(t *testing.T) {
 	for _, req := range []routing.Request{m.sell("A", "USDG", 50e3), m.sell("A", "B", 50e3), m.buy("A", "B", 50e3)} {
 		m.execute(m.quote(req))
 	}
+
+	// The first plan uses the hook twice and fails. The next is still a split.
+	m.pools(devnet.PoolSpec{A: a, B: m.tokens["USDG"], Fee: 100, DepthUSD: 1e6})
+	q := m.quote(m.sell("A", "USDG", 50e3))
+	assert.Len(t, q.Plan.Legs, 2)
+	m.execute(q)
 }

@@ -19,9 +19,6 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-// maxConfirmations bounds how often a quote searches again after all its plans failed on the chain.
-const maxConfirmations = 3
-
 // Quote returns the best allowed plan for a swap, net of gas, as it ran on the chain.
 // It takes three round trips, or a few more if pools fail or the endpoint is limited.
 // When there is no plan, the error is a [*RouteError] or wraps [ErrTransferTax].
@@ -177,56 +174,6 @@ func (q *quoter) gasCost() float64 {
 	const unpricedSharePerGas = 0.5e-4 / graph.V4Gas
 	result := q.graph.Sought()
 	return cmp.Or(inUnitsOf(sought), inUnitsOf(fixed)*result/snapshot.Float(q.req.Amount), result*unpricedSharePerGas)
-}
-
-// confirm runs the best plan and its stand-ins on the chain, and returns those that worked: the third round trip.
-func (q *quoter) confirm(ctx context.Context, chooser graph.Chooser) ([]*graph.Option, error) {
-	var failed []uniswap.Pool
-	for range maxConfirmations {
-		options := chooser.Shortlist()
-		if len(options) == 0 {
-			break
-		}
-		plans := make([][]snapshot.Step, len(options))
-		for i, o := range options {
-			plans[i] = o.Steps
-		}
-		fills, err := q.session.Confirm(ctx, plans, q.req.ExactOutput)
-		if err != nil {
-			return nil, fmt.Errorf("confirm the plan: %w", err)
-		}
-
-		var confirmed []*graph.Option
-		for i, o := range options {
-			if pool := o.Confirm(fills[i]); pool != nil {
-				failed = append(failed, pool.Pool)
-			} else {
-				confirmed = append(confirmed, o)
-			}
-		}
-		if len(confirmed) > 0 {
-			return confirmed, nil
-		}
-		q.graph.Drop(func(p uniswap.Pool) bool { return slices.Contains(failed, p) })
-	}
-	return nil, q.noPlan(chooser, failed)
-}
-
-func (q *quoter) noPlan(chooser graph.Chooser, failed []uniswap.Pool) error {
-	e := &RouteError{Excluded: q.excluded(), Barred: chooser.Unbarred() != nil}
-	switch {
-	case len(failed) > 0:
-		e.Err = fmt.Errorf("%w: the swap fails in pool %s", ErrNoRoute, failed[len(failed)-1])
-	case q.graph.TooSmall():
-		e.Err = fmt.Errorf("%w: the amount is too small to buy anything", ErrNoRoute)
-	case q.graph.Connected():
-		e.Err = fmt.Errorf("%w: the pools cannot fill the whole amount", ErrTooLarge)
-	case e.Barred:
-		e.Err = ErrNoRoute
-	default:
-		e.Err = fmt.Errorf("%w: no working pools join the two tokens within three hops", ErrNoRoute)
-	}
-	return e
 }
 
 // wrapQuote answers a swap between ETH and WETH, which needs no pool.

@@ -118,7 +118,16 @@ func TestImpactLeavesFeesOut(t *testing.T) {
 		assert.InDelta(t, 0.05, *m.quote(m.buy(name, "USDG", 5000)).Impact, 3e-4, name)
 		assert.InDelta(t, 0, *m.quote(m.sell(name, "USDG", 1)).Impact, 3e-4, name)
 	}
-	assert.Nil(t, m.quote(m.sell("TAKER", "USDG", 0.0001)).Impact, "a hundred units tell nothing about a hook")
+
+	coarse := devnet.PoolSpec{A: m.token("WHOLE", devnet.Token{}), B: m.tokens["USDG"], Fee: 10_000, TickSpacing: 60, Hook: m.Hooks["fee"].Address}
+	coarse.Positions = []devnet.Position{devnet.FullRange(60, big.NewInt(100e6))}
+	m.pools(coarse)
+	assert.InDelta(t, 4950.0/104_950, *m.quote(m.sell("WHOLE", "USDG", 5000)).Impact, 1e-3, "a token with no decimals")
+
+	m.only("custom-curve")
+	req := m.sell("ETH", "ZOO", 1)
+	req.Amount.SetUint64(100)
+	assert.Nil(t, m.quote(req).Impact, "a hundred wei tell nothing about a hook's own curve")
 }
 
 func TestABargainInADustPoolIsNoImpact(t *testing.T) {

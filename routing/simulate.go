@@ -58,7 +58,7 @@ func (r *Router) simulate(ctx context.Context, s Simulation, features chain.Feat
 	outcome := Outcome{Funded: s.Fund && features.StateOverrides}
 	estimate := chain.Message{From: s.From, To: &s.To, Data: s.Data, Value: s.Value, GasPrice: s.GasPrice}
 	if outcome.Funded {
-		estimate.Overrides = map[common.Address]chain.Override{s.From: {Balance: onchain.Funds(s.Value)}}
+		estimate.Overrides = map[common.Address]chain.Override{s.From: {Balance: onchain.Funds(estimate)}}
 	}
 	call := estimate
 	call.Gas = limit

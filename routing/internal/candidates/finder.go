@@ -18,8 +18,6 @@ import (
 const (
 	// maxAsk is the largest limit passed to the index, when barred pools keep filling its lists.
 	maxAsk = 1024
-	// barredPerPair is how many barred pools of a pair are kept, to tell what barring them costs.
-	barredPerPair = 4
 	// baitFee is the fee, in millionths, above which a pool is taken for bait.
 	baitFee = 100_000
 )
@@ -94,7 +92,7 @@ func (f *Finder) addPair(ctx context.Context, a, b common.Address, limit int) (b
 	}
 	before := len(f.Pools)
 	f.keep(allowed, 3*limit)
-	f.keep(barred, barredPerPair)
+	f.keep(barred, 2*limit) // to tell what barring them costs
 	f.pairs[key] = len(f.Pools) - before
 	return len(f.Pools) > before, nil
 }

@@ -53,7 +53,7 @@ func TestBarredPoolsDoNotCrowdOthersOut(t *testing.T) {
 		return map[byte]string{1: "barred"}[hook[0]]
 	})
 	assert.Equal(t, []uint32{500}, allowedFees(t, f))
-	assert.Len(t, f.Pools, 1+barredPerPair)
+	assert.Len(t, f.Pools, 1+2*4)
 	assert.Equal(t, 2, asked)
 }
 

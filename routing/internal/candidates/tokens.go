@@ -13,11 +13,12 @@ import (
 )
 
 const (
+	maxHops = 3
 	// maxPartners is long enough to list every Stock Token, and some other tokens after them.
 	maxPartners = 256
 	// viaPerEnd is how many intermediates, besides ETH and USDG, each end of a trade brings.
 	viaPerEnd = 3
-	// pricePartners is how many partners, besides ETH and USDG, are tried on the way to a price.
+	// pricePartners is how many partners, besides ETH and USDG, are tried on the way to a price: so many hubs, and as many others.
 	pricePartners = 3
 	// pricePools is the limit for a pair that only sets a price.
 	pricePools = 4
@@ -185,7 +186,7 @@ func (f *Finder) AddPrices(ctx context.Context, assets []common.Address) error {
 		return err
 	}
 	for _, asset := range assets {
-		if err := f.addPricePaths(ctx, asset, 3); err != nil {
+		if err := f.addPricePaths(ctx, asset, maxHops); err != nil {
 			return err
 		}
 	}
@@ -204,7 +205,7 @@ func (f *Finder) addPricePaths(ctx context.Context, asset common.Address, hops i
 	if err != nil {
 		return err
 	}
-	for _, p := range f.towardsDollar(partners, hops) {
+	for _, p := range f.towardsDollar(partners, hops == maxHops) {
 		if _, err := f.addPair(ctx, asset, p.Token, pricePools); err != nil {
 			return err
 		}
@@ -215,20 +216,22 @@ func (f *Finder) addPricePaths(ctx context.Context, asset common.Address, hops i
 	return nil
 }
 
-// towardsDollar picks the partners through which to look for a price: ETH and USDG, the first
-// other hubs, and the first tokens that are none. Further from the priced token it picks fewer.
-func (f *Finder) towardsDollar(partners []store.Partner, hops int) (chosen []store.Partner) {
-	room := map[bool]int{true: pricePartners, false: pricePartners}
-	if hops < 3 {
-		if slices.ContainsFunc(partners, func(p store.Partner) bool { return f.isCore(p.Token) && p.RecentSwaps > 0 }) {
-			clear(room)
-		}
-	}
+// towardsDollar picks the partners through which to look for a price: ETH and USDG, and a few others.
+// A pool with ETH or USDG may be dust, so the priced token always gets others. Further from
+// it they must be busier than such a pool, or the search would take in half the chain.
+func (f *Finder) towardsDollar(partners []store.Partner, first bool) (chosen []store.Partner) {
+	coreSwaps := int64(-1)
 	for _, p := range partners {
 		if f.isCore(p.Token) {
+			chosen, coreSwaps = append(chosen, p), max(coreSwaps, p.RecentSwaps)
+		}
+	}
+	room := map[bool]int{true: pricePartners, false: pricePartners}
+	for _, p := range partners {
+		promising := p.RecentSwaps > coreSwaps || first && (p.Hub || coreSwaps == 0)
+		if promising && !f.isCore(p.Token) && room[p.Hub] > 0 {
 			chosen = append(chosen, p)
-		} else if room[p.Hub]--; room[p.Hub] >= 0 {
-			chosen = append(chosen, p)
+			room[p.Hub]--
 		}
 	}
 	return chosen

@@ -54,6 +54,21 @@ func FromSamples(points []Point, shape *Curve) *Curve {
 	return c
 }
 
+// Marginal returns the rate of a tiny swap, or zero unless two points are large enough to be precise.
+// It is never below the rate of any point, so a fixed charge cannot hide a pool's impact.
+func Marginal(points []Point) float64 {
+	points = rising(points)
+	if len(points) < 2 {
+		return 0
+	}
+	first, second := points[0].X/points[0].Y, points[1].X/points[1].Y
+	rate := 1 / max(first-(second-first)*points[0].X/(points[1].X-points[0].X), first/2)
+	for _, p := range points {
+		rate = max(rate, p.Y/p.X)
+	}
+	return rate
+}
+
 // rising sorts the points and keeps those that gave more than every smaller one.
 // Of the points too small to give a precise rate it keeps only the largest.
 func rising(points []Point) []Point {

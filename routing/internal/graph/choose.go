@@ -73,18 +73,16 @@ func (c Chooser) leavesSurplus(o *Option) bool {
 }
 
 func (c Chooser) best(use filter) *Option {
-	best := c.search(use)
-	if best != nil && !c.leavesSurplus(best) {
-		return best
-	}
-	// Rounding can defeat a split of a few units, and a path is simpler to run backwards.
-	options := append(c.singles(use, 8), best)
-	if best != nil {
+	// The search cannot see how pools round, so exact amounts decide between its answer and simpler ones.
+	options := append(c.singles(use, 3), c.Fill(search.Pair(c.problem(c.GasCost, use))))
+	searched := c.search(use)
+	if searched != nil && c.leavesSurplus(searched) {
+		options = append(options, c.singles(use, 16)...)
 		for _, kind := range c.reversibleKinds() {
 			options = append(options, c.search(use.and(kind)))
 		}
 	}
-	return c.Pick(options...)
+	return c.Pick(append(options, searched)...)
 }
 
 func (c Chooser) search(use filter) *Option { return c.Fill(search.Best(c.problem(c.GasCost, use))) }

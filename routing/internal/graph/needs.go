@@ -12,14 +12,14 @@ import (
 // Bounds on what one quote asks in its second round trip.
 const (
 	maxProbes       = 48
-	maxBarredProbes = 12
+	maxBarredProbes = 16
 	maxFarReads     = 32
 	maxLeads        = 3
 )
 
 // shares are the sizes at which a hooked pool is sampled. The smallest give its marginal
-// price. The last serves pools further along, whose load is only estimated.
-var shares = []float64{1.0 / 4096, 1.0 / 256, 1.0 / 32, 1.0 / 8, 1.0 / 4, 1.0 / 2, 3.0 / 4, 1, 3.0 / 2}
+// price. The last two serve pools further along, whose load is only estimated.
+var shares = []float64{1.0 / 4096, 1.0 / 256, 1.0 / 32, 1.0 / 8, 1.0 / 4, 1.0 / 2, 3.0 / 4, 1, 3.0 / 2, 4}
 
 // Sought estimates the trade's sought amount, or returns zero.
 func (g *Graph) Sought() float64 { return g.sizes()[search.Sought] }
@@ -61,7 +61,7 @@ func (g *Graph) Probes() (probes []*snapshot.Probe) {
 		e.probe = &snapshot.Probe{Hop: e.Hop, ExactOutput: g.ExactOutput, Shares: shares, Whole: sizes[e.from]}
 		if e.from == search.Fixed {
 			// The float may have lost the amount's last digits, and the curve must reach it.
-			e.probe.Shares, e.probe.Whole = shares[:len(shares)-1], e.probe.Whole*(1+1e-12)
+			e.probe.Shares, e.probe.Whole = shares[:len(shares)-2], e.probe.Whole*(1+1e-12)
 		} else {
 			e.probe.Amount, e.probe.Leads = sizes[search.Fixed], g.leads(e.from, sizes[e.from] > 0)
 		}

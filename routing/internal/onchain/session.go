@@ -28,9 +28,6 @@ var reader, trial, wallet = load("reader"), load("trial"), load("wallet")
 // callGas leaves room under the 50M that public endpoints allow one eth_call.
 const callGas = 45_000_000
 
-// plenty is a balance that pays for any call's gas.
-var plenty = new(big.Int).Lsh(big.NewInt(1), 80)
-
 type contract struct {
 	abi.ABI
 	code []byte
@@ -126,16 +123,19 @@ func (s *Session) run(ctx context.Context, tasks []task) error {
 	return nil
 }
 
-// actAs makes later calls look like a transaction from the first account. Without state
-// overrides nobody can be given ETH, so the origin is the first account that affords the gas.
+// actAs makes later calls look like a transaction from the first account, which is given
+// ETH for the gas only if it lacks it. Without state overrides nobody can be given
+// ETH, so the origin is then the first account that affords the gas.
 func (s *Session) actAs(accounts []common.Address, balances []*big.Int) {
 	s.env = lens.Env{From: accounts[0], Gas: callGas, At: s.contracts.UniversalRouter.Address}
+	cost := gasBudget(s.GasPrice)
 	if s.features.StateOverrides {
-		s.env.GasPrice = s.GasPrice
-		s.env.Overrides = map[common.Address]chain.Override{accounts[0]: {Balance: plenty}}
+		s.env.GasPrice, s.env.Overrides = s.GasPrice, map[common.Address]chain.Override{}
+		if balances[0].Cmp(cost) < 0 {
+			s.env.Overrides[accounts[0]] = chain.Override{Balance: cost}
+		}
 		return
 	}
-	cost := new(big.Int).Mul(s.GasPrice, big.NewInt(2*callGas))
 	for i, balance := range balances {
 		if balance.Cmp(cost) >= 0 {
 			s.env.From, s.env.GasPrice = accounts[i], s.GasPrice
@@ -144,12 +144,16 @@ func (s *Session) actAs(accounts []common.Address, balances []*big.Int) {
 	}
 }
 
+// gasBudget pays for any call at a gas price.
+func gasBudget(price *big.Int) *big.Int { return new(big.Int).Mul(price, big.NewInt(2*callGas)) }
+
 // Lend starts later trials with the origin's balance of a token in the PoolManager, as a real
 // trade pays before it swaps. A hook that takes its input from there needs that. It has no
 // effect without state overrides.
 func (s *Session) Lend(token common.Address) {
 	if s.features.StateOverrides {
-		s.loan = token
-		s.env.Overrides[s.env.From] = chain.Override{Balance: plenty, Code: wallet.code}
+		origin := s.env.Overrides[s.env.From]
+		origin.Code = wallet.code
+		s.loan, s.env.Overrides[s.env.From] = token, origin
 	}
 }

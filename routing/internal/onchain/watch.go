@@ -25,7 +25,7 @@ func NewWatch(m chain.Message, block uint64, sold, bought common.Address) *Watch
 	w.Call = chain.EthCall(chain.Message{
 		From: m.From, To: &m.From, GasPrice: m.GasPrice, Gas: m.Gas + watchGas,
 		Data:      wallet.input("watch", *m.To, m.Value, m.Data, sold, bought),
-		Overrides: map[common.Address]chain.Override{m.From: {Code: wallet.code, Balance: Funds(m.Value)}},
+		Overrides: map[common.Address]chain.Override{m.From: {Code: wallet.code, Balance: Funds(m)}},
 	}, block, &w.output)
 	return w
 }
@@ -39,5 +39,5 @@ func (w *Watch) Result() (spent, received *big.Int, err error) {
 	return new(big.Int).Sub(balances[0], balances[2]), new(big.Int).Sub(balances[3], balances[1]), nil
 }
 
-// Funds returns a balance that affords a value and any gas.
-func Funds(value *big.Int) *big.Int { return new(big.Int).Add(value, plenty) }
+// Funds returns a balance that affords a message's value and any gas at its price.
+func Funds(m chain.Message) *big.Int { return new(big.Int).Add(m.Value, gasBudget(m.GasPrice)) }

@@ -102,6 +102,9 @@ func Best(p Problem) Flow {
 // Singles returns up to n unsplit paths that carry the whole amount, best first.
 func Singles(p Problem, n int) []Flow { return newSolver(p).singles(n) }
 
+// Pair returns the best split, in tenths, between two pools that join the ends directly.
+func Pair(p Problem) Flow { return newSolver(p).bestPair() }
+
 // Connected reports whether any path joins the two tokens, whatever it can carry.
 func Connected(p Problem) bool {
 	s := newSolver(p)

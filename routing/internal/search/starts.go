@@ -5,7 +5,6 @@ import (
 	"slices"
 )
 
-// bestPair returns the best split, in tenths, between two pools that join the ends directly.
 func (s *solver) bestPair() Flow {
 	const parts = 10
 	type offer struct {
