@@ -48,7 +48,7 @@ func (i *Inspector) records(ctx context.Context, subjects ...subject) ([]*record
 	records := make([]*record, len(subjects))
 	for n, s := range subjects {
 		r := &record{subject: s, trust: stored[s.Address]}
-		if r.exists() && !(decodeTrace(r.trust.Pinned, &r.pinned) && decodeTrace(r.trust.Seen, &r.seen)) {
+		if r.exists() && (!decodeTrace(r.trust.Pinned, &r.pinned) || !decodeTrace(r.trust.Seen, &r.seen)) {
 			return nil, fmt.Errorf("the index's pin of %s is damaged", text.Hex(s.Address))
 		}
 		records[n] = r

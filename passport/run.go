@@ -109,9 +109,10 @@ func (i *Inspector) runWatches(ctx context.Context, head chain.Header) (done int
 	return done, i.store.Reschedule(ctx, next)
 }
 
+// nextWatch also moves a hook that has started to trade to the busy probe schedule.
 func nextWatch(hook store.Hook, now uint64) store.Appointment {
 	if hook.Activity.Swaps > 0 {
-		return store.Appointment{Work: store.WatchWork, At: now + busyWatch}
+		return store.Appointment{Work: store.WatchWork, At: now + busyWatch, ProbeBy: now + busyProbe}
 	}
 	return store.Appointment{Work: store.WatchWork, At: now + idleWatch}
 }

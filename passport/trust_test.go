@@ -126,6 +126,15 @@ func TestBusyHookIsProbedHourly(t *testing.T) {
 	}
 }
 
+func TestIdleHookThatWakesIsProbedSooner(t *testing.T) {
+	w := newWorld(t, "fee")
+	w.run()
+	w.trade(map[common.Hash][]uint32{w.chain.Hooks["fee"].Pools[0].ID(): {500}})
+	w.after(time.Hour)
+	w.after(time.Hour + time.Minute)
+	assert.Equal(t, []string{"clean", "clean"}, w.column(`SELECT outcome FROM v_probes`))
+}
+
 func TestBusiestOf50000HooksComeFirst(t *testing.T) {
 	w := newWorld(t)
 	pools := make([]uniswap.Pool, 50_000)
@@ -134,9 +143,10 @@ func TestBusiestOf50000HooksComeFirst(t *testing.T) {
 	for n := range pools {
 		hook := common.BigToAddress(big.NewInt(int64(n+1)<<32 | int64(uniswap.BeforeSwap)))
 		pools[n] = uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{Currency1: w.profile.Contracts.USDG.Address, TickSpacing: 1, Hooks: hook}}
-		if n%500 == 7 {
+		switch n % 500 {
+		case 7:
 			fees[pools[n].ID()], busiest = make([]uint32, 2), append(busiest, text.Hex(hook))
-		} else if n%500 == 8 {
+		case 8:
 			fees[pools[n].ID()] = make([]uint32, 1)
 		}
 	}

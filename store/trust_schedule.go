@@ -30,6 +30,8 @@ type Appointment struct {
 	// TrustAge, if not 0, makes a probe due no later than when the hook's first
 	// pool is this many seconds old, also if the pool's age is learnt afterwards.
 	TrustAge uint64
+	// ProbeBy, if not 0, lets a watch bring the next probe forward to this chain time.
+	ProbeBy uint64
 }
 
 // WorkDue lists the hooks that are due at a chain time, busiest first.
@@ -83,7 +85,7 @@ func (t *txn) schedule(hook common.Address, a Appointment) {
 		t.exec(`UPDATE schedule SET probe_due = ?, probe_retry = ?, trust_age = nullif(?, 0) WHERE address = ?`, a.At, a.Retry, a.TrustAge, hook.Bytes())
 		t.exec(probeWhenOldEnough+` AND schedule.address = ?`, hook.Bytes())
 	case WatchWork:
-		t.exec(`UPDATE schedule SET watch_due = ? WHERE address = ?`, a.At, hook.Bytes())
+		t.exec(`UPDATE schedule SET watch_due = ?1, probe_due = iif(?2, min(probe_due, ?2), probe_due) WHERE address = ?3`, a.At, a.ProbeBy, hook.Bytes())
 	case SourceWork:
 		t.exec(`UPDATE schedule SET source_due = ?, source_retry = ? WHERE address = ?`, a.At, a.Retry, hook.Bytes())
 	}
