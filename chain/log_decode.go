@@ -32,8 +32,34 @@ const (
 
 // decodeLogs reads an array of logs, leaving out those marked as removed.
 func decodeLogs(data []byte) ([]Log, error) {
-	expected := len(data)/swapJSON + 1
-	d := logDecoder{Scanner: jsonscan.New(data)}
+	s := jsonscan.New(data)
+	logs := scanLogs(s, len(data))
+	return logs, s.End()
+}
+
+// decodeLogsReply reads a whole reply in one pass, if it is a plain success.
+// That is nearly every byte of a backfill. Anything else is for decodeReplies.
+func decodeLogsReply(body []byte) (logs []Log, ok bool) {
+	s := jsonscan.New(body)
+	ours := false
+	for key := range s.Fields {
+		switch string(key) {
+		case "result":
+			logs = scanLogs(s, len(body))
+		case "id":
+			ours = string(s.Raw()) == "1"
+		case "error":
+			return nil, false
+		default:
+			s.Raw()
+		}
+	}
+	return logs, ours && logs != nil && s.End() == nil
+}
+
+func scanLogs(s *jsonscan.Scanner, size int) []Log {
+	expected := size/swapJSON + 1
+	d := logDecoder{Scanner: s}
 	d.topics.block, d.data.block = 3*expected, 192*expected
 	logs := make([]Log, 0, expected)
 	for range d.Elements {
@@ -45,10 +71,7 @@ func decodeLogs(data []byte) ([]Log, error) {
 			d.Fail("a log with a block number, index, hashes, address, topics and data")
 		}
 	}
-	if err := d.End(); err != nil {
-		return nil, err
-	}
-	return logs, nil
+	return logs
 }
 
 type logDecoder struct {

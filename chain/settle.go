@@ -19,6 +19,12 @@ const codeReverted = 3
 // settle hands each call its reply. It returns the calls that got no final
 // answer, and the worst of their faults.
 func (e *endpoint) settle(calls []*Call, status int, body []byte) (left []*Call, worst *fault) {
+	if out, ok := calls[0].Result.(*logsResult); ok && len(calls) == 1 {
+		if *out, ok = decodeLogsReply(body); ok {
+			calls[0].Err = nil
+			return nil, nil
+		}
+	}
 	replies, err := decodeReplies(body)
 	if err != nil {
 		return calls, e.unreadable(status, body)

@@ -49,7 +49,7 @@ func (s *Scanner) Peek() byte {
 }
 
 func (s *Scanner) take(c byte) bool {
-	if s.Peek() != c {
+	if (s.pos == len(s.data) || s.data[s.pos] != c) && s.Peek() != c {
 		return false
 	}
 	s.pos++
@@ -176,20 +176,29 @@ func (s *Scanner) digits() []byte {
 // Quantity reads a hex number of at most 64 bits.
 func (s *Scanner) Quantity() uint64 {
 	digits := s.digits()
-	var padded [16]byte
-	var n [8]byte
-	if len(digits) == 0 || len(digits) > len(padded) {
+	var n uint64
+	var seen uint16
+	for _, digit := range digits {
+		value := pairs[uint16(digit)<<8|'0']
+		n, seen = n<<4|uint64(value), seen|value
+	}
+	if len(digits) == 0 || len(digits) > 16 || seen > 0xff {
 		s.Fail("a hex number")
 		return 0
 	}
-	copy(padded[:], "0000000000000000")
-	copy(padded[len(padded)-len(digits):], digits)
-	s.decode(n[:], padded[:])
-	return binary.BigEndian.Uint64(n[:])
+	return n
 }
 
 // Fixed reads a hex string that fills into exactly.
-func (s *Scanner) Fixed(into []byte) { s.decode(into, s.digits()) }
+func (s *Scanner) Fixed(into []byte) {
+	// The length is known, which saves the search for the closing quote.
+	if rest, end := s.data[s.pos:], 3+2*len(into); end < len(rest) && rest[end] == '"' && string(rest[:3]) == `"0x` {
+		s.pos += end + 1
+		s.decode(into, rest[3:end])
+		return
+	}
+	s.decode(into, s.digits())
+}
 
 // Bytes reads a hex string of any length into memory that it gets from alloc.
 func (s *Scanner) Bytes(alloc func(size int) []byte) []byte {
@@ -200,7 +209,7 @@ func (s *Scanner) Bytes(alloc func(size int) []byte) []byte {
 }
 
 // pairs maps two hex digits to their byte, and any other pair to more than 0xff.
-// One look-up a byte is about twice as fast as encoding/hex.
+// It takes half the look-ups of encoding/hex, and no branch.
 var pairs = func() (table [1 << 16]uint16) {
 	const digits = "0123456789abcdefABCDEF"
 	value := func(i int) uint16 { return uint16(i - i/16*6) }
