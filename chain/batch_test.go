@@ -40,6 +40,21 @@ func TestBatchesShrinkUntilTheyAreTaken(t *testing.T) {
 	}
 }
 
+func TestEveryBatchRefusedAsAThrottle(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client := fakechain.Connect(small.Profile(), realTime, intercept(fakechain.NewServer(small, faults{}), func(request string) (int, string) {
+			if strings.HasPrefix(request, "[") {
+				return 429, ""
+			}
+			return 0, ""
+		}))
+		features, err := client.Features(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, chain.Features{StateOverrides: true}, features)
+		requireHeaders(t, client, 20)
+	})
+}
+
 func TestBatchesGrowBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, servers := serve(small, faults{MaxBatch: 3, Wording: fakechain.InfuraWords})
@@ -167,6 +182,20 @@ func TestOverridesGoOnlyWhereTheyAreHonoured(t *testing.T) {
 			require.NoError(t, both.Do(t.Context(), call))
 			assert.Equal(t, common.Hash{31: 9}.Bytes(), out)
 		})
+	}
+}
+
+func TestOverridesRefusedInAnyWords(t *testing.T) {
+	for status, body := range map[int]string{403: "not on this plan", 500: `{"error":{"message":"no se puede"}}`} {
+		client := fakechain.Connect(small.Profile(), chain.Options{}, intercept(fakechain.NewServer(small, faults{}), func(request string) (int, string) {
+			if strings.Contains(request, "stateDiff") {
+				return status, body
+			}
+			return 0, ""
+		}))
+		features, err := client.Features(t.Context())
+		require.NoError(t, err)
+		assert.False(t, features.StateOverrides)
 	}
 }
 

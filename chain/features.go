@@ -2,7 +2,6 @@ package chain
 
 import (
 	"context"
-	"errors"
 	"math/big"
 	"sync/atomic"
 
@@ -76,7 +75,7 @@ func (l link) probeOverrides(ctx context.Context) (support, *fault) {
 			return supported, nil
 		}
 	}
-	if last, ok := errors.AsType[*fault](calls[0].Err); f == nil || ok && !last.whole && (last.Kind == refusal.Unknown || last.Kind == refusal.Unsupported) {
+	if f == nil || f.Kind == refusal.Unknown || f.Kind == refusal.Unsupported || f.Kind == refusal.Denied {
 		return unsupported, nil
 	}
 	return untested, f

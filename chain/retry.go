@@ -18,6 +18,7 @@ const (
 	penaltyResting    = 4
 	penaltyNarrow     = 5
 	penaltyPruned     = 8
+	penaltyWrongChain = 1000
 )
 
 // spillAfter is the longest throttle that background work waits out rather than
@@ -112,6 +113,9 @@ func (c *Client) choose(j job, candidates []*candidate, deadline time.Time) (bes
 func (c *Client) standing(e *endpoint, logs bool) (points int, rest time.Duration) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.chainID != 0 && e.chainID != c.chainID {
+		points += penaltyWrongChain
+	}
 	if time.Now().Before(e.health(logs).benchedUntil) {
 		points += penaltyBenched
 	}

@@ -34,6 +34,16 @@ func (c *Chain) Logs(f chain.Filter, from, to uint64) []chain.Log {
 	return logs
 }
 
+// CountLogs is the length of what Logs would return, without the memory.
+func (c *Chain) CountLogs(f chain.Filter, from, to uint64) (count int) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	for range c.events(f, from, to) {
+		count++
+	}
+	return count
+}
+
 // Sender returns who signed the transaction of a log on the present branch.
 func (c *Chain) Sender(tx common.Hash) (common.Address, bool) {
 	c.mu.RLock()
