@@ -142,11 +142,11 @@ func (w world) spent() float64 {
 	return used.Spent.Float()
 }
 
-func requireCode(t *testing.T, err error, code, words string) *payments.Error {
+func requireCode(t *testing.T, err error, code, words string) payments.Error {
 	t.Helper()
 	var e *payments.Error
 	require.ErrorAs(t, err, &e)
 	require.Equal(t, code, e.Code, e.Message)
 	require.Contains(t, e.Message, words)
-	return e
+	return *e
 }

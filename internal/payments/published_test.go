@@ -43,7 +43,7 @@ func exercise(w world) {
 }
 
 func TestTrafficMatchesThePublishedTypes(t *testing.T) {
-	modules, err := toolchain.Install(t.Context(), "payments")
+	modules, err := toolchain.Install(t.Context(), toolchain.Payments)
 	require.NoError(t, err)
 	keyed, open := start(t), start(t, keyless)
 	exercise(keyed)

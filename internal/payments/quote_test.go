@@ -114,7 +114,7 @@ func TestKeysReachNoOutput(t *testing.T) {
 	w.reply("/relay", 500, standin.Object{"message": "bad key " + standin.RelayKey})
 	_, err := w.quote(funding())
 	e := requireCode(t, err, "provider_unavailable", "rejected the key in HOOKLINE_NEAR_TOKEN")
-	assert.NotContains(t, fmt.Sprint(*e), "secret")
+	assert.NotContains(t, fmt.Sprint(e), "secret")
 }
 
 func TestQuoteRefusesBadInput(t *testing.T) {
