@@ -179,7 +179,7 @@ func TestPinHistorySurvivesAReorg(t *testing.T) {
 	w.after(2 * time.Hour)
 
 	require.NoError(t, w.store.Rewind(t.Context(), 1))
-	require.NoError(t, w.store.Prune(t.Context(), w.head().Number))
+	require.NoError(t, w.store.Prune(t.Context(), store.Range{To: w.head().Number}))
 	require.Empty(t, w.column(`SELECT hook FROM v_hooks`))
 	w.date(w.index(hook.Pools...), 2*day)
 	w.run()
