@@ -16,7 +16,9 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-func localChain(t *testing.T) *devnet.Chain { return devnettest.Isolated(t, devnet.Options{Bare: true}) }
+func localChain(t *testing.T) *devnet.Chain {
+	return devnettest.Isolated(t, devnet.Options{Bare: true})
+}
 
 func word(data []byte, i int) *big.Int { return new(big.Int).SetBytes(data[32*i : 32*i+32]) }
 

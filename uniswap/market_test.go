@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -221,6 +222,11 @@ func (m *market) execute(plan uniswap.Plan, terms uniswap.Terms) (outcome, error
 	ctx, router := m.t.Context(), m.Profile.Contracts.UniversalRouter.Address
 	balance := func(token, account common.Address) *big.Int { return must(m.Balance(ctx, token, account))(m.t) }
 	call := must(uniswap.Encode(plan, terms))(m.t)
+	intent := policy.Intent{
+		Wallet: m.wallet, TokenIn: plan.TokenIn, TokenOut: plan.TokenOut, Legs: plan.Legs, MaxIn: terms.MaxIn, MinOut: terms.MinOut,
+		FeeBps: terms.FeeBps, FeeRecipient: terms.FeeRecipient, Deadline: terms.Deadline,
+	}
+	require.NoError(m.t, intent.Check(m.Profile, router, call.Data, call.Value), "the policy's decoder refuses %v", call.Commands)
 	o := outcome{fee: balance(plan.TokenOut, feeRecipient), others: map[common.Address]*big.Int{}}
 	for _, token := range m.tokens {
 		o.others[token.Address] = balance(token.Address, m.wallet)

@@ -95,10 +95,10 @@ func TestMathMatchesTheQuotersToTheWei(t *testing.T) {
 
 	seen := map[string]int{}
 	for i, pool := range pools {
-		switch {
-		case i%4 == 0:
+		switch i % 4 {
+		case 0:
 			require.NoError(t, c.SetProtocolFee(t.Context(), pool, 4, 10))
-		case i%4 == 1:
+		case 1:
 			require.NoError(t, c.SetProtocolFee(t.Context(), pool, r.Uint32N(1000), r.Uint32N(1000)))
 		}
 		state := readState(t, c, pool, specs[i].Positions)
