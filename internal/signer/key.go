@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/accounts/keystore"
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/internal/settings"
@@ -77,7 +78,8 @@ func readSecret(setting string) ([]byte, error) {
 
 func decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error) {
 	var file struct {
-		Crypto struct {
+		Address string
+		Crypto  struct {
 			KDFParams struct{ N, R, P, C, DKLen float64 }
 		}
 	}
@@ -95,9 +97,12 @@ func decrypt(content []byte, password string) (key *ecdsa.PrivateKey, err error)
 	unlocked, err := keystore.DecryptKey(content, password)
 	switch {
 	case errors.Is(err, keystore.ErrDecrypt):
-		return nil, errors.New("the password does not unlock HOOKLINE_KEYSTORE_FILE")
+		return nil, errors.New("the first line of HOOKLINE_KEYSTORE_PASSWORD_FILE, spaces included, does not unlock the keystore")
 	case err != nil:
 		return nil, errNotKeystore
+	case file.Address != "" && common.HexToAddress(file.Address) != unlocked.Address:
+		// The file's checksum leaves out its IV, so damage there yields another key.
+		return nil, errors.New("HOOKLINE_KEYSTORE_FILE is damaged: its key is not that of its address")
 	}
 	return unlocked.PrivateKey, nil
 }

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -45,7 +46,7 @@ func TestAPreviewLastsTwoMinutes(t *testing.T) {
 }
 
 func keystoreJSON(t testing.TB) string {
-	content, err := keystore.EncryptKey(&keystore.Key{PrivateKey: testKey}, password, 2, 1)
+	content, err := keystore.EncryptKey(&keystore.Key{Address: crypto.PubkeyToAddress(testKey.PublicKey), PrivateKey: testKey}, password, 2, 1)
 	require.NoError(t, err)
 	return string(content)
 }
@@ -98,6 +99,7 @@ func TestBadKeystores(t *testing.T) {
 	for _, test := range []struct{ content, password, want string }{
 		{content, "wrong", "does not unlock"},
 		{content[:100], password, "not a go-ethereum keystore"},
+		{regexp.MustCompile(`"iv":"\w+"`).ReplaceAllString(content, `"iv":"`+strings.Repeat("0", 32)+`"`), password, "is damaged"},
 		{testHex, password, "not a go-ethereum keystore"},
 		{strings.Replace(content, `"salt"`, `"pepper"`, 1), password, "not a go-ethereum keystore"},
 		{strings.Replace(content, `"n":2`, `"n":1073741824`, 1), password, "far more work"},
