@@ -25,7 +25,10 @@ func newRoot() *cobra.Command {
 		Short: "Index every Uniswap v4 hook on the chain, and look into the index",
 	}
 	flags.Bind(root.PersistentFlags())
-	root.AddCommand(runCommand(&flags), verifyCommand(&flags))
+	root.AddCommand(
+		runCommand(&flags), verifyCommand(&flags), importCommand(&flags),
+		statusCommand(&flags), hooksCommand(&flags), passportCommand(&flags), pinCommand(&flags), sqlCommand(&flags),
+	)
 	return root
 }
 

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/spf13/cobra"
+
+	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/report"
+	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport"
+)
+
+func passportCommand(flags *settings.Chain) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "passport ADDRESS",
+		Short: "Show what a hook can do and was measured to do",
+		Long: `Prints a hook's passport from the index. For an address that has none yet it
+builds one from the chain, and stores nothing.`,
+		Example: `  indexer passport $(indexer hooks --limit 1 --json | jq -r '.[0].hook')
+  indexer passport $HOOK --json | jq .behavior`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: fromIndex(flags, hookAddresses),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			hook, err := text.Address(args[0])
+			if err != nil {
+				return cli.Misuse(err)
+			}
+			return read(cmd, flags, func(s session) error {
+				p, err := findPassport(cmd, s, hook)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return table.WriteValue(cmd.OutOrStdout(), p)
+				}
+				return report.WritePassport(cmd.OutOrStdout(), p)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole passport as JSON")
+	return cmd
+}
+
+func findPassport(cmd *cobra.Command, s session, hook common.Address) (*passport.Passport, error) {
+	stored, err := s.index.Evidence(cmd.Context(), hook)
+	if err != nil {
+		return nil, err
+	}
+	p, err := s.inspector(s.client, 0).Passport(cmd.Context(), hook)
+	switch {
+	case stored == nil && err != nil:
+		return nil, fmt.Errorf("the index has no passport for %s, and building one failed: %w", text.Hex(hook), err)
+	case stored == nil:
+		cmd.PrintErrln("The index has no passport for this address; this one was built from the chain.")
+	}
+	return p, err
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// Ranking is one page of hooks, and Total counts all that its filter selects.
+type Ranking struct {
+	Filter store.HookFilter
+	Hooks  []Hook
+	Total  int
+}
+
+// Hook is a hook with its name and what probes measured, where those are known.
+type Hook struct {
+	store.Hook
+	Rank            int
+	Name            string
+	TakeBps, GapBps *int
+	SellBlocked     *bool
+}
+
+// Rank reads a ranking.
+func Rank(ctx context.Context, index *store.Store, f store.HookFilter) (Ranking, error) {
+	f.Window, f.Order = cmp.Or(f.Window, store.LastDay), cmp.Or(f.Order, store.BySwaps)
+	found, total, err := index.Hooks(ctx, f)
+	if err != nil {
+		return Ranking{}, err
+	}
+	hooks, err := Describe(ctx, index, found...)
+	for i := range hooks {
+		hooks[i].Rank = f.Offset + i + 1
+	}
+	return Ranking{f, hooks, total}, err
+}
+
+// Describe adds names and measurements to hooks.
+func Describe(ctx context.Context, index *store.Store, found ...store.Hook) ([]Hook, error) {
+	addresses := make([]common.Address, len(found))
+	for i, h := range found {
+		addresses[i] = h.Address
+	}
+	names, err := index.HookNames(ctx, addresses...)
+	if err != nil {
+		return nil, err
+	}
+	trust, err := index.Trust(ctx, addresses...)
+	hooks := make([]Hook, len(found))
+	for i, h := range found {
+		t := trust[h.Address]
+		hooks[i] = Hook{Hook: h, Name: text.Inert(names[h.Address], maxName), TakeBps: t.TakeBps, GapBps: t.GapBps, SellBlocked: t.SellBlocked}
+	}
+	return hooks, err
+}
+
+// Warnings name what a reader should know before believing the hook's figures.
+func (h Hook) Warnings() (warnings []string) {
+	if h.SellBlocked != nil && *h.SellBlocked {
+		warnings = append(warnings, "blocks sells")
+	}
+	if h.GapBps != nil && *h.GapBps > 0 {
+		warnings = append(warnings, Percent(*h.GapBps)+" execution gap")
+	}
+	if few := h.Activity.FewAccountSwaps; few > 0 && 2*few >= h.Activity.Swaps {
+		warnings = append(warnings, "few accounts")
+	}
+	return warnings
+}
+
+// Caption says what is ranked, as in "by swaps in the last 24h".
+func (r Ranking) Caption() string {
+	caption := map[store.Order]string{store.BySwaps: "by swaps", store.ByVolume: "by volume", store.ByPools: "by active pools"}[r.Filter.Order]
+	if r.Filter.Window == store.AllTime {
+		caption += " in all that is indexed"
+	} else {
+		caption += " in the last " + string(r.Filter.Window)
+	}
+	if r.Filter.Organic {
+		caption += ", without pools traded by few accounts"
+	}
+	return caption
+}
+
+// WriteText prints the ranking for a person.
+func (r Ranking) WriteText(w io.Writer) error {
+	if len(r.Hooks) == 0 {
+		_, err := fmt.Fprintln(w, "No hook matches.")
+		return err
+	}
+	t := table.Table{Header: []string{"#", "HOOK", "NAME", "SWAPS", "VOLUME", "POOLS", "TAKE", "PIN", "SCORE", "RISK", "NOTES"}}
+	for _, h := range r.Hooks {
+		take, a := "-", h.Activity
+		if h.TakeBps != nil {
+			take = Percent(*h.TakeBps)
+		}
+		t.Add(h.Rank, text.Hex(h.Address), text.Inert(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)),
+			table.Figure(Count(a.Pools)+"/"+Count(h.Pools)), table.Figure(take), h.PinStatus, table.Nullable(h.Score),
+			cmp.Or(h.Rating, "unrated"), listed(h.Warnings(), ""))
+	}
+	if err := t.WriteText(w); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "\n%s of %s, %s. POOLS is active/all.\n", Count(len(r.Hooks)), Plural(r.Total, "hook"), r.Caption())
+	return err
+}
+
+// Data is the ranking for a program, unrounded.
+func (r Ranking) Data() table.Table {
+	t := table.Table{Header: []string{
+		"rank", "hook", "name", "window", "swaps", "volumeUsd", "unpricedSwaps", "fewAccountSwaps", "activePools",
+		"pools", "totalSwaps", "firstBlock", "pinStatus", "score", "rating", "takeBps", "executionGapBps", "sellBlocked", "flags",
+	}}
+	for _, h := range r.Hooks {
+		a := h.Activity
+		t.Add(h.Rank, text.Hex(h.Address), table.NonZero(h.Name), r.Filter.Window, a.Swaps, table.Nullable(a.VolumeUSD), a.UnpricedSwaps, a.FewAccountSwaps, a.Pools,
+			h.Pools, h.Swaps, table.NonZero(h.FirstBlock), h.PinStatus, table.Nullable(h.Score), table.NonZero(h.Rating),
+			table.Nullable(h.TakeBps), table.Nullable(h.GapBps), table.Nullable(h.SellBlocked), uniswap.HookFlags(h.Address).Names())
+	}
+	return t
+}
