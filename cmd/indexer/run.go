@@ -22,8 +22,8 @@ import (
 )
 
 type runFlags struct {
-	history, trustAge string
-	once              bool
+	history, trustAge, archive string
+	once                       bool
 }
 
 func runCommand(flags *settings.Chain) *cobra.Command {
@@ -47,13 +47,19 @@ time: it goes on where it left off.`,
 			display := progress.New(os.Stderr)
 			return with(cmd.Context(), flags, store.Open, display.Log, func(s session) error {
 				opts := indexer.Options{History: history, Inspector: s.inspector(s.client.Background(), trustAge), Logger: s.log}
+				if f.archive != "" {
+					opts.Archive = s.archiveTo(f.archive)
+				}
 				return f.run(cmd.Context(), s, opts, display)
 			})
 		},
 	}
 	cmd.Flags().StringVar(&f.history, "history", "", "how far back swaps are fetched and kept: a `span` such as 30d, or all (default: as last time, or 2d)")
 	cmd.Flags().StringVar(&f.trustAge, "trust-age", "", "how old a hook's first pool must be before it is pinned: a `span` (default $HOOKLINE_TRUST_AGE, or 24h)")
+	cmd.Flags().StringVar(&f.archive, "archive", "", "write swaps to Parquet in this `folder` before they age out")
 	cmd.Flags().BoolVar(&f.once, "once", false, "catch up, run every job until nothing is due, and exit")
+	complete(cmd, "history", oneOf("2d", "7d", "30d", "all"))
+	complete(cmd, "archive", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return cmd
 }
 
