@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ethereum/go-ethereum/accounts/abi"
@@ -182,11 +183,11 @@ func TestPoolsAreFoundThroughMulticall(t *testing.T) {
 	assert.Equal(t, v4.ID(), crypto.Keccak256Hash(results[0].Data))
 	assert.Equal(t, v3.Address, common.BytesToAddress(results[1].Data))
 	root, _ := new(big.Int).SetBytes(results[2].Data[64+12:]).Float64()
-	assert.InEpsilon(t, c.USD(common.Address{}, c.Head()), math.Pow(root/(1<<96), 2)*1e12, 1e-9)
+	assert.InEpsilon(t, c.USD(common.Address{}, c.Head()), root*root/(1<<192)*1e12, 1e-9)
 	assert.False(t, results[3].Ok)
 }
 
-func TestProxyAddsLimitsAndCountsRoundTrips(t *testing.T) {
+func TestProxyAddsLimits(t *testing.T) {
 	c := fakechain.New(small)
 	node := httptest.NewServer(fakechain.NewServer(c, fakechain.Faults{}))
 	defer node.Close()
@@ -200,17 +201,20 @@ func TestProxyAddsLimitsAndCountsRoundTrips(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, c.Logs(chain.Filter{}, page.From, page.To), page.Logs)
 	assert.LessOrEqual(t, len(page.Logs), 500)
+}
 
-	proxy.SetFaults(fakechain.Faults{Latency: 500 * time.Millisecond})
-	proxy.Reset()
-	var together sync.WaitGroup
-	for range 3 {
-		together.Go(func() { assert.NoError(t, client.Do(t.Context(), chain.GasPrice(new(big.Int)))) })
-	}
-	together.Wait()
-	proxy.SetFaults(fakechain.Faults{})
-	require.NoError(t, client.Do(t.Context(), chain.GasPrice(new(big.Int))))
-	assert.Equal(t, fakechain.Counts{Requests: 4, Calls: 4, RoundTrips: 2, Methods: map[string]int{"eth_gasPrice": 4}}, proxy.Counts())
+func TestConcurrentRequestsAreOneRoundTrip(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := fakechain.New(fakechain.Config{})
+		server := fakechain.NewServer(c, fakechain.Faults{Latency: time.Second})
+		client := fakechain.Connect(c.Profile(), chain.Options{}, server)
+		var together sync.WaitGroup
+		for range 3 {
+			together.Go(func() { assert.NoError(t, client.Do(t.Context(), chain.GasPrice(new(big.Int)))) })
+		}
+		together.Wait()
+		assert.Equal(t, fakechain.Counts{Requests: 4, Calls: 4, RoundTrips: 2, Methods: map[string]int{"eth_chainId": 1, "eth_gasPrice": 3}}, server.Counts())
+	})
 }
 
 func BenchmarkServeLogs(b *testing.B) {
