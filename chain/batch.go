@@ -159,6 +159,9 @@ func (b *batchLimits) learn(chunks, lefts [][]*Call, faults []*fault) {
 		}
 		b.ceiling.Refused(size, stated)
 		b.refused = time.Now()
-		f.adapted = f.Kind != refusal.Throttle // which still calls for a longer pause
+		if f.adapted = f.Kind != refusal.Throttle; !f.adapted && size >= 8 {
+			// Each throttle doubles the pause, so there is time for few more tries.
+			b.ceiling.Refused(size/2, 0)
+		}
 	}
 }

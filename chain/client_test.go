@@ -145,17 +145,21 @@ func TestBackgroundLeavesRoomForAnotherProcess(t *testing.T) {
 
 			const minutes = 10
 			var quotes sync.WaitGroup
+			delayed := 0
 			quotes.Go(func() {
 				for range minutes * 12 {
 					time.Sleep(4900 * time.Millisecond)
-					requireHeaders(t, quoter, 12)
+					start := time.Now()
+					if requireHeaders(t, quoter, 12); time.Since(start) > 100*time.Millisecond {
+						delayed++
+					}
 				}
 			})
 			done := backfill(t, indexer, minutes*time.Minute)
 			quotes.Wait()
-			t.Logf("%.1f calls a second; %d quotes throttled", float64(done)/minutes/60, quoter.Stats()[0].Throttles)
+			t.Logf("%.1f calls a second; %d quotes delayed", float64(done)/minutes/60, delayed)
 			assert.Greater(t, done, 8*60*minutes, "half the limit")
-			assert.Less(t, quoter.Stats()[0].Throttles, uint64(3*minutes), "with no room left, nearly each of the 120 quotes is throttled")
+			assert.Less(t, delayed, 30, "of 120 quotes")
 		})
 	}
 }
