@@ -26,7 +26,7 @@ func newRoot() *cobra.Command {
 	}
 	flags.Bind(root.PersistentFlags())
 	root.AddCommand(
-		runCommand(&flags), verifyCommand(&flags), importCommand(&flags), exportCommand(&flags),
+		runCommand(&flags), serveCommand(&flags), verifyCommand(&flags), importCommand(&flags), exportCommand(&flags),
 		statusCommand(&flags), hooksCommand(&flags), passportCommand(&flags), pinCommand(&flags), sqlCommand(&flags),
 	)
 	return root

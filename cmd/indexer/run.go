@@ -22,6 +22,7 @@ import (
 )
 
 type runFlags struct {
+	web                        listenFlags
 	history, trustAge, archive string
 	once                       bool
 }
@@ -58,6 +59,7 @@ time: it goes on where it left off.`,
 	cmd.Flags().StringVar(&f.trustAge, "trust-age", "", "how old a hook's first pool must be before it is pinned: a `span` (default $HOOKLINE_TRUST_AGE, or 24h)")
 	cmd.Flags().StringVar(&f.archive, "archive", "", "write swaps to Parquet in this `folder` before they age out")
 	cmd.Flags().BoolVar(&f.once, "once", false, "catch up, run every job until nothing is due, and exit")
+	f.web.bind(cmd, "")
 	complete(cmd, "history", oneOf("2d", "7d", "30d", "all"))
 	complete(cmd, "archive", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	return cmd
@@ -97,6 +99,14 @@ func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, disp
 
 	group, ctx := errgroup.WithContext(ctx)
 	sidework, stop := context.WithCancel(ctx)
+	defer stop()
+	if f.web.address != "" {
+		listener, err := f.web.listen()
+		if err != nil {
+			return err
+		}
+		group.Go(func() error { return f.web.serve(sidework, s, listener, x) })
+	}
 	group.Go(func() error {
 		display.Watch(sidework, s.index, func() uint64 { return x.Stats().Logs })
 		return nil

@@ -1,0 +1,23 @@
+package explorer
+
+import (
+	"github.com/hookline/hookline/internal/health"
+	"github.com/hookline/hookline/internal/report"
+	"github.com/hookline/hookline/store"
+)
+
+type statusPage struct {
+	report.Status
+	// Unhealthy is why /healthz answers 503, or "".
+	Unhealthy string
+	Contracts report.Pins
+}
+
+func (v *visit) health() (page, error) {
+	status, err := report.ReadStatus(v.ctx(), v.index, v.profile)
+	if err != nil {
+		return page{}, err
+	}
+	pins, err := report.ReadPins(v.ctx(), v.index, store.PinFilter{Addresses: v.contracts()})
+	return page{Template: "status", Title: "Index", Body: statusPage{status, health.Problem(v.status), pins}}, err
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+
+	"github.com/ethereum/go-ethereum/common"
+)
+
+// Hour is the trading of a hook or a pool in one hour.
+type Hour struct {
+	// Time is the Unix time at which the hour starts.
+	Time                 uint64
+	Swaps, UnpricedSwaps int64
+	// VolumeUSD leaves out unpriced swaps. It is nil if no swap is priced.
+	VolumeUSD *float64
+}
+
+func (h *Hour) fields() []any { return []any{&h.Time, &h.Swaps, &h.UnpricedSwaps, &h.VolumeUSD} }
+
+// HookHours lists a hook's hours from a Unix time on, oldest first. It has a row
+// for each hour in which any pool is known to have traded.
+func (s *Store) HookHours(ctx context.Context, hook common.Address, since uint64) ([]Hour, error) {
+	return list(ctx, s, (*Hour).fields, `
+		SELECT h.hour * 3600, coalesce(r.swaps, 0), coalesce(r.unpriced, 0), r.micro_usd / 1e6
+		FROM hours h LEFT JOIN hook_hours r ON r.hour = h.hour AND r.hook = (SELECT id FROM hooks WHERE address = ?)
+		WHERE h.hour >= ? ORDER BY h.hour`, hook.Bytes(), since/secondsPerHour)
+}
+
+// PoolHours is HookHours for a v4 pool.
+func (s *Store) PoolHours(ctx context.Context, id common.Hash, since uint64) ([]Hour, error) {
+	return list(ctx, s, (*Hour).fields, `
+		WITH traded AS MATERIALIZED (
+			SELECT v.hour, v.swaps, v.unpriced, v.micro_usd
+			FROM hours h CROSS JOIN valued_hours v ON v.hour = h.hour AND v.pool = (SELECT id FROM pools WHERE pool_id = ?1)
+			WHERE h.hour >= ?2)
+		SELECT hour * 3600, sum(swaps), sum(unpriced), sum(micro_usd) / 1e6
+		FROM (SELECT * FROM traded UNION ALL SELECT hour, 0, 0, NULL FROM hours WHERE hour >= ?2)
+		GROUP BY hour ORDER BY hour`, id.Hex(), since/secondsPerHour)
+}
+
+// PoolTrading is what a v4 pool's swaps show.
+type PoolTrading struct {
+	// VolumeUSD is over the last 24 hours, and nil if all of it is unpriced.
+	VolumeUSD *float64
+	// Accounts sent the Samples swaps whose senders were looked up. FewAccounts
+	// is the verdict that a handful sent nearly all.
+	Samples, Accounts int
+	FewAccounts       bool
+	// Latest holds the newest swaps that have not aged out.
+	Latest []ValuedSwap
+}
+
+// ValuedSwap is a swap as v_swaps shows it.
+type ValuedSwap struct {
+	Origin
+	Time uint64
+	// The amounts are exact decimal text, negative for what the trader paid.
+	Amount0, Amount1 string
+	// Fee is in millionths, and USD is nil for an unpriced swap.
+	Fee uint32
+	USD *float64
+}
+
+// PoolTrading reads a v4 pool's trading, with so many of its latest swaps.
+func (s *Store) PoolTrading(ctx context.Context, id common.Hash, swaps int) (PoolTrading, error) {
+	t, _, err := first(list(ctx, s, func(t *PoolTrading) []any { return []any{&t.VolumeUSD, &t.Samples, &t.Accounts, &t.FewAccounts} }, `
+		SELECT iif(b.pool IS NULL, 0.0, b.micro_usd / 1e6), coalesce(r.samples, 0), coalesce(r.accounts, 0), r.few_accounts IS 1
+		FROM pools p LEFT JOIN busy_pools b ON b.pool = p.id LEFT JOIN pool_traders r ON r.pool = p.id
+		WHERE p.pool_id = ?`, id.Hex()))
+	if err != nil {
+		return t, err
+	}
+	t.Latest, err = list(ctx, s, func(w *ValuedSwap) []any {
+		return []any{&w.Block, &w.Index, &w.TxHash, &w.Time, &w.Amount0, &w.Amount1, &w.Fee, &w.USD}
+	}, `
+		SELECT block, log_index, tx_hash, time, CAST(amount0 AS TEXT), CAST(amount1 AS TEXT), fee, usd
+		FROM (
+			SELECT s.block, s.log_index
+			FROM hours h CROSS JOIN swaps s ON s.hour = h.hour AND s.pool = (SELECT id FROM pools WHERE pool_id = ?)
+			WHERE h.hour >= (SELECT min(hour) FROM swaps)
+			ORDER BY h.hour DESC, s.block DESC, s.log_index DESC LIMIT ?
+		) CROSS JOIN valued_swaps USING (block, log_index)
+		ORDER BY block DESC, log_index DESC`, id.Hex(), swaps)
+	return t, err
+}
