@@ -57,7 +57,7 @@ func TestQueryLimits(t *testing.T) {
 	assert.Equal(t, "rows", rows.CutBy)
 	_, err = s.Query(t.Context(), endless+`SELECT count(*) FROM n`, QueryLimits{Time: 10 * time.Millisecond})
 	assert.ErrorIs(t, err, ErrQueryTime)
-	_, err = s.Query(t.Context(), endless+`SELECT randomblob(9000) FROM n ORDER BY 1`, QueryLimits{Memory: 4 << 20, Time: time.Minute})
+	_, err = s.Query(t.Context(), endless+`SELECT i || zeroblob(9000) FROM n ORDER BY 1`, QueryLimits{Memory: 4 << 20, Time: time.Minute})
 	assert.ErrorIs(t, err, ErrQueryMemory)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hookline/hookline/internal/app"
 	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/httpd"
 	"github.com/hookline/hookline/internal/payments"
 	"github.com/hookline/hookline/internal/payments/paypage"
 	"github.com/hookline/hookline/internal/server"
@@ -79,7 +80,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	}
 	var listener net.Listener
 	if f.address != "" {
-		if listener, err = server.Listen(f.address); err != nil {
+		if listener, err = httpd.Listen(f.address); err != nil {
 			return err
 		}
 		defer listener.Close()
@@ -123,7 +124,7 @@ func openPayments(spending app.Spending, listener net.Listener, opts *server.HTT
 	}
 	config.Policy, config.Ledger = spending.Policy, spending.Ledger
 	if listener != nil && config.PublicURL == "" {
-		config.PublicURL = server.URL(listener)
+		config.PublicURL = httpd.URL(listener)
 	} else if public, err := url.Parse(config.PublicURL); err == nil && public.Host != "" {
 		opts.Hosts = append(opts.Hosts, public.Host)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hookline/hookline/internal/httpd"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
 )
@@ -33,12 +34,12 @@ func newAccess(bound net.Addr, opts HTTPOptions) (*access, error) {
 	if opts.Token != "" && len(opts.Token) < minToken {
 		return nil, fmt.Errorf("HOOKLINE_HTTP_TOKEN must have at least %d characters", minToken)
 	}
-	a := &access{token: opts.Token, proxies: opts.Proxies, loopback: isLoopback(hostname(bound.String()))}
+	a := &access{token: opts.Token, proxies: opts.Proxies, loopback: httpd.IsLoopback(httpd.Hostname(bound.String()))}
 	for _, host := range opts.Hosts {
 		if host == "" || strings.ContainsAny(host, "/* ") {
 			return nil, fmt.Errorf("allowed host %q must be a bare name, such as mcp.example.com", text.Inert(host, 80))
 		}
-		a.hosts = append(a.hosts, hostname(host))
+		a.hosts = append(a.hosts, httpd.Hostname(host))
 	}
 	for _, origin := range opts.Origins {
 		u, err := url.Parse(strings.ToLower(origin))
@@ -47,7 +48,7 @@ func newAccess(bound net.Addr, opts HTTPOptions) (*access, error) {
 		}
 		a.origins = append(a.origins, u.Scheme+"://"+u.Host)
 	}
-	a.exposed = !a.loopback || len(a.proxies) > 0 || slices.ContainsFunc(a.hosts, func(host string) bool { return !isLoopback(host) })
+	a.exposed = !a.loopback || len(a.proxies) > 0 || slices.ContainsFunc(a.hosts, func(host string) bool { return !httpd.IsLoopback(host) })
 	return a, nil
 }
 
@@ -74,7 +75,7 @@ func (a *access) guard(next http.Handler) http.Handler {
 		header := w.Header()
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
-		if !a.knowsHost(hostname(r.Host)) {
+		if !a.knowsHost(httpd.Hostname(r.Host)) {
 			writeError(w, tools.Errorf(tools.CodeForbidden, "host %q is not allowed; see --allow-host", text.Inert(r.Host, 80)))
 			return
 		}
@@ -100,7 +101,7 @@ func (a *access) guard(next http.Handler) http.Handler {
 // needs a name.
 func (a *access) knowsHost(host string) bool {
 	_, notAddress := netip.ParseAddr(host)
-	return isLoopback(host) || slices.Contains(a.hosts, host) || (notAddress == nil && !a.loopback)
+	return httpd.IsLoopback(host) || slices.Contains(a.hosts, host) || (notAddress == nil && !a.loopback)
 }
 
 // sameOrigin ignores the scheme, which a proxy may have ended, and takes all
@@ -111,7 +112,7 @@ func sameOrigin(origin, host string) bool {
 		return false
 	}
 	to := url.URL{Host: strings.ToLower(host)}
-	return from.Host == to.Host || (from.Port() == to.Port() && isLoopback(from.Hostname()) && isLoopback(to.Hostname()))
+	return from.Host == to.Host || (from.Port() == to.Port() && httpd.IsLoopback(from.Hostname()) && httpd.IsLoopback(to.Hostname()))
 }
 
 // needsToken spares a private operation's caller who can only be on this machine.
@@ -142,9 +143,9 @@ func (a *access) authorize(r *http.Request, op *tools.Operation) *tools.Error {
 // the peer that it saw to X-Forwarded-For, so the client is the last entry that
 // is not one of them; anything before that is the client's own claim.
 func (a *access) client(r *http.Request) netip.Addr {
-	client, _ := netip.ParseAddr(hostname(r.RemoteAddr)) // the zero address is a client like any other
+	client, _ := netip.ParseAddr(httpd.Hostname(r.RemoteAddr)) // the zero address is a client like any other
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		before, err := netip.ParseAddr(hostname(strings.TrimSpace(hop)))
+		before, err := netip.ParseAddr(httpd.Hostname(strings.TrimSpace(hop)))
 		if err != nil || !slices.ContainsFunc(a.proxies, func(p netip.Prefix) bool { return p.Contains(client.Unmap()) }) {
 			break
 		}
@@ -155,17 +156,4 @@ func (a *access) client(r *http.Request) netip.Addr {
 		return netip.PrefixFrom(client, 64).Masked().Addr()
 	}
 	return client
-}
-
-// hostname strips the port, the brackets and the final dot, if there are any.
-func hostname(hostport string) string {
-	if host, _, err := net.SplitHostPort(hostport); err == nil {
-		hostport = host
-	}
-	return strings.ToLower(strings.TrimSuffix(strings.Trim(hostport, "[]"), "."))
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || (err == nil && address.IsLoopback())
 }

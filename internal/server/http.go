@@ -2,15 +2,14 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
-	"strings"
 	"time"
 
+	"github.com/hookline/hookline/internal/httpd"
 	"github.com/hookline/hookline/internal/tools"
 )
 
@@ -21,9 +20,6 @@ const (
 
 	// maxBody bounds a request's body and its query string, in bytes.
 	maxBody = 16 << 10
-
-	// ioTimeout is how long a client may take to send a request or read a reply.
-	ioTimeout = 15 * time.Second
 )
 
 // HTTPOptions say who may use the server, and how much.
@@ -39,26 +35,6 @@ type HTTPOptions struct {
 	Pages map[string]http.Handler
 }
 
-// Listen binds an address. A bare port, or ":port", means loopback.
-func Listen(address string) (net.Listener, error) {
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address
-	}
-	return net.Listen("tcp", address)
-}
-
-// URL is where this machine reaches a listener.
-func URL(listener net.Listener) string {
-	host, port, _ := net.SplitHostPort(listener.Addr().String())
-	if net.ParseIP(host).IsUnspecified() {
-		host = "localhost"
-	}
-	return "http://" + net.JoinHostPort(host, port)
-}
-
 // ServeHTTP serves MCP and REST on a listener until ctx is cancelled, and then
 // lets the calls in flight finish.
 func ServeHTTP(ctx context.Context, info Info, registry *tools.Registry, log *slog.Logger, listener net.Listener, opts HTTPOptions) error {
@@ -66,32 +42,12 @@ func ServeHTTP(ctx context.Context, info Info, registry *tools.Registry, log *sl
 	if err != nil {
 		return err
 	}
-	patience := ioTimeout
+	var patience time.Duration
 	for _, op := range registry.Operations {
-		patience = max(patience, op.Timeout+ioTimeout)
+		patience = max(patience, op.Timeout)
 	}
-	server := &http.Server{
-		Handler:        handler,
-		ReadTimeout:    ioTimeout,
-		WriteTimeout:   ioTimeout + patience,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 2 * maxBody,
-		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-	}
-	log.Info("listening", "address", listener.Addr(), "url", URL(listener)+mcpPath)
-	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(listener) }()
-	select {
-	case err := <-stopped:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
-	defer cancel()
-	if err := server.Shutdown(draining); err != nil {
-		return errors.Join(fmt.Errorf("stopping the HTTP server: %w", err), server.Close())
-	}
-	return nil
+	log.Info("listening", "address", listener.Addr(), "url", httpd.URL(listener)+mcpPath)
+	return httpd.Serve(ctx, listener, handler, patience, log)
 }
 
 // api is the HTTP face of a registry.

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/httpd"
 	"github.com/hookline/hookline/internal/server"
 )
 
@@ -106,7 +107,7 @@ func FuzzQueryString(f *testing.F) {
 
 func TestClientsThatShareARequestIDFinishThroughAShutdown(t *testing.T) {
 	registry, g := newRegistry(t)
-	listener, err := server.Listen(":0")
+	listener, err := httpd.Listen(":0")
 	require.NoError(t, err)
 	assert.True(t, listener.Addr().(*net.TCPAddr).IP.IsLoopback())
 	ctx, stop := context.WithCancel(t.Context())

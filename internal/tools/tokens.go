@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ethereum/go-ethereum/common"
-
+	"github.com/hookline/hookline/internal/genuine"
 	"github.com/hookline/hookline/internal/lookalike"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
@@ -52,7 +51,7 @@ func (t Trading) find(ctx context.Context, in findInput) (findResult, error) {
 	if query == "" {
 		return findResult{}, Errorf(CodeInvalid, "query is blank")
 	}
-	genuine, err := t.genuineTokens(ctx)
+	trusted, err := genuine.Load(ctx, t.Store, t.Profile)
 	if err != nil {
 		return findResult{}, err
 	}
@@ -64,7 +63,9 @@ func (t Trading) find(ctx context.Context, in findInput) (findResult, error) {
 	if err != nil {
 		return findResult{}, err
 	}
-	tokens := rankTokens(query, slices.Concat(genuine.named(query), spelled, similar), genuine)
+	key := lookalike.Key(query)
+	named := slices.DeleteFunc(trusted.Tokens(), func(t store.Token) bool { return !readsAs(t, key) })
+	tokens := rankTokens(query, slices.Concat(named, spelled, similar), trusted)
 
 	var result findResult
 	var cut string
@@ -85,52 +86,21 @@ func verdict(tokens []foundToken) string {
 	return "Only tokens marked genuine are verified."
 }
 
-// genuineSet holds the tokens whose names can be believed.
-type genuineSet []store.Token
-
-func (t Trading) genuineTokens(ctx context.Context) (genuineSet, error) {
-	var cash []store.Token
-	for _, address := range []common.Address{{}, t.Profile.Contracts.WETH.Address, t.Profile.Contracts.USDG.Address} {
-		token, known, err := t.Store.Token(ctx, address)
-		if err != nil {
-			return nil, err
-		}
-		if known {
-			cash = append(cash, token)
-		}
-	}
-	stocks, err := t.Store.StockTokens(ctx)
-	return append(cash, stocks...), err
-}
-
-// named returns the tokens whose symbol or name reads like this one.
-func (g genuineSet) named(name string) []store.Token {
-	key := lookalike.Key(name)
-	return slices.DeleteFunc(slices.Clone(g), func(t store.Token) bool { return !readsAs(t, key) })
-}
-
 func readsAs(t store.Token, key string) bool {
 	return key != "" && (lookalike.Key(t.Symbol) == key || lookalike.Key(t.Name) == key)
 }
 
 // rankTokens marks each distinct token, and puts the genuine first; within each
 // kind, whole matches lead and then those with most pools.
-func rankTokens(query string, candidates []store.Token, genuine genuineSet) []foundToken {
-	isGenuine, owners := map[common.Address]bool{}, map[string]string{}
-	for _, t := range slices.Backward(genuine) {
-		isGenuine[t.Address] = true
-		owners[lookalike.Key(t.Name)], owners[lookalike.Key(t.Symbol)] = text.Hex(t.Address), text.Hex(t.Address)
-	}
-	delete(owners, "")
-
+func rankTokens(query string, candidates []store.Token, trusted genuine.Set) []foundToken {
 	key := lookalike.Key(query)
 	rank := func(t store.Token) int {
-		switch genuine := isGenuine[t.Address]; {
-		case genuine && strings.EqualFold(t.Symbol, query):
+		switch proven := trusted.Has(t.Address); {
+		case proven && strings.EqualFold(t.Symbol, query):
 			return 0
-		case genuine && readsAs(t, key):
+		case proven && readsAs(t, key):
 			return 1
-		case genuine:
+		case proven:
 			return 2
 		case readsAs(t, key):
 			return 3
@@ -145,11 +115,10 @@ func rankTokens(query string, candidates []store.Token, genuine genuineSet) []fo
 	for _, t := range slices.CompactFunc(candidates, func(a, b store.Token) bool { return a.Address == b.Address }) {
 		token := foundToken{
 			Address: text.Hex(t.Address), Symbol: text.Inert(t.Symbol, 32), Name: text.Inert(t.Name, 80),
-			Decimals: t.Decimals, Pools: t.Pools, Genuine: isGenuine[t.Address], IsStock: t.IsStock,
+			Decimals: t.Decimals, Pools: t.Pools, Genuine: trusted.Has(t.Address), IsStock: t.IsStock,
 		}
-		if !token.Genuine {
-			token.Imitates = cmp.Or(owners[lookalike.Key(t.Symbol)], owners[lookalike.Key(t.Name)])
-			token.Impostor = token.Imitates != ""
+		if original, impostor := trusted.ImitatedBy(t); impostor {
+			token.Impostor, token.Imitates = true, text.Hex(original.Address)
 		}
 		found = append(found, token)
 	}

@@ -120,11 +120,11 @@ func TestGreedyQueriesRunOutOfMemoryAlone(t *testing.T) {
 	var queries sync.WaitGroup
 	for name, statement := range map[string]string{
 		"sort":     endless + "SELECT i, zeroblob(5000) FROM n ORDER BY -i",
-		"distinct": endless + "SELECT count(DISTINCT printf('%.5000c', 'x') || i) FROM n",
-		"group":    endless + "SELECT i, max(printf('%.5000c', 'x') || i) FROM n GROUP BY printf('%.5000c', 'x') || i",
+		"distinct": endless + "SELECT count(DISTINCT i || zeroblob(5000)) FROM n",
+		"group":    endless + "SELECT i, max(i || zeroblob(5000)) FROM n GROUP BY i || zeroblob(5000)",
 		"queue":    "WITH RECURSIVE n(s) AS (SELECT zeroblob(5000) UNION ALL SELECT s FROM n, t) SELECT count(*) FROM n",
-		"window":   endless + "SELECT count(*) OVER (), printf('%.5000c', 'x') || i FROM n",
-		"wide row": "SELECT " + strings.Repeat("randomblob(100000), ", 500) + "1",
+		"window":   endless + "SELECT count(*) OVER (), i || zeroblob(5000) FROM n",
+		"wide row": "SELECT " + strings.Repeat("a || zeroblob(100000), ", 500) + "1 FROM t",
 	} {
 		queries.Go(func() {
 			_, err := sandbox.Run(t.Context(), sandbox.Source{Path: path}, statement, roomy)
@@ -132,13 +132,13 @@ func TestGreedyQueriesRunOutOfMemoryAlone(t *testing.T) {
 		})
 	}
 	var size int
-	require.NoError(t, db.QueryRow("SELECT length(randomblob(20000000))").Scan(&size), "other connections have no limit")
+	require.NoError(t, db.QueryRow("SELECT length(CAST(zeroblob(20000000) || 1 AS BLOB))").Scan(&size), "other connections have no limit")
 	queries.Wait()
 
 	// Memory that is given back is not counted.
-	result, err := sandbox.Run(t.Context(), sandbox.Source{Path: path}, endless+"SELECT sum(length(randomblob(100000 + i - i))) FROM (SELECT i FROM n LIMIT 200)", roomy)
+	result, err := sandbox.Run(t.Context(), sandbox.Source{Path: path}, endless+"SELECT sum((SELECT count(DISTINCT i || a || zeroblob(30000)) FROM t)) FROM (SELECT i FROM n LIMIT 100)", roomy)
 	require.NoError(t, err)
-	assert.Equal(t, [][]any{{int64(20_000_000)}}, result.Rows)
+	assert.Equal(t, [][]any{{int64(300)}}, result.Rows)
 }
 
 func TestEndlessQueriesStopAndFreeTheirPlace(t *testing.T) {
