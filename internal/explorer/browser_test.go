@@ -23,7 +23,7 @@ func TestInChromium(t *testing.T) {
 	if *screenshots != "" {
 		b.screen(1200, 800, "light")
 		b.open(m.url)
-		b.screenshot(filepath.Join(*screenshots, "explorer.png"), 1200, 770)
+		b.screenshot(filepath.Join(*screenshots, "explorer.png"), 1200, 850)
 	}
 	m.listHook(t, "wash", hostileHookName)
 

@@ -126,7 +126,7 @@ func (v *visit) charts(read func(since uint64) ([]store.Hour, error)) (charts, e
 	p := periods[name]
 	hours, err := read(p.start(v.status.HeadTime))
 	c := newCharts(p.buckets(hours, v.status.HeadTime))
-	c.Periods, c.Step = v.choices("period", name, periodNames...), p.stepName
+	c.Periods, c.Step, c.To = v.choices("period", name, periodNames...), p.stepName, minute(v.status.HeadTime)
 	return c, err
 }
 
@@ -137,7 +137,7 @@ func newCharts(buckets []bucket) charts {
 	swaps, mostSwaps := heights(buckets, bucket.swaps)
 	volume, mostUSD := heights(buckets, bucket.usd)
 	c := charts{
-		From: minute(buckets[0].time), To: minute(buckets[len(buckets)-1].time), SomeUnpriced: slices.ContainsFunc(buckets, bucket.unpriced),
+		From: minute(buckets[0].time), SomeUnpriced: slices.ContainsFunc(buckets, bucket.unpriced),
 		Swaps: &chart{Title: "Swaps", Peak: report.Count(int64(mostSwaps))}, Volume: &chart{Title: "Volume", Peak: report.USD(&mostUSD)},
 	}
 	for i, b := range buckets {

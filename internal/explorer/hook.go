@@ -12,6 +12,9 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
+// shownEvents is how much of its pin history a hook's page shows.
+const shownEvents = 50
+
 type hookPage struct {
 	report.Hook
 	// Indexed is false for a contract of the profile, which has only a pin.
@@ -27,6 +30,9 @@ type hookPage struct {
 	PoolTable      poolTable
 }
 
+// HistoryCut reports whether there may be older events than those shown.
+func (p hookPage) HistoryCut() bool { return len(p.Events) == shownEvents }
+
 func (v *visit) hook() (page, error) {
 	address, err := text.Address(v.request.PathValue("address"))
 	if err != nil {
@@ -36,7 +42,7 @@ func (v *visit) hook() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	if body.Events, err = v.index.PinEvents(v.ctx(), store.PinEventFilter{Address: &address, Limit: 2 * pageSize}); err != nil {
+	if body.Events, err = v.index.PinEvents(v.ctx(), store.PinEventFilter{Address: &address, Limit: shownEvents}); err != nil {
 		return page{}, err
 	}
 	if err := v.addPassport(&body); err != nil {

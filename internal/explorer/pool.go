@@ -24,8 +24,9 @@ func (p poolRow) IsV4() bool { return p.Protocol == uniswap.V4 }
 
 // poolTable is the busiest of Total pools.
 type poolTable struct {
-	Rows  []poolRow
-	Total int
+	Rows      []poolRow
+	Total     int
+	OfOneHook bool
 }
 
 type poolPage struct {
@@ -136,7 +137,7 @@ func (v *visit) poolRow(pool store.Pool) (row poolRow, err error) {
 func (v *visit) poolTable(f store.PoolFilter) (poolTable, error) {
 	f.Limit = pageSize
 	pools, total, err := v.index.Pools(v.ctx(), f)
-	t := poolTable{make([]poolRow, len(pools)), total}
+	t := poolTable{make([]poolRow, len(pools)), total, f.Hook != nil}
 	for i := 0; i < len(pools) && err == nil; i++ {
 		t.Rows[i], err = v.poolRow(pools[i])
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -45,22 +46,23 @@ var assets = map[string]asset{
 const maxSentence = 1000
 
 var functions = template.FuncMap{
-	"asset":  func(name string) string { return assets[name].path },
-	"inert":  func(s string) string { return text.Inert(s, maxSentence) },
-	"hex":    text.Hex,
-	"short":  short,
-	"count":  report.Count[int64],
-	"plural": report.Plural[int],
-	"int":    func(n int64) int { return int(n) },
-	"usd":    report.USD,
-	"volume": report.Volume,
-	"take":   report.Take,
-	"time":   report.Time,
-	"blocks": report.Blocks,
-	"minute": minute,
-	"fee":    uniswap.FeeLabel,
-	"ticks":  func(s string) []string { return strings.Split(s, "`") }, // the odd parts stood in backticks
-	"odd":    func(n int) bool { return n%2 == 1 },
+	"asset":       func(name string) string { return assets[name].path },
+	"inert":       func(s string) string { return text.Inert(s, maxSentence) },
+	"hex":         text.Hex,
+	"short":       short,
+	"count":       report.Count[int64],
+	"plural":      report.Plural[int],
+	"int":         func(n int64) int { return int(n) },
+	"usd":         report.USD,
+	"volume":      report.Volume,
+	"take":        report.Take,
+	"time":        report.Time,
+	"blocks":      report.Blocks,
+	"minute":      minute,
+	"fee":         uniswap.FeeLabel,
+	"aroundTicks": func(s string) []string { return strings.Split(s, "`") },
+	"aroundHex":   aroundHex,
+	"odd":         func(n int) bool { return n%2 == 1 },
 }
 
 var templates = parseTemplates("ranking", "hook", "pool", "token", "search", "changes", "status", "refusal")
@@ -79,3 +81,14 @@ func parseTemplates(pages ...string) map[string]*template.Template {
 func short(hex string) string { return hex[:8] + "…" + hex[len(hex)-4:] }
 
 func minute(unix uint64) string { return time.Unix(int64(unix), 0).UTC().Format("Jan 2, 15:04") }
+
+var longHex = regexp.MustCompile(`\b0x[0-9a-f]{40,}\b`)
+
+// aroundHex splits a sentence so that its addresses and hashes are the odd parts.
+func aroundHex(s string) (parts []string) {
+	from := 0
+	for _, match := range longHex.FindAllStringIndex(s, -1) {
+		parts, from = append(parts, s[from:match[0]], s[match[0]:match[1]]), match[1]
+	}
+	return append(parts, s[from:])
+}
