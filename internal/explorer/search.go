@@ -49,17 +49,12 @@ func (v *visit) search() (page, error) {
 	return page{Template: "search", Title: "Search", Body: body}, err
 }
 
-// findTokens lists those that match, and then those that only read like the query.
+// findTokens leads with the genuine token that the query reads like, as U5DG does
+// like USDG. It leaves out Store.LookAlikes, whose time grows with the index.
 func (v *visit) findTokens(query string) ([]store.Token, error) {
 	tokens, err := v.index.FindTokens(v.ctx(), query, pageSize+1)
-	if err != nil || len(tokens) > pageSize {
-		return tokens, err
-	}
-	similar, err := v.index.LookAlikes(v.ctx(), query, pageSize+1)
-	for _, t := range similar {
-		if !slices.Contains(tokens, t) {
-			tokens = append(tokens, t)
-		}
+	if original, found := v.genuine.ReadingLike(query); found && !slices.Contains(tokens, original) {
+		tokens = slices.Insert(tokens, 0, original)
 	}
 	return tokens, err
 }

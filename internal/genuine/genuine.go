@@ -57,13 +57,19 @@ func (s Set) BySymbol(symbol string) (store.Token, bool) {
 	return store.Token{}, false
 }
 
+// ReadingLike finds the genuine token whose symbol or name could be taken for this text.
+func (s Set) ReadingLike(name string) (store.Token, bool) {
+	t, found := s.owners[lookalike.Key(name)]
+	return t, found
+}
+
 // ImitatedBy finds the genuine token that an impostor's symbol or name reads like.
 func (s Set) ImitatedBy(t store.Token) (original store.Token, impostor bool) {
 	if s.Has(t.Address) {
 		return store.Token{}, false
 	}
-	if original, impostor = s.owners[lookalike.Key(t.Symbol)]; !impostor {
-		original, impostor = s.owners[lookalike.Key(t.Name)]
+	if original, impostor = s.ReadingLike(t.Symbol); !impostor {
+		original, impostor = s.ReadingLike(t.Name)
 	}
 	return original, impostor
 }
