@@ -28,6 +28,7 @@ func FromSamples(points []Point, shape *Curve) *Curve {
 	}
 
 	base, crossings := func(x float64) float64 { return x }, func(float64) float64 { return 0 }
+	shaped := false
 	if shape != nil && shape.limit > limit*minShapeCover {
 		// A hook that takes from the input lets a pool swallow a little more than it could alone.
 		scale := min(shape.limit/limit, 1)
@@ -38,6 +39,9 @@ func FromSamples(points []Point, shape *Curve) *Curve {
 				knots = append(knots, min(p.x/scale, limit))
 			}
 			slices.Sort(knots)
+			if shaped = true; scale < 1 {
+				limit *= 1 - 1e-6 // draining the pool would cross its last tick, for nothing but gas
+			}
 		}
 	}
 
@@ -46,8 +50,10 @@ func FromSamples(points []Point, shape *Curve) *Curve {
 	for _, x := range knots {
 		to, mid := between(points, base, x), between(points, base, (from.X+x)/2)
 		if to.X > from.X && to.Y > from.Y {
-			p, sample := through(from, mid, to), points[atOrAbove(points, x)]
-			p.gas = max(sample.Gas-crossings(sample.X), 0) + crossings(mid.X)
+			p := through(from, mid, to)
+			if p.gas = points[atOrAbove(points, x)].Gas; shaped {
+				p.gas = max(points[0].Gas-crossings(points[0].X), 0) + crossings(mid.X)
+			}
 			c.pieces, from = append(c.pieces, p), to
 		}
 	}

@@ -179,12 +179,7 @@ func (a *annealer) mutate(strands []strand) []strand {
 
 // evaluate runs the strands together. Those that share a pool share its output in proportion.
 func (a *annealer) evaluate(strands []strand) float64 {
-	var amountBuffer [64]float64
-	var atBuffer [64]int
-	if len(strands) > len(atBuffer) {
-		return math.Inf(-1)
-	}
-	amounts, at := amountBuffer[:len(strands)], atBuffer[:len(strands)]
+	amounts, at := make([]float64, len(strands)), make([]int, len(strands))
 	var waiting [5]int // for each node, the strands that have yet to reach it
 	for i, s := range strands {
 		amounts[i] = s.amount
@@ -200,7 +195,7 @@ func (a *annealer) evaluate(strands []strand) float64 {
 	}
 
 	a.legs = a.legs[:0]
-	gas, total := 0.0, 0.0
+	gas := 0.0
 	for progress := true; progress; {
 		progress = false
 		for i := range strands {
@@ -231,8 +226,12 @@ func (a *annealer) evaluate(strands []strand) float64 {
 	if waiting != [5]int{} {
 		return math.Inf(-1) // a cycle
 	}
-	for _, amount := range amounts {
-		total += amount
+	return a.sign()*sum(amounts) - (gas+a.fixedGas(a.legs))*a.gasCost
+}
+
+func sum(values []float64) (total float64) {
+	for _, v := range values {
+		total += v
 	}
-	return a.sign()*total - (gas+a.fixedGas(a.legs))*a.gasCost
+	return total
 }

@@ -50,6 +50,10 @@ func TestNeverBelowZerohookAndNearTheOptimum(t *testing.T) {
 	for seed := range uint64(40) {
 		c.add(t, seed, 1, 10_000)
 	}
+	// In these, the best plan stops just short of a tick, drains a hooked pool, or needs two new paths at once.
+	for _, seed := range []uint64{599, 1041, 1190, 1294, 1488, 3842} {
+		c.add(t, seed, 1, 20_000)
+	}
 	assert.Greater(t, len(c.optimum), 35)
 	assert.Less(t, quantile(c.optimum, 0.5), 0.1, "the slow solver is too weak to judge by")
 	assert.Greater(t, quantile(c.zerohook, 0.75), 1.0)

@@ -36,24 +36,33 @@ func (s *solver) trim(f Flow) Flow {
 	}
 	legs := f.Legs
 	for _, leg := range legs {
-		c := s.Edges[leg.Edge].Curve
-		short := c.Cheaper(leg.Load)
-		if short <= 0 || (c.Gas(leg.Load)-c.Gas(short))*s.GasCost < s.negligible(f) {
-			continue
-		}
-		s.limit[leg.Edge] = short
-		if trimmed := s.spread(set{}.with(f), roughGrain); len(trimmed) > 0 {
-			if trial := s.measure(trimmed); trial.Net > f.Net {
-				f = trial
-				continue
-			}
-		}
-		s.limit[leg.Edge] = c.Limit()
+		f = s.shorten(f, leg)
 	}
 	for _, leg := range legs {
 		s.limit[leg.Edge] = s.Edges[leg.Edge].Curve.Limit()
 	}
 	return f
+}
+
+// shorten gives up one tick of a leg after another while that gains, and leaves the leg's limit there.
+func (s *solver) shorten(f Flow, leg Leg) Flow {
+	c := s.Edges[leg.Edge].Curve
+	for load := leg.Load; ; {
+		short, before := c.Cheaper(load), s.limit[leg.Edge]
+		if short <= 0 || short >= load || (c.Gas(load)-c.Gas(short))*s.GasCost < s.negligible(f) {
+			return f
+		}
+		s.limit[leg.Edge] = short
+		trial := noFlow
+		if legs := s.spread(set{}.with(f), roughGrain); len(legs) > 0 {
+			trial = s.measure(legs)
+		}
+		if trial.Net <= f.Net {
+			s.limit[leg.Edge] = before
+			return f
+		}
+		f, load = trial, short
+	}
 }
 
 // untangle resolves two links between intermediates that follow one another, which would

@@ -40,7 +40,10 @@ func (s *solver) spread(edges set, grain float64) []Leg {
 			s.apply(&m, 1)
 			left -= slice
 		}
-		for round := 0; round < maxRounds && s.exchange(routes, slice*s.Amount); round++ {
+		for range maxRounds {
+			if !s.exchange(routes, slice*s.Amount) {
+				break
+			}
 		}
 	}
 	if left > 0 {
