@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -26,40 +27,54 @@ const (
 	blocksPerDay = 24 * 3600 * fakechain.BlocksPerSecond
 )
 
-// newChain gives each hook that the history never draws one dead pool, so that all are indexed.
 func newChain(o options) *fakechain.Chain {
-	c := fakechain.New(fakechain.Config{
-		Seed: 1, Blocks: blocks, Pools: o.pools, Hooks: o.hooks, Swaps: o.swaps, SwapBlocks: swapBlocks(o.swaps),
+	return fakechain.New(fakechain.Config{
+		Seed: 1, Blocks: blocks, Pools: o.pools, Hooks: o.hooks, Swaps: o.swaps, SwapBlocks: uint64(o.swaps) * blocksPerDay / swapsPerDay,
 	})
+}
+
+// mineIdleHooks gives each hook that the history never drew one pool, so that all are indexed.
+func mineIdleHooks(c *fakechain.Chain) {
+	const perBlock = 500
 	drawn := map[common.Address]bool{}
 	for _, pool := range c.Pools() {
 		drawn[pool.Key.Hooks] = true
 	}
-	for i, hook := range c.Hooks() {
+	var events []fakechain.Event
+	for _, hook := range c.Hooks() {
 		if !drawn[hook] {
-			key := uniswap.PoolKey{Currency1: c.Profile().Contracts.USDG.Address, Fee: 3000, TickSpacing: 60, Hooks: hook}
-			c.Script(uint64(2+i), c.Initialize(key))
+			events = append(events, c.Initialize(uniswap.PoolKey{Currency1: c.Profile().Contracts.USDG.Address, Fee: 3000, TickSpacing: 60, Hooks: hook}))
 		}
 	}
-	return c
+	for block := range slices.Chunk(events, perBlock) {
+		c.MineWith(block...)
+	}
 }
-
-func swapBlocks(swaps int) uint64 { return uint64(swaps) * blocksPerDay / swapsPerDay }
 
 // fill indexes the chain. On an index that an earlier run left, it only catches up.
 func fill(ctx context.Context, c *fakechain.Chain, client *chain.Client, index *store.Store, log *slog.Logger) error {
-	status, err := index.Status(ctx)
-	if err != nil {
-		return err
+	catchUp := func() error {
+		x, err := indexer.New(client, c.Profile(), index, indexer.Options{History: indexer.KeepAll, Logger: log})
+		if err != nil {
+			return err
+		}
+		return x.Once(ctx)
 	}
-	c.Mine(max(status.HeadBlock, c.Head()) - c.Head())
-	x, err := indexer.New(client, c.Profile(), index, indexer.Options{History: indexer.KeepAll, Logger: log})
+	status, err := index.Status(ctx)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintln(os.Stderr, "Indexing into", index.Path())
 	began := time.Now()
-	if err := x.Once(ctx); err != nil {
+	// The history goes first, since scripted pools slow the chain's every look-up of a key.
+	if status.HeadBlock <= blocks {
+		if err := catchUp(); err != nil {
+			return err
+		}
+	}
+	mineIdleHooks(c)
+	c.Mine(max(status.HeadBlock, c.Head()) - c.Head())
+	if err := catchUp(); err != nil {
 		return err
 	}
 	if err := addPassports(ctx, passport.NewInspector(client, c.Profile(), index, passport.Options{}), index.Path()); err != nil {

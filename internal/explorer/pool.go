@@ -137,9 +137,17 @@ func (v *visit) poolRow(pool store.Pool) (row poolRow, err error) {
 func (v *visit) poolTable(f store.PoolFilter) (poolTable, error) {
 	f.Limit = pageSize
 	pools, total, err := v.index.Pools(v.ctx(), f)
-	t := poolTable{make([]poolRow, len(pools)), total, f.Hook != nil}
-	for i := 0; i < len(pools) && err == nil; i++ {
-		t.Rows[i], err = v.poolRow(pools[i])
+	if err != nil {
+		return poolTable{}, err
 	}
-	return t, err
+	rows, err := v.poolRows(pools)
+	return poolTable{rows, total, f.Hook != nil}, err
+}
+
+func (v *visit) poolRows(pools []store.Pool) (rows []poolRow, err error) {
+	rows = make([]poolRow, len(pools))
+	for i := 0; i < len(pools) && err == nil; i++ {
+		rows[i], err = v.poolRow(pools[i])
+	}
+	return rows, err
 }
