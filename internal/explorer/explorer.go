@@ -12,14 +12,20 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )
 
-// Timeout is the longest that one page may spend reading the index.
+// Timeout is the longest that one page may spend waiting for and reading the index.
 const Timeout = 10 * time.Second
+
+// maxVisits is how many pages are read at once. The rest wait in turn, which
+// leaves some of the store's connections to an indexer in the same process.
+const maxVisits = 4
 
 const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
@@ -28,12 +34,13 @@ type site struct {
 	profile *chain.Profile
 	// passports has no client: it is only asked for those that the index holds.
 	passports *passport.Inspector
+	turns     *semaphore.Weighted
 	log       *slog.Logger
 }
 
 // New returns the explorer, to be served at the root of a site.
 func New(index *store.Store, p *chain.Profile, log *slog.Logger) http.Handler {
-	s := &site{index, p, passport.NewInspector(nil, p, index, passport.Options{}), log}
+	s := &site{index, p, passport.NewInspector(nil, p, index, passport.Options{}), semaphore.NewWeighted(maxVisits), log}
 	mux := http.NewServeMux()
 	for pattern, build := range map[string]builder{
 		"/{$}":              (*visit).ranking,
@@ -117,11 +124,7 @@ func (s *site) handler(build builder) http.HandlerFunc {
 // answer builds a page, or the page that says why there is none.
 func (s *site) answer(r *http.Request, build builder) (frame, int) {
 	f := frame{Chain: s.profile.Name, Query: text.Inert(r.URL.Query().Get("q"), maxQuery)}
-	v, err := s.newVisit(r)
-	if err == nil {
-		f.Status, f.Problem = v.status, v.status.Problem(0)
-		f.page, err = build(v)
-	}
+	err := s.fill(&f, r, build)
 	if err == nil {
 		return f, http.StatusOK
 	}
@@ -134,4 +137,18 @@ func (s *site) answer(r *http.Request, build builder) (frame, int) {
 	}
 	f.page = page{Template: "refusal", Title: http.StatusText(refused.code), Body: refused.message}
 	return f, refused.code
+}
+
+func (s *site) fill(f *frame, r *http.Request, build builder) error {
+	if err := s.turns.Acquire(r.Context(), 1); err != nil {
+		return err
+	}
+	defer s.turns.Release(1)
+	v, err := s.newVisit(r)
+	if err != nil {
+		return err
+	}
+	f.Status, f.Problem = v.status, v.status.Problem(0)
+	f.page, err = build(v)
+	return err
 }
