@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	_ "embed" // for the trust tables
 	"errors"
 	"fmt"
 	"time"
@@ -22,9 +21,6 @@ const (
 )
 
 const defaultHistory = 48 * time.Hour
-
-//go:embed trust.sql
-var trustSchema string
 
 type rowQuerier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
@@ -79,7 +75,7 @@ func checkChain(ctx context.Context, db rowQuerier, p *chain.Profile) error {
 
 // creationScript makes an empty index for a chain.
 func creationScript(p *chain.Profile) string {
-	return hookline.Schema + trustSchema + fmt.Sprintf(`
+	return hookline.Schema + fmt.Sprintf(`
 		INSERT INTO meta (one, chain_id, pool_manager, start_block, history) VALUES (1, %d, '%s', %d, %d);
 		INSERT INTO tokens (id, address) VALUES (%d, '%s'), (%d, '%s');
 		INSERT INTO tokens (id, address, read_block, symbol, name, decimals, is_stock) VALUES (%d, '%s', 0, 'ETH', 'Ether', 18, 0);

@@ -123,8 +123,8 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 	}
 	args := []any{string(window), token, int64(f.Flags), f.Rating, strings.ToLower(f.Search), cmp.Or(f.Limit, 25), f.Offset}
 
-	total, _, err = first(list(ctx, s, column[int], `SELECT count(*) FROM hooks h WHERE `+f.condition(), args...))
-	if err != nil {
+	where, total, rows, err := s.countHooks(ctx, f, args)
+	if err != nil || total == 0 {
 		return nil, 0, err
 	}
 	// Few hooks are active, so they are sorted alone and the rest come from an index.
@@ -135,24 +135,42 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 		UNION ALL SELECT * FROM (
 			SELECT h.id FROM hooks h WHERE %[1]s AND NOT EXISTS (SELECT 1 FROM hook_ranks WHERE span = ?1 AND hook = h.id)
 			ORDER BY h.pools DESC, h.id DESC LIMIT ?6 + ?7)
-		LIMIT ?6 OFFSET ?7) CROSS JOIN hooks h USING (id)`, f.condition(), order, columns[BySwaps]), f.Organic), args...)
+		LIMIT ?6 OFFSET ?7) CROSS JOIN hooks h USING (id)`, where, order, columns[BySwaps]), f.Organic), append(args, rows)...)
 	return hooks, total, err
 }
 
-// condition is the filter on hooks h, with the parameters that Hooks binds.
-func (f HookFilter) condition() string {
-	terms := []string{"true"}
-	if f.Token != nil {
-		terms = append(terms, `h.id IN (SELECT hook FROM hook_tokens WHERE token = (SELECT id FROM tokens WHERE address = ?2))`)
-	}
+// listableHooks is the most matches that are remembered from counting them.
+// Among more, a page is found sooner by testing hooks in the order of their rank.
+const listableHooks = 2000
+
+// countHooks also returns the quickest condition on hooks h for the filter, which
+// may use the JSON list of rows as ?8.
+func (s *Store) countHooks(ctx context.Context, f HookFilter, args []any) (where string, total int, rows string, err error) {
+	const tokenRow = `(SELECT id FROM tokens WHERE address = ?2)`
+	from, terms := `hooks h`, []string{"true"}
 	if f.Flags != 0 {
 		terms = append(terms, `h.flags & ?3 = ?3`)
-	}
-	if f.Rating != "" {
-		terms = append(terms, `h.address IN (SELECT address FROM passports WHERE rating = ?4)`)
 	}
 	if f.Search != "" {
 		terms = append(terms, `instr('0x' || lower(hex(h.address)), ?5)`)
 	}
-	return strings.Join(terms, " AND ")
+	// The count starts from the index of the last filter below, and so need not test it.
+	counted := terms
+	if f.Token != nil {
+		from, counted = `hook_tokens x CROSS JOIN hooks h ON x.token = `+tokenRow+` AND h.id = x.hook`, terms
+		terms = append(terms, `(SELECT 1 FROM hook_tokens WHERE token = `+tokenRow+` AND hook = h.id)`)
+	}
+	if f.Rating != "" {
+		from, counted = `passports d CROSS JOIN hooks h ON d.rating = ?4 AND h.address = d.address`, terms
+		terms = append(terms, `(SELECT 1 FROM passports INDEXED BY passports_by_rating WHERE rating = ?4 AND address = h.address)`)
+	}
+	query := `SELECT count(*), json_group_array(h.id) FROM ` + from + ` WHERE ` + strings.Join(counted, " AND ")
+	if len(terms) == 1 {
+		query = `SELECT count(*), '' FROM hooks`
+	}
+	_, err = list(ctx, s, func(*struct{}) []any { return []any{&total, &rows} }, query, args...)
+	if len(terms) > 1 && total <= listableHooks {
+		return `h.id IN (SELECT value FROM json_each(?8))`, total, rows, err
+	}
+	return strings.Join(terms, " AND "), total, "", err
 }

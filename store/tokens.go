@@ -64,3 +64,9 @@ func (s *Store) HookTokens(ctx context.Context, hook common.Address, limit int) 
 		WHERE x.hook = (SELECT id FROM hooks WHERE address = ?)
 		ORDER BY x.pools DESC LIMIT ?`, hook.Bytes(), limit)
 }
+
+// CountTokens counts the tokens that have been read, and so checked for being a Stock Token.
+func (s *Store) CountTokens(ctx context.Context) (int64, error) {
+	n, _, err := first(list(ctx, s, column[int64], `SELECT count(*) FROM tokens WHERE symbol IS NOT NULL`))
+	return n, err
+}
