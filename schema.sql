@@ -111,7 +111,8 @@ CREATE TABLE pools (
   asset0        INTEGER AS (min(iif(currency0 = 3, 2, currency0), iif(currency1 = 3, 2, currency1))),
   asset1        INTEGER AS (max(iif(currency0 = 3, 2, currency0), iif(currency1 = 3, 2, currency1)))
 ) STRICT;
-CREATE INDEX pools_by_depth ON pools (asset0, asset1, liquidity);
+-- It holds all that picking the deepest pools reads: each commit empties a reader's cache.
+CREATE INDEX pools_by_depth ON pools (asset0, asset1, liquidity, fee, tick, currency0, currency1);
 CREATE INDEX pools_by_age ON pools (asset1, asset0, created_block);
 CREATE INDEX pools_unmeasurable ON pools (asset0, asset1, protocol, created_block) WHERE protocol = 3 OR hook IS NOT NULL;
 CREATE INDEX pools_by_hook ON pools (hook, created_block) WHERE hook IS NOT NULL;
