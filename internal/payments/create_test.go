@@ -129,7 +129,6 @@ func TestAnOrderThatDiffersIsRefused(t *testing.T) {
 		code, words           string
 	}{
 		{"relay", "/relay", "details.recipient", mallory, "provider_mismatch", "recipient"},
-		{"relay", "/relay", "details.recipient", nil, "provider_mismatch", "recipient"},
 		{"relay", "/relay", "details.currencyOut.currency.chainId", 1, "provider_mismatch", "output asset"},
 		{"relay", "/relay", "details.currencyOut.currency.address", mallory, "provider_mismatch", "output asset"},
 		{"relay", "/relay", "details.currencyIn.currency.decimals", 18, "provider_mismatch", "input asset"},

@@ -39,3 +39,61 @@ func FuzzReplies(f *testing.F) {
 		}
 	})
 }
+
+func TestRelayMayLeaveOutWhatItsTypesMakeOptional(t *testing.T) {
+	exactOutput := order("relay")
+	exactOutput.Amount, exactOutput.AmountOut, exactOutput.MaxAmountIn = "", "0.05", "200"
+	for _, in := range []payments.CreateInput{order("relay"), exactOutput} {
+		w := start(t)
+		whole := w.create(in)
+		w.Edit(func(e *standin.Exchange) {
+			if !strings.HasPrefix(e.Path, "/relay/quote") {
+				return
+			}
+			for _, field := range []string{"fees", "details.recipient", "details.timeEstimate", "details.currencyOut.minimumAmount", "details.currencyOut.amountUsd"} {
+				standin.Set(e.Reply, field, nil)
+			}
+			if e.Opens() {
+				standin.Set(e.Reply, "steps.depositAddress.type", nil)
+			}
+		})
+		bare := w.create(in)
+		require.Equal(t, whole.MinAmountOut, bare.MinAmountOut)
+		require.Empty(t, whole.Notes)
+		require.Contains(t, strings.Join(bare.Notes, " "), "does not repeat the recipient")
+	}
+}
+
+func TestNearMayGiveAStatusInTheSmallestUnit(t *testing.T) {
+	w := start(t)
+	d := w.create(order("near"))
+	says := func(status string, details standin.Object) payments.Status {
+		w.Edit(func(e *standin.Exchange) {
+			standin.Set(e.Reply, "status", status)
+			standin.Set(e.Reply, "swapDetails", details)
+		})
+		return w.status(d)
+	}
+	require.Contains(t, says("INCOMPLETE_DEPOSIT", standin.Object{"depositedAmount": "60500000"}).Detail, "60.5 of 100 arrived")
+	require.Equal(t, "60.5", says("REFUNDED", standin.Object{"refundedAmount": "60500000", "amountOut": nil}).AmountRefunded)
+	require.Equal(t, "0.05", says("SUCCESS", standin.Object{"amountOut": "50000000000000000"}).AmountOut)
+}
+
+func TestOnlyTheRealCoinIsSentAsNativeThroughRelay(t *testing.T) {
+	w := start(t)
+	chain := func(id int, name, coin string) standin.Object {
+		gas := standin.Object{"address": coin, "symbol": "GAS", "decimals": 6}
+		return standin.Object{"id": id, "name": name, "vmType": "evm", "currency": gas, "solverCurrencies": []standin.Object{gas}}
+	}
+	w.reply("/relay/chains", 200, standin.Object{"chains": []standin.Object{
+		chain(777, "tokengas", mallory), chain(534352, "scroll", "0x"+strings.Repeat("0", 40)),
+	}})
+	found, err := w.SearchTokens(t.Context(), payments.TokensInput{Chain: "tokengas"})
+	require.NoError(t, err)
+	require.Len(t, found.Tokens, 1)
+	require.Equal(t, new(mallory), found.Tokens[0].Address, "gas that is paid in a token is sent by transfer")
+
+	found, err = w.SearchTokens(t.Context(), payments.TokensInput{Chain: "scroll"})
+	require.NoError(t, err)
+	require.Empty(t, found.Tokens, "ether has 18 decimals, whatever a list says")
+}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/units"
 )
 
 // memoSeparator joins a deposit address and its memo into one id. No address contains it.
@@ -27,10 +29,12 @@ func (t transactions) hashes() []string {
 type statusReply struct {
 	Status        string
 	QuoteResponse struct {
-		Quote struct{ AmountInFormatted string }
+		QuoteRequest struct{ OriginAsset, DestinationAsset string }
+		Quote        struct{ AmountIn, AmountInFormatted string }
 	}
 	SwapDetails struct {
 		AmountOutFormatted, DepositedAmountFormatted, RefundedAmountFormatted string
+		AmountOut, DepositedAmount, RefundedAmount                            string
 		RefundReason                                                          string
 		OriginChainTxHashes, DestinationChainTxHashes                         transactions
 	}
@@ -47,17 +51,19 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 	if err := c.api.Do(ctx, provider.Call{Path: "/v0/status", Query: query}, &reply); err != nil {
 		return provider.Status{}, err
 	}
-	details := reply.SwapDetails
+	details, asked, quote := reply.SwapDetails, reply.QuoteResponse.QuoteRequest, reply.QuoteResponse.Quote
+	input := func(formatted, raw string) string { return c.figure(ctx, asked.OriginAsset, formatted, raw) }
 	s := provider.Status{
-		State: provider.Pending, Stage: text.Inert(reply.Status, 32), Refund: provider.Figure(details.RefundedAmountFormatted),
+		State: provider.Pending, Stage: text.Inert(reply.Status, 32), Refund: input(details.RefundedAmountFormatted, details.RefundedAmount),
 		InTxs: details.OriginChainTxHashes.hashes(), OutTxs: details.DestinationChainTxHashes.hashes(),
 	}
 	switch reply.Status {
 	case "PENDING_DEPOSIT", "KNOWN_DEPOSIT_TX", "PROCESSING":
 	case "INCOMPLETE_DEPOSIT":
-		s.Detail = reply.shortfall() + " Send the rest to the same address before the deadline, or wait for the refund after it."
+		got, want := input(details.DepositedAmountFormatted, details.DepositedAmount), input(quote.AmountInFormatted, quote.AmountIn)
+		s.Detail = shortfall(got, want) + " Send the rest to the same address before the deadline, or wait for the refund after it."
 	case "SUCCESS":
-		s.State, s.Delivered = provider.Success, provider.Figure(details.AmountOutFormatted)
+		s.State, s.Delivered = provider.Success, c.figure(ctx, asked.DestinationAsset, details.AmountOutFormatted, details.AmountOut)
 	case "REFUNDED":
 		s.State, s.Detail = provider.Refunded, "NEAR Intents returned the deposit to the refund address, less its refund fee."
 	case "FAILED":
@@ -71,8 +77,22 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 	return s, nil
 }
 
-func (r statusReply) shortfall() string {
-	got, want := provider.Figure(r.SwapDetails.DepositedAmountFormatted), provider.Figure(r.QuoteResponse.Quote.AmountInFormatted)
+// figure is an amount in whole tokens, or is empty. A reply may give it in either unit.
+func (c *Client) figure(ctx context.Context, assetID, formatted, raw string) string {
+	amount := provider.Integer(raw)
+	if formatted != "" || amount == nil {
+		return provider.Figure(formatted)
+	}
+	chains, _ := c.Chains(ctx) // without the list, the status still stands
+	for _, chain := range chains {
+		if i := slices.IndexFunc(chain.Tokens, func(t provider.Token) bool { return t.ID == assetID }); i >= 0 {
+			return provider.Figure(units.Format(amount, chain.Tokens[i].Decimals))
+		}
+	}
+	return ""
+}
+
+func shortfall(got, want string) string {
 	if got == "" || want == "" {
 		return "The deposit is short."
 	}

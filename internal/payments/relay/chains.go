@@ -96,7 +96,9 @@ func (c currency) token(n network.Network, nativeID string) (t provider.Token, o
 		return t, false
 	}
 	var usual string
-	if !n.Format.IsNative(c.Address) && !n.Format.Same(c.Address, nativeID) {
+	// An EVM chain's gas may be paid in a token, which is still sent by transfer.
+	native := n.Format.IsNative(c.Address) || n.Format != address.EVM && n.Format.Same(c.Address, nativeID)
+	if !native {
 		var err error
 		if usual, err = n.Format.CheckToken(c.Address); err != nil {
 			return t, false
@@ -104,7 +106,7 @@ func (c currency) token(n network.Network, nativeID string) (t provider.Token, o
 	}
 	t, ok = provider.NewToken(usual, c.Symbol, c.Name, c.Decimals)
 	t.ID, t.Verified = c.Address, c.Metadata.Verified
-	return t, ok
+	return t, ok && (!native || t.Decimals == n.Decimals)
 }
 
 // Search asks Relay for tokens by symbol, name or address.

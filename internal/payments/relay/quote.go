@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	keylessNote = "Relay retires quotes without a key on 2027-02-23 and throttles them from 2027-01-09. The operator should set " + keySetting + "."
-	refundNote  = "Relay refunds a short or late deposit, and any excess, to the refund address, less gas. Another token, or another chain, is normally lost. Use the address once."
+	keylessNote  = "Relay retires quotes without a key on 2027-02-23 and throttles them from 2027-01-09. The operator should set " + keySetting + "."
+	unechoedNote = "Relay's reply does not repeat the recipient, so it could not be compared with the one that was sent."
+	refundNote   = "Relay refunds a short or late deposit, and any excess, to the refund address, less gas. Another token, or another chain, is normally lost. Use the address once."
 )
 
 // quoteRequest has no field that /quote/v3 would reject as unknown, and no
@@ -54,7 +55,10 @@ func (c *Client) Create(ctx context.Context, r provider.Request) (provider.Order
 			continue
 		}
 		agreed := provider.Agreement{Provider: title}
-		agreed.Require(deposit.Type == "strict" || deposit.Type == "" && !c.keyed, "kind of deposit address")
+		agreed.Require(deposit.Type == "strict" || deposit.Type == "", "kind of deposit address")
+		if reply.Details.Recipient == "" {
+			q.Notes = append(q.Notes, unechoedNote)
+		}
 		return provider.Order{Quote: q, ID: id, DepositAddress: deposit.Address, Deadline: deadline, RefundNote: refundNote}, agreed.Err()
 	}
 	return provider.Order{}, provider.Errorf(provider.BadReply, "Relay sent no deposit address or no request id")
@@ -73,14 +77,14 @@ func (c *Client) ask(ctx context.Context, r provider.Request, preview bool) (rep
 	if err := c.api.Do(ctx, call, &reply); err != nil {
 		return reply, q, err
 	}
-	q = reply.quote()
+	q = reply.quote(r)
 	if !c.keyed {
 		q.Notes = append(q.Notes, keylessNote)
 	}
 	agreed := provider.Agreement{Provider: title}
 	agreed.Require(reply.Details.CurrencyIn.is(r.From, body.OriginCurrency), "input asset")
 	agreed.Require(reply.Details.CurrencyOut.is(r.To, body.DestinationCurrency), "output asset")
-	agreed.Require(r.To.Network.Format.Same(reply.Details.Recipient, r.Recipient) || preview && reply.Details.Recipient == "", "recipient")
+	agreed.Require(reply.Details.Recipient == "" || r.To.Network.Format.Same(reply.Details.Recipient, r.Recipient), "recipient")
 	agreed.Amounts(r, q)
 	return reply, q, agreed.Err()
 }

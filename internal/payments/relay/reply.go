@@ -3,6 +3,7 @@ package relay
 import (
 	"cmp"
 	"encoding/json"
+	"math/big"
 	"strings"
 
 	"github.com/hookline/hookline/internal/payments/provider"
@@ -57,10 +58,22 @@ func (m money) is(asset provider.Asset, id string) bool {
 		(c.Decimals == nil || *c.Decimals == int(asset.Decimals))
 }
 
-func (r quoteReply) quote() provider.Quote {
+// floor is the least that arrives. Where Relay does not state it, it follows from the request.
+func (m money) floor(asked provider.Request) *big.Int {
+	if m.MinimumAmount != "" {
+		return provider.Integer(m.MinimumAmount)
+	}
+	amount := provider.Integer(m.Amount)
+	if amount == nil || asked.ExactOutput {
+		return amount
+	}
+	return provider.Scale(amount, int64(10_000-asked.SlippageBps))
+}
+
+func (r quoteReply) quote(asked provider.Request) provider.Quote {
 	in, out := r.Details.CurrencyIn, r.Details.CurrencyOut
 	return provider.Quote{
-		AmountIn: provider.Integer(in.Amount), AmountOut: provider.Integer(out.Amount), MinOut: provider.Integer(out.MinimumAmount),
+		AmountIn: provider.Integer(in.Amount), AmountOut: provider.Integer(out.Amount), MinOut: out.floor(asked),
 		InUSD: provider.Dollars(in.AmountUSD), OutUSD: provider.Dollars(out.AmountUSD),
 		Fees: r.fees(), ETA: provider.Seconds(r.Details.TimeEstimate),
 	}
