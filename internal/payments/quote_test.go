@@ -171,3 +171,16 @@ func TestConfig(t *testing.T) {
 		})
 	}
 }
+
+func TestAKeyInAProvidersURLReachesNoOutput(t *testing.T) {
+	w := start(t, func(_ *testing.T, c *payments.Config) { c.Relay.URL += "/a-proxy-secret" })
+	w.Edit(func(e *standin.Exchange) {
+		if e.Status == 404 {
+			e.Reply = standin.Object{"message": "Cannot GET " + e.Path}
+		}
+	})
+	chains, err := w.ListChains(t.Context(), payments.ChainsInput{})
+	require.NoError(t, err)
+	require.Len(t, chains.Unavailable, 1)
+	assert.Contains(t, chains.Unavailable[0].Message, "Cannot GET /relay/[key]/chains")
+}

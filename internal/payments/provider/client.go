@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,6 +36,7 @@ type Endpoint struct {
 // Client calls one provider's JSON API. The caller's context is its only timeout.
 type Client struct {
 	name, keySetting, key string
+	secrets               []string // the key, and the parts of the URL that may be one
 	http                  *resty.Client
 }
 
@@ -49,7 +51,20 @@ func NewClient(name string, e Endpoint, keySetting, header, prefix string) *Clie
 	if e.Key != "" {
 		c.SetHeader(header, prefix+e.Key)
 	}
-	return &Client{name: name, keySetting: keySetting, key: e.Key, http: c}
+	return &Client{name: name, keySetting: keySetting, key: e.Key, secrets: e.secrets(), http: c}
+}
+
+// secrets includes the URL's password and its long path segments, where a proxy
+// takes its key: servers repeat the path when they know no such route.
+func (e Endpoint) secrets() []string {
+	secrets := []string{e.Key}
+	if u, err := url.Parse(e.URL); err == nil {
+		password, _ := u.User.Password()
+		segments := strings.Split(u.Path+"/"+u.EscapedPath(), "/")
+		secrets = append(secrets, password)
+		secrets = append(secrets, slices.DeleteFunc(segments, func(s string) bool { return len(s) < shortestKey })...)
+	}
+	return slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
 }
 
 // Call is one request: a POST if it has a body, else a GET.
@@ -153,10 +168,10 @@ func (c *Client) failure(call Call, status int, body []byte) *Error {
 	return e
 }
 
-// inert hides the key again, for one that was short or that JSON had escaped.
+// inert hides the secrets, the key again among them: it may be short, or JSON may have escaped it.
 func (c *Client) inert(s string) string {
-	if c.key != "" {
-		s = strings.ReplaceAll(s, c.key, "[key]")
+	for _, secret := range c.secrets {
+		s = strings.ReplaceAll(s, secret, "[key]")
 	}
 	return text.Inert(s, 160)
 }
