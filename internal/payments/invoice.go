@@ -172,4 +172,7 @@ func (i *Invoice) describe(code paycode.Code) {
 		i.AnyCoin, i.QuoteBody = false, nil
 		i.warn("The payment must carry a memo, which a swap's payout cannot. Pay it directly from a wallet.")
 	}
+	if i.Request.Memo != code.Memo {
+		i.warn("The memo cannot be shown exactly, so do not copy it from here. Open the code itself in a wallet.")
+	}
 }

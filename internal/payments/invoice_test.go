@@ -2,6 +2,7 @@ package payments_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,5 +126,15 @@ func TestWhatASwapCannotCarry(t *testing.T) {
 	} {
 		_, err := w.ReadCode(t.Context(), payments.CodeInput{Text: code})
 		requireCode(t, err, "invalid_request", words)
+	}
+}
+
+func TestAMemoThatCannotBeShownExactlyIsFlagged(t *testing.T) {
+	w := start(t)
+	for memo, altered := range map[string]bool{"12%2034": false, "12%20%2034": true, "12%0A34": true, "%2012": true} {
+		invoice, err := w.ReadCode(t.Context(), payments.CodeInput{Text: "ton://transfer/" + tonWallet + "?text=" + memo})
+		require.NoError(t, err)
+		assert.Contains(t, *invoice.DirectURI, "text="+memo)
+		assert.Equal(t, altered, slices.ContainsFunc(invoice.Warnings, func(s string) bool { return strings.Contains(s, "cannot be shown exactly") }), memo)
 	}
 }
