@@ -46,8 +46,8 @@ func sideOf(a provider.Asset) Side { return Side{a.Network.Key, tokenOf(a.Token)
 
 func routeOf(name string, r provider.Request, q provider.Quote) Route {
 	// Where the provider gives no dollar value, a listed price may.
-	q.InUSD = cmp.Or(q.InUSD, units.Float(q.AmountIn, r.From.Decimals)*r.From.USD)
-	q.OutUSD = cmp.Or(q.OutUSD, units.Float(q.AmountOut, r.To.Decimals)*r.To.USD)
+	q.InUSD = cmp.Or(q.InUSD, r.From.Worth(q.AmountIn))
+	q.OutUSD = cmp.Or(q.OutUSD, r.To.Worth(q.AmountOut))
 	in := units.Format(q.AmountIn, r.From.Decimals)
 	route := Route{
 		Provider: name, AmountIn: in, MaxAmountIn: in,

@@ -26,15 +26,17 @@ type spend struct {
 // reserve judges a payment and records it, before any order exists.
 func (s *Service) reserve(ctx context.Context, r provider.Request, route Route) (*spend, error) {
 	sp := &spend{policy: s.policy, ledger: s.ledger, request: r}
-	return sp, sp.commit(ctx, route, value(route))
+	return sp, sp.commit(ctx, route, sp.value(route))
 }
 
-// value is the larger of the two sides. It is zero, for unpriced, if the input has no price.
-func value(route Route) float64 {
-	if route.quote.InUSD == 0 {
+// value is the highest estimate of either side, so that no one low figure slips a
+// payment under a cap. It is zero, for unpriced, if the input has no price.
+func (sp *spend) value(route Route) float64 {
+	q, r := route.quote, sp.request
+	if q.InUSD == 0 {
 		return 0
 	}
-	return max(route.quote.InUSD, route.quote.OutUSD)
+	return max(q.InUSD, q.OutUSD, r.From.Worth(q.AmountIn), r.To.Worth(q.AmountOut))
 }
 
 func (sp *spend) commit(ctx context.Context, route Route, usd float64) (err error) {
@@ -67,7 +69,7 @@ func (sp *spend) cover(ctx context.Context, order Route) error {
 		return nil
 	}
 	growth, _ := new(big.Rat).SetFrac(order.quote.AmountIn, sp.amountIn).Float64()
-	usd := max(value(order), sp.usd*growth)
+	usd := max(sp.value(order), sp.usd*growth)
 	if usd <= sp.usd {
 		return nil
 	}

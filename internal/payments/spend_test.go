@@ -123,3 +123,14 @@ func TestAWithheldOrderGivesItsSpendBack(t *testing.T) {
 	requireCode(t, err, "price_moved", "minAmountOut")
 	assert.Zero(t, w.spent())
 }
+
+func TestALowDollarFigureDoesNotSlipUnderTheCap(t *testing.T) {
+	w := start(t, limited(`{"perPaymentUsd": 50}`))
+	w.Edit(func(e *standin.Exchange) {
+		if e.Path == "/relay/quote/v3" {
+			standin.Set(e.Reply, "details.currencyIn.amountUsd", "0.01")
+			standin.Set(e.Reply, "details.currencyOut.amountUsd", "0.01")
+		}
+	})
+	assert.Equal(t, []string{policy.RulePerPayment}, w.refusedBy(order("relay")))
+}

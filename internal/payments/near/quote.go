@@ -145,7 +145,7 @@ func (reply quoteReply) order(r provider.Request, deadline time.Time) provider.O
 		if v := provider.Integer(raw); v != nil && v.Sign() > 0 {
 			q.Fees = append(q.Fees, provider.Fee{
 				Name: name, Amount: units.Format(v, asset.Decimals), Symbol: asset.Symbol,
-				USD: units.Float(v, asset.Decimals) * asset.USD, Included: included,
+				USD: asset.Worth(v), Included: included,
 			})
 		}
 	}

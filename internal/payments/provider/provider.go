@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/internal/payments/network"
+	"github.com/hookline/hookline/internal/units"
 )
 
 // Provider swaps what is sent to a deposit address and pays it out on any chain.
@@ -47,6 +48,9 @@ type Token struct {
 	USD          float64 // for one whole token; zero if unknown
 	ID           string  // what the provider calls it
 }
+
+// Worth is an amount's dollar value at the listed price, or zero without one.
+func (t Token) Worth(amount *big.Int) float64 { return units.Float(amount, t.Decimals) * t.USD }
 
 // Asset is a token together with its chain.
 type Asset struct {
