@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -20,6 +21,10 @@ import (
 	"github.com/hookline/hookline/internal/units"
 	"github.com/hookline/hookline/store"
 )
+
+// heapGoal is a soft limit on Go's memory. The backfill makes garbage by the
+// gigabyte, and left alone the collector lets the heap double.
+const heapGoal = 144 << 20
 
 type runFlags struct {
 	web                        listenFlags
@@ -44,6 +49,9 @@ time: it goes on where it left off.`,
 			trustAge, trustErr := settings.TrustAge(f.trustAge)
 			if err := cmp.Or(historyErr, trustErr); err != nil {
 				return cli.Misuse(err)
+			}
+			if os.Getenv("GOMEMLIMIT") == "" {
+				debug.SetMemoryLimit(heapGoal)
 			}
 			display := progress.New(os.Stderr)
 			return with(cmd.Context(), flags, store.Open, display.Log, func(s session) error {
