@@ -11,8 +11,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
+
+	"github.com/hookline/hookline/internal/durable"
 )
 
 //go:embed ledger.sql
@@ -127,7 +127,7 @@ func withNewLedger(ctx context.Context, source string, spends []zerohookSpend, s
 // rename comes last, so a crash leaves either what was there or a whole ledger.
 func install(ctx context.Context, path string, found contents) error {
 	draft := path + ".new"
-	if err := writeSynced(draft, nil); err != nil {
+	if err := os.WriteFile(draft, nil, 0o600); err != nil {
 		return err
 	}
 	defer os.Remove(draft)
@@ -145,29 +145,5 @@ func install(ctx context.Context, path string, found contents) error {
 	if err := os.Remove(path + "-journal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return renameSynced(draft, path)
-}
-
-func writeSynced(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	if _, err := f.Write(data); err != nil {
-		return err
-	}
-	return f.Sync()
-}
-
-func renameSynced(from, to string) error {
-	if err := os.Rename(from, to); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
-		return err
-	}
-	dir, err := os.Open(filepath.Dir(to))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return durable.Rename(draft, path)
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/hookline/hookline/internal/durable"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -125,8 +126,5 @@ func keepOriginal(path string, original []byte) error {
 		}
 		name = fmt.Sprintf("%s.zerohook.%d", path, n)
 	}
-	if err := writeSynced(name+".new", original); err != nil {
-		return err
-	}
-	return renameSynced(name+".new", name)
+	return durable.WriteFile(name, original)
 }

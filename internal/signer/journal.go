@@ -11,6 +11,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
+
+	"github.com/hookline/hookline/internal/durable"
 )
 
 // sent is a signed transaction whose outcome no caller has been told.
@@ -70,24 +72,11 @@ func (j *journal) without(matches func(sent) bool) []sent {
 func (j *journal) save(entries []sent) error {
 	content, err := json.Marshal(entries)
 	if err == nil {
-		err = replaceFile(j.path, content)
+		err = durable.WriteFile(j.path, content)
 	}
 	if err != nil {
 		return fmt.Errorf("write the list of transactions under way: %w", err)
 	}
 	j.entries = entries
 	return nil
-}
-
-// replaceFile leaves either the old content or the new, wherever it is interrupted.
-func replaceFile(path string, content []byte) error {
-	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(content)
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }
