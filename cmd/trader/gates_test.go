@@ -17,7 +17,7 @@ import (
 func TestABadStartServesNothing(t *testing.T) {
 	key := strings.Repeat("ab", 32)
 	on := cmdtest.NewEnv(t).With("HOOD_MCP_ENABLE_TRADING=1", "ROBINHOOD_CHAIN_PRIVATE_KEY="+key)
-	require.Zero(t, on.Run(t, "trader").Code)
+	require.Zero(t, on.With("HOOD_MCP_NETWORK=Mainnet").Run(t, "trader").Code)
 	for variable, want := range map[string]string{
 		"HOOD_MCP_ENABLE_TRADING=":                  "trading is off",
 		"HOOD_MCP_ENABLE_TRADING=true":              "trading is off",
@@ -26,6 +26,8 @@ func TestABadStartServesNothing(t *testing.T) {
 		"HOOD_MCP_MAX_SPEND_USDG=Infinity":          "HOOD_MCP_MAX_SPEND_USDG must be",
 		"HOOD_MCP_MAX_SESSION_USDG=-1":              "HOOD_MCP_MAX_SESSION_USDG must be",
 		"HOOD_MCP_MAX_SESSION_USDG=" + key:          "HOOD_MCP_MAX_SESSION_USDG must be",
+		"HOOD_MCP_NETWORK=testnet":                  "where money is real",
+		"HOOD_MCP_NETWORK=" + key:                   "where money is real",
 		"HOOKLINE_RECEIPT_SECONDS=0":                "from 1 to 45",
 		"ROBINHOOD_CHAIN_PRIVATE_KEY=":              "there is no wallet",
 		"ROBINHOOD_CHAIN_PRIVATE_KEY=" + key + "zz": "is not a private key",

@@ -47,6 +47,9 @@ func serve(cmd *cobra.Command, flags settings.Chain) error {
 	if err != nil {
 		return err
 	}
+	if err := signer.CheckNetwork(spending.Profile); err != nil {
+		return err
+	}
 	market, err := app.OpenMarket(ctx, flags, spending, log)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/units"
@@ -21,6 +22,7 @@ const (
 	envEligibility = "HOOD_MCP_ACKNOWLEDGE_ELIGIBILITY"
 	envPerCall     = "HOOD_MCP_MAX_SPEND_USDG"
 	envSession     = "HOOD_MCP_MAX_SESSION_USDG"
+	envNetwork     = "HOOD_MCP_NETWORK"
 	envKey         = "ROBINHOOD_CHAIN_PRIVATE_KEY"
 )
 
@@ -59,6 +61,16 @@ func LoadConfig() (c Config, err error) {
 	c.ReceiptWait = time.Duration(seconds) * time.Second
 	c.key, err = loadKey()
 	return c, err
+}
+
+// CheckNetwork stops a client entry that was written for hood-mcp's testnet
+// from spending real money.
+func CheckNetwork(profile *chain.Profile) error {
+	network := strings.ToLower(cmp.Or(strings.TrimSpace(os.Getenv(envNetwork)), "mainnet"))
+	if network == "mainnet" || network == "testnet" && profile.ChainID != chain.Robinhood().ChainID {
+		return nil
+	}
+	return errors.New(envNetwork + " must be mainnet, where money is real, or testnet with that chain's profile in --chain")
 }
 
 func readCap(name, fallback string) (policy.USD, error) {
