@@ -86,7 +86,7 @@ func (i *Inspector) addContext(ctx context.Context, p *Passport, e *evidence) er
 	for _, pool := range pools {
 		k := pool.Key
 		p.Activity.Pools = append(p.Activity.Pools,
-			Pool{pool.String(), text.Hex(k.Currency0), text.Hex(k.Currency1), uniswap.FeeLabel(k.Fee), k.TickSpacing, pool.Swaps})
+			Pool{pool.String(), text.Hex(k.Currency0), text.Hex(k.Currency1), k.Fee, k.TickSpacing, pool.Swaps})
 	}
 	if p.Code.FamilySize, err = i.store.FamilySize(ctx, e.Family); err != nil {
 		return err
@@ -104,7 +104,7 @@ func (e *evidence) passport() *Passport {
 	p := &Passport{
 		Version: passportVersion, GeneratedAt: timestamp(e.Time), Address: text.Hex(root.Address), BlockNumber: e.Block,
 		Code:  Code{Exists: e.Trace.HasCode(), Size: root.Size, Codehash: optionalHash(root.Codehash), Family: optionalHash(e.Family)},
-		Flags: flagsOf(flags), Mask: flags.String(), InvalidPairs: flags.InvalidPairs(),
+		Flags: flagsOf(flags), Mask: flags, InvalidPairs: flags.InvalidPairs(),
 		Proxy: e.proxy(), Owner: e.Owner.show(), Admin: e.Admin.show(),
 		Source:   Source{s.Status, optional(s.Name), optional(s.URL), optional(s.Service), optionalAddress(s.Deployer), s.Note},
 		Bytecode: Bytecode{e.Delegatecall, e.Selfdestruct, e.functions(), []string{}},
@@ -148,11 +148,11 @@ func (e *evidence) proxy() Proxy {
 	return p
 }
 
-func (c *controller) show() Owner {
+func (c *controller) show() *Owner {
 	if c == nil {
-		return Owner{}
+		return nil
 	}
-	return Owner{new(c.Method), new(text.Hex(c.Address)), new(c.Kind)}
+	return &Owner{c.Method, text.Hex(c.Address), c.Kind}
 }
 
 func (e *evidence) behavior() Behavior {

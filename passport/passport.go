@@ -1,5 +1,7 @@
 package passport
 
+import "github.com/hookline/hookline/uniswap"
+
 // Passport is everything known about one hook. Addresses and hashes are
 // lower-case hex, and nil means none or not known. Names come from strangers.
 type Passport struct {
@@ -9,16 +11,16 @@ type Passport struct {
 	ChainName   string `json:"chainName"`
 	Address     string `json:"address"`
 	// BlockNumber is the block at which the code and its owner were read.
-	BlockNumber  uint64   `json:"blockNumber"`
-	Pin          PinState `json:"pin"`
-	Code         Code     `json:"code"`
-	Flags        Flags    `json:"flags"`
-	Mask         string   `json:"mask"`
-	InvalidPairs []string `json:"invalidPairs"`
-	Proxy        Proxy    `json:"proxy"`
-	Owner        Owner    `json:"owner"`
+	BlockNumber  uint64        `json:"blockNumber"`
+	Pin          PinState      `json:"pin"`
+	Code         Code          `json:"code"`
+	Flags        Flags         `json:"flags"`
+	Mask         uniswap.Flags `json:"mask"`
+	InvalidPairs []string      `json:"invalidPairs"`
+	Proxy        Proxy         `json:"proxy"`
+	Owner        *Owner        `json:"owner"`
 	// Admin is who may upgrade a proxy, where that is not the owner.
-	Admin    Owner    `json:"admin"`
+	Admin    *Owner   `json:"admin"`
 	Source   Source   `json:"source"`
 	Listing  *Listing `json:"listing"`
 	Bytecode Bytecode `json:"bytecode"`
@@ -93,10 +95,10 @@ type Delegate struct {
 
 // Owner is an account with power over the hook, and the getter or slot that named it.
 type Owner struct {
-	Method *string `json:"method"`
-	Value  *string `json:"value"`
+	Method string `json:"method"`
+	Value  string `json:"value"`
 	// Kind is "key", "contract" or "renounced".
-	Kind *string `json:"kind"`
+	Kind string `json:"kind"`
 }
 
 // Source says whether the implementation's source is published.
@@ -174,10 +176,11 @@ type Activity struct {
 
 // Pool is one of a hook's pools.
 type Pool struct {
-	PoolID      string `json:"poolId"`
-	Currency0   string `json:"currency0"`
-	Currency1   string `json:"currency1"`
-	Fee         string `json:"fee"`
+	PoolID    string `json:"poolId"`
+	Currency0 string `json:"currency0"`
+	Currency1 string `json:"currency1"`
+	// Fee is in millionths, or [uniswap.DynamicFee].
+	Fee         uint32 `json:"fee"`
 	TickSpacing int32  `json:"tickSpacing"`
 	Swaps       int64  `json:"swaps"`
 }

@@ -69,10 +69,10 @@ func assertStaticFacts(t *testing.T, truth devnet.Hook, p *passport.Passport) {
 	assert.Equal(t, strings.HasPrefix(kind, "eip1167"), p.Code.MinimalProxyTarget != nil)
 	assert.False(t, p.Proxy.Unresolved || p.Proxy.Conflict)
 	assert.False(t, p.Bytecode.Delegatecall || p.Bytecode.Selfdestruct, "the implementation has neither")
-	assert.Equal(t, truth.Flags.String(), p.Mask)
+	assert.Equal(t, truth.Flags, p.Mask)
 
 	if truth.Proxy != devnet.OwnSlot { // its admin has no getter
-		assert.Equal(t, string(truth.OwnerKind), valueOf(p.Owner.Kind)+valueOf(p.Admin.Kind))
+		assert.Equal(t, string(truth.OwnerKind), valueOf(p.Owner).Kind+valueOf(p.Admin).Kind)
 	}
 	if truth.Verified {
 		assert.Equal(t, truth.Contract, valueOf(p.Source.Name))
@@ -247,7 +247,7 @@ func TestPassportOfAnAddressOutsideTheIndex(t *testing.T) {
 
 	// A public scanner's bit table got this address wrong.
 	p = w.passport(common.HexToAddress("0x2a100c4b29c2e2c76dbbc794334f54d794d8a0cc"))
-	assert.Equal(t, "0x20cc", p.Mask)
+	assert.EqualValues(t, 0x20cc, p.Mask)
 	assert.Equal(t, passport.Flags{BeforeInitialize: true, BeforeSwap: true, AfterSwap: true, BeforeSwapReturnDelta: true, AfterSwapReturnDelta: true}, p.Flags)
 	assert.Equal(t, passport.NotAHook, p.Risk.Rating)
 	assert.Equal(t, passport.NoCode, p.Pin.Status)

@@ -57,7 +57,7 @@ func promises(o, confirmed *graph.Option, gasCost float64) bool {
 }
 
 func (q *quoter) noPlan(chooser graph.Chooser, failed []uniswap.Pool) error {
-	e := &RouteError{Excluded: q.excluded(), Barred: chooser.Unbarred() != nil}
+	e := &RouteError{Excluded: q.excluded(), barred: chooser.Unbarred() != nil}
 	switch {
 	case len(failed) > 0:
 		e.Err = fmt.Errorf("%w: the swap fails in pool %s", ErrNoRoute, failed[len(failed)-1])
@@ -65,7 +65,7 @@ func (q *quoter) noPlan(chooser graph.Chooser, failed []uniswap.Pool) error {
 		e.Err = fmt.Errorf("%w: the amount is too small to buy anything", ErrNoRoute)
 	case q.graph.Connected():
 		e.Err = fmt.Errorf("%w: the pools cannot fill the whole amount", ErrTooLarge)
-	case e.Barred:
+	case e.barred:
 		e.Err = ErrNoRoute
 	default:
 		e.Err = fmt.Errorf("%w: no working pools join the two tokens within three hops", ErrNoRoute)

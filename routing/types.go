@@ -96,13 +96,13 @@ type RouteError struct {
 	Err error
 	// Excluded lists the hooks that were left out of the search.
 	Excluded []Exclusion
-	// Barred reports that a plan exists through the excluded hooks.
-	Barred bool
+
+	barred bool // a plan exists through the excluded hooks
 }
 
 // Error names the cause and the first excluded hook, if that hook stood in the way.
 func (e *RouteError) Error() string {
-	if e.Barred && len(e.Excluded) > 0 {
+	if e.barred && len(e.Excluded) > 0 {
 		first := e.Excluded[0]
 		return e.Err.Error() + " without hook " + text.Hex(first.Hook) + ": " + first.Reason
 	}

@@ -71,7 +71,7 @@ func (f Flags) Names() []string {
 	return names
 }
 
-// InvalidPairs describes each ReturnDelta permission that f holds without its
+// InvalidPairs names each ReturnDelta permission that f holds without its
 // callback. The PoolManager creates no pool for such a hook. It is never nil.
 func (f Flags) InvalidPairs() []string {
 	invalid := []string{}
@@ -82,7 +82,7 @@ func (f Flags) InvalidPairs() []string {
 		{AfterRemoveLiquidityReturnDelta, AfterRemoveLiquidity},
 	} {
 		if f.Has(pair.delta) && !f.Has(pair.callback) {
-			invalid = append(invalid, pair.delta.Names()[0]+" without "+pair.callback.Names()[0])
+			invalid = append(invalid, pair.delta.Names()...)
 		}
 	}
 	return invalid

@@ -68,10 +68,7 @@ func TestFlagsOfAMainnetHook(t *testing.T) {
 
 func TestDeltaWithoutItsCallbackIsInvalid(t *testing.T) {
 	flags := uniswap.BeforeSwapReturnDelta | uniswap.AfterSwap | uniswap.AfterSwapReturnDelta | uniswap.AfterRemoveLiquidityReturnDelta
-	assert.Equal(t, []string{
-		"beforeSwapReturnDelta without beforeSwap",
-		"afterRemoveLiquidityReturnDelta without afterRemoveLiquidity",
-	}, flags.InvalidPairs())
+	assert.Equal(t, []string{"beforeSwapReturnDelta", "afterRemoveLiquidityReturnDelta"}, flags.InvalidPairs())
 }
 
 func TestInt128(t *testing.T) {

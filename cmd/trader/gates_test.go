@@ -50,9 +50,11 @@ func swapsDeliverWhatTheyReport(t *testing.T, d *desk) {
 	var quote signer.QuoteResult
 	a.Call("get_swap_quote", swap("0.005", "eth", "usdg"), &quote)
 	assert.Empty(t, quote.Blocked)
+	assert.Equal(t, signer.Token{Ref: "usdg", Symbol: "USDG", Address: d.Tokens["USDG"].Address.Hex()}, quote.TokenOut)
 	before := d.balance("USDG", me)
 	bought := a.execute(swapTool, swap("0.005", "ETH", "USDG"))
 	assert.Equal(t, units.Format(before.Sub(d.balance("USDG", me), before), 6), bought.AmountReceived)
+	assert.Equal(t, []string{quote.TokenIn.Address, quote.TokenOut.Address}, bought.Route)
 	assert.Equal(t, quote.AmountOut, bought.AmountReceived)
 	assert.Equal(t, quote.MinReceived, bought.AmountOutMinimum)
 	assert.Equal(t, []any{"0.005 ETH", "success", true, 1}, []any{bought.Spend, bought.Status, bought.Confirmed, d.nonce()})

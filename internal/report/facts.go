@@ -120,11 +120,11 @@ func proxy(p passport.Proxy) string {
 	}, "no")
 }
 
-func controller(o passport.Owner) string {
-	if o.Value == nil {
+func controller(o *passport.Owner) string {
+	if o == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s (%s, from %s)", *o.Value, orZero(o.Kind), orZero(o.Method))
+	return fmt.Sprintf("%s (%s, from %s)", o.Value, o.Kind, o.Method)
 }
 
 func source(s passport.Source) string {

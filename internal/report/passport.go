@@ -5,12 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/ethereum/go-ethereum/common"
 	"github.com/rivo/uniseg"
 
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
-	"github.com/hookline/hookline/uniswap"
 )
 
 const (
@@ -27,8 +25,8 @@ func WritePassport(w io.Writer, p *passport.Passport) error {
 	head.add("Name", HookName(p))
 	head.add("Risk", fmt.Sprintf("%s, score %d of 100", p.Risk.Rating, p.Risk.Score))
 	head.add("Pin", strings.TrimSuffix(string(p.Pin.Status)+": "+p.Pin.Reason, ": "))
-	head.add("Permissions", listed(uniswap.HookFlags(common.HexToAddress(p.Address)).Names(), "none")+" ("+p.Mask+")")
-	head.add("Invalid", listed(p.InvalidPairs, ""))
+	head.add("Permissions", listed(p.Mask.Names(), "none")+" ("+p.Mask.String()+")")
+	head.add("No callback for", listed(p.InvalidPairs, ""))
 	head.add("Read at", fmt.Sprintf("block %d of %s, %s", p.BlockNumber, p.ChainName, p.GeneratedAt))
 
 	var page strings.Builder

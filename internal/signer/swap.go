@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/big"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hookline/hookline/internal/erc20"
@@ -121,7 +120,7 @@ func (t *Trader) swapTerms(s trade.Swap) SwapTerms {
 		Action: "swap", Network: t.market.Profile.Name, From: t.Address().Hex(),
 		Spend: q.AmountIn + " " + q.TokenIn.Symbol, SpendValueUSD: s.Size.Float(),
 		ReceiveEstimate: q.AmountOutAfterFee + " " + q.TokenOut.Symbol, MinReceived: q.MinOut + " " + q.TokenOut.Symbol,
-		Route: describeRoute(q.Route), SlippageBps: q.SlippageBps, Warnings: messages(q.Warnings),
+		Routing: routing(q), SlippageBps: q.SlippageBps, Warnings: messages(q.Warnings),
 		NeedsApproval: s.Result.Status == trade.StatusNeedsApproval,
 	}
 }
@@ -141,24 +140,15 @@ func (t *Trader) Quote(ctx context.Context, input QuoteInput) (QuoteResult, erro
 		q.Blocked = append([]string{err.Error()}, q.Blocked...)
 	}
 	return QuoteResult{
-		Network: t.market.Profile.Name, TokenIn: q.TokenIn.Symbol, TokenOut: q.TokenOut.Symbol,
+		Network: t.market.Profile.Name,
+		TokenIn: Token{input.TokenIn, q.TokenIn.Symbol, q.TokenIn.Address}, TokenOut: Token{input.TokenOut, q.TokenOut.Symbol, q.TokenOut.Address},
 		AmountIn: q.AmountIn, AmountOut: q.AmountOutAfterFee, MinReceived: q.MinOut, InputValueUSD: quoted.SizeUSD,
-		SlippageBps: q.SlippageBps, Route: describeRoute(q.Route), GasEstimate: strconv.FormatUint(q.RouteGas, 10),
+		SlippageBps: q.SlippageBps, Routing: routing(q), GasEstimate: strconv.FormatUint(q.RouteGas, 10),
 		AsOf: now(), Blocked: q.Blocked, Warnings: messages(q.Warnings),
 	}, nil
 }
 
-func describeRoute(paths []trade.Path) string {
-	var parts []string
-	for _, path := range paths {
-		part := strings.Join(path.Hops, ", then ")
-		if len(paths) > 1 {
-			part = fmt.Sprintf("%g%%: %s", float64(path.ShareBps)/100, part)
-		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, "; ")
-}
+func routing(q trade.Quote) Routing { return Routing{Route: q.Route[0].Tokens, Paths: q.Route} }
 
 func messages(warnings []trade.Warning) (lines []string) {
 	for _, warning := range warnings {

@@ -1,5 +1,7 @@
 package signer
 
+import "github.com/hookline/hookline/internal/trade"
+
 // QuoteInput describes a swap.
 type QuoteInput struct {
 	TokenIn     string `json:"tokenIn" jsonschema:"The token to sell: ETH, WETH, USDG, the ticker of a genuine Stock Token, or a 0x address."`
@@ -41,18 +43,31 @@ type Outcome struct {
 	SessionSpentUSD *float64 `json:"sessionSpentUsd,omitempty"`
 }
 
+// Routing is the way that a swap takes.
+type Routing struct {
+	Route []string     `json:"route" jsonschema:"The addresses of the tokens that the largest share passes. The zero address is ETH."`
+	Paths []trade.Path `json:"paths"`
+}
+
+// Token is a token as the caller wrote it, and what that resolved to.
+type Token struct {
+	Ref     string `json:"ref"`
+	Symbol  string `json:"symbol"`
+	Address string `json:"address"`
+}
+
 // SwapTerms is a swap as it was, or would be, signed.
 type SwapTerms struct {
-	Action          string   `json:"action"`
-	Network         string   `json:"network"`
-	From            string   `json:"from"`
-	Spend           string   `json:"spend"` // such as "10 USDG", like the other two amounts
-	SpendValueUSD   float64  `json:"spendValueUsd"`
-	ReceiveEstimate string   `json:"receiveEstimate"`
-	MinReceived     string   `json:"minReceived"`
-	Route           string   `json:"route"`
-	SlippageBps     int      `json:"slippageBps"`
-	Warnings        []string `json:"warnings,omitempty"`
+	Action          string  `json:"action"`
+	Network         string  `json:"network"`
+	From            string  `json:"from"`
+	Spend           string  `json:"spend"` // such as "10 USDG", like the other two amounts
+	SpendValueUSD   float64 `json:"spendValueUsd"`
+	ReceiveEstimate string  `json:"receiveEstimate"`
+	MinReceived     string  `json:"minReceived"`
+	Routing
+	SlippageBps int      `json:"slippageBps"`
+	Warnings    []string `json:"warnings,omitempty"`
 
 	// NeedsApproval tells a preview that approvals will be sent before the swap.
 	NeedsApproval bool `json:"needsApproval,omitempty"`
@@ -88,18 +103,18 @@ type TransferResult struct {
 // QuoteResult is the answer of get_swap_quote.
 type QuoteResult struct {
 	Network       string   `json:"network"`
-	TokenIn       string   `json:"tokenIn"`
-	TokenOut      string   `json:"tokenOut"`
+	TokenIn       Token    `json:"tokenIn"`
+	TokenOut      Token    `json:"tokenOut"`
 	AmountIn      string   `json:"amountIn"`
 	AmountOut     string   `json:"amountOut"`
 	MinReceived   string   `json:"minReceived"`
 	InputValueUSD *float64 `json:"inputValueUsd"`
 	SlippageBps   int      `json:"slippageBps"`
-	Route         string   `json:"route"`
-	GasEstimate   string   `json:"gasEstimate"`
-	AsOf          string   `json:"asOf"`
-	Blocked       []string `json:"blocked"` // why execute_swap would refuse
-	Warnings      []string `json:"warnings,omitempty"`
+	Routing
+	GasEstimate string   `json:"gasEstimate"`
+	AsOf        string   `json:"asOf"`
+	Blocked     []string `json:"blocked"` // why execute_swap would refuse
+	Warnings    []string `json:"warnings,omitempty"`
 }
 
 // Portfolio is the answer of get_my_portfolio.

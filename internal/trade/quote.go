@@ -121,14 +121,17 @@ func kind(paths []routing.Path) string {
 
 func (d *deal) paths() []Path {
 	if len(d.quote.Plan.Legs) == 0 {
-		return []Path{{ShareBps: allBps, Hops: []string{fmt.Sprintf("%s → %s, one for one", label(d.in), label(d.out))}}}
+		wrap := fmt.Sprintf("%s → %s, one for one", label(d.in), label(d.out))
+		return []Path{{ShareBps: allBps, Hops: []string{wrap}, Tokens: []string{d.in.Address.Hex(), d.out.Address.Hex()}}}
 	}
 	var paths []Path
 	for _, path := range d.quote.Paths {
-		view := Path{ShareBps: path.ShareBps}
+		view := Path{ShareBps: path.ShareBps, Tokens: []string{d.in.Address.Hex()}}
 		for _, hop := range path.Hops {
 			view.Hops = append(view.Hops, fmt.Sprintf("%s, pool %s", d.hopLabel(hop), hop.Pool))
+			view.Tokens = append(view.Tokens, hop.TokenOut.Hex())
 		}
+		view.Tokens[len(path.Hops)] = d.out.Address.Hex() // the last pool may hold the other form of ETH
 		paths = append(paths, view)
 	}
 	return paths

@@ -80,6 +80,9 @@ type Token struct {
 type Path struct {
 	ShareBps int      `json:"shareBps"`
 	Hops     []string `json:"hops"`
+
+	// Tokens are the addresses that it passes, from the input to the output.
+	Tokens []string `json:"-"`
 }
 
 // RouteHook is a hook on the route, as it was at the quote's block.
@@ -104,7 +107,7 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-// Candidate is what one pool would give for the whole trade.
+// Candidate is what one path would give for the whole trade.
 type Candidate struct {
 	Label     string  `json:"label"`
 	Venue     string  `json:"venue"`

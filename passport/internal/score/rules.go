@@ -74,7 +74,7 @@ var rules = []rule{
 
 	{"invalid-flags", "Invalid permissions", []int{40}, func(e Evidence) finding {
 		pairs := e.Flags.InvalidPairs()
-		return when(len(pairs) > 0, "Its address has %s, so the PoolManager creates no pool for it.", list(pairs))
+		return when(len(pairs) > 0, "Its address has %s without the callback, so the PoolManager creates no pool for it.", list(pairs))
 	}},
 	{"before-swap-delta", "Can change a swap's input", []int{6, 30}, swapPower(uniswap.BeforeSwapReturnDelta, "It may keep the input, or fill the swap itself.")},
 	{"after-swap-delta", "Can change a swap's output", []int{4, 20}, swapPower(uniswap.AfterSwapReturnDelta, "It may keep part of the output.")},
