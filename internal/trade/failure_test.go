@@ -13,6 +13,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/devnet"
 	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/routing"
@@ -97,6 +98,16 @@ func TestAnEmptyOrStaleIndexNamesTheCommand(t *testing.T) {
 	_ = d.fails(d.sell("0.1", "ETH", "HOOKED"), "`indexer run`")
 	d.router.AddPools(routing.ExtraPool{Pool: d.chain.Pools["ETH/USDG v4 500"]})
 	assert.Regexp(t, "empty.*`indexer run`", warnings(d.ready(order).Quote.Warnings))
+}
+
+func TestAnEndpointBehindTheIndexIsCalledOut(t *testing.T) {
+	d := newDesk(t, ``)
+	before, err := d.chain.Snapshot(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, d.chain.RPC(t.Context(), nil, "anvil_mine", 601))
+	indextest.Update(t, d.chain, d.index)
+	require.NoError(t, d.chain.Revert(t.Context(), before))
+	assert.Contains(t, warnings(d.quote(d.sell("0.1", "ETH", "USDG")).Quote.Warnings), "high the RPC endpoint is 601 blocks behind")
 }
 
 func TestStrangersTextStaysInert(t *testing.T) {

@@ -26,6 +26,9 @@ const (
 	severeLossPct  = 10
 )
 
+// maxEndpointLag is a minute of blocks. Healthy endpoints differ by a few.
+const maxEndpointLag = 600
+
 func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
 	warnings := s.indexWarnings(ctx, d.quote.Block)
 	warn := func(level, format string, args ...any) {
@@ -120,11 +123,15 @@ func (d *deal) forgoneBps() float64 {
 	return allBps * units.Float(d.quote.Forgone, 0) / units.Float(of, 0)
 }
 
-// indexWarnings says if the index is empty, partial or behind the given block.
+// indexWarnings says if the index is empty, partial or behind the given block,
+// or so far ahead of it that the endpoint must be stale.
 func (s *Service) indexWarnings(ctx context.Context, head uint64) []Warning {
 	status, err := s.cfg.Store.Status(ctx)
 	if err != nil {
 		return []Warning{{levelHigh, err.Error()}}
+	}
+	if head > 0 && status.HeadBlock > head+maxEndpointLag {
+		return []Warning{{levelHigh, fmt.Sprintf("the RPC endpoint is %d blocks behind the index, so its prices and code are out of date", status.HeadBlock-head)}}
 	}
 	if problem := status.Problem(head); problem != "" {
 		return []Warning{{levelMedium, problem}}
