@@ -13,7 +13,8 @@ import (
 // Swap is everything that the rules look at in a trade.
 type Swap struct {
 	In, Out     Token
-	Size        *USD // nil: the sold token has no price
+	Surplus     []Token // what an exact output also buys, with the slippage that it does not need
+	Size        *USD    // nil: the sold token has no price
 	SlippageBps int
 	ImpactPct   *float64 // nil: not measured
 	LossPct     *float64 // of the input's value, fees included; nil: a token has no price
@@ -41,6 +42,9 @@ func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
 		s.Balance.rule(RuleBalance, s.Final),
 		p.simulationRule(s.Simulation, s.Final),
 		s.Calldata.rule(RuleCalldata, s.Final),
+	}
+	for _, token := range s.Surplus {
+		rules = append(rules, p.tokenRule("Buy", token))
 	}
 	if p.MaxLossPct != nil {
 		rules = append(rules, percentRule(RuleLoss, s.LossPct, *p.MaxLossPct))

@@ -2,10 +2,8 @@ package trade
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/big"
-	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -17,14 +15,8 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-const (
-	// swapLife is how long calldata stays valid.
-	swapLife = 20 * time.Minute
-
-	// maxExtraVia bounds the listed tokens that a search tries as intermediates
-	// unprompted. The rest are still used where the index suggests them.
-	maxExtraVia = 16
-)
+// swapLife is how long calldata stays valid.
+const swapLife = 20 * time.Minute
 
 // deal is a request with its route, its limits and the facts that the rules judge.
 type deal struct {
@@ -58,6 +50,7 @@ func (s *Service) negotiate(ctx context.Context, r request) (*deal, error) {
 	if err := s.route(ctx, d, ask); err != nil {
 		return nil, s.explainRoute(ctx, d, err)
 	}
+	s.avoidSurplus(ctx, d, ask)
 	if err := s.setTerms(d, ask); err != nil {
 		return nil, err
 	}
@@ -74,96 +67,15 @@ func (s *Service) negotiate(ctx context.Context, r request) (*deal, error) {
 	if d.quote.Impact != nil {
 		d.facts.ImpactPct = new(*d.quote.Impact * 100)
 	}
+	for _, token := range s.surplus(d) {
+		d.facts.Surplus = append(d.facts.Surplus, policyToken(d.token(token)))
+	}
 	for _, hook := range d.hooks {
 		d.facts.Hooks = append(d.facts.Hooks, policyHook(hook))
 	}
 	d.facts.Pins, d.pinsOK = pinsFinding(d.check, touchesStock)
 	d.warnings = s.warnings(ctx, d)
 	return d, nil
-}
-
-func (s *Service) routeRequest(ctx context.Context, d *deal) (ask routing.Request, err error) {
-	p := s.cfg.Policy
-	ask = routing.Request{TokenIn: d.in.Address, TokenOut: d.out.Address, ExactOutput: d.exactOutput, From: d.wallet}
-	fixed := d.in
-	if d.exactOutput {
-		fixed = d.out
-	}
-	if ask.Amount, err = parseAmount(d.amount, fixed.Decimals); err != nil {
-		return ask, err
-	}
-	if d.exactOutput {
-		ask.Amount = uniswap.BeforeFee(ask.Amount, p.FeeBps)
-	}
-	for _, listed := range p.Allowlist {
-		if !s.isCash(listed.Address) && len(ask.ExtraVia) < maxExtraVia {
-			ask.ExtraVia = append(ask.ExtraVia, listed.Address)
-		}
-	}
-	if !d.NoStockVia {
-		ask.Via = func(token common.Address, hub bool) bool { return hub || p.Lists(token) }
-		return ask, nil
-	}
-	ask.Via = func(token common.Address, _ bool) bool { return s.isCash(token) }
-	listed, err := s.describe(ctx, ask.ExtraVia...)
-	ask.ExtraVia = nil
-	for _, token := range listed {
-		if token.IsToken && !token.IsStock {
-			ask.ExtraVia = append(ask.ExtraVia, token.Address)
-		}
-	}
-	return ask, err
-}
-
-// route searches without the hooks that the policy bars. If only they lead
-// anywhere it quotes through them, so that the rules can say what stands in the way.
-func (s *Service) route(ctx context.Context, d *deal, ask routing.Request) error {
-	v := s.newVetter(d.wallet, d.in.Address)
-	ask.Bar, ask.Vet = v.bar(ctx), v.vet
-	quote, err := s.cfg.Router.Quote(ctx, ask)
-	if failed, ok := errors.AsType[*routing.RouteError](err); ok && len(failed.Excluded) > 0 {
-		ask.Bar = nil
-		ask.Vet = func(ctx context.Context, block uint64, hooks []common.Address) (map[common.Address]string, error) {
-			_, err := v.vet(ctx, block, hooks)
-			return nil, err
-		}
-		// Barred hooks may have set this quote's prices, so it is of use only
-		// if the policy is sure to refuse it.
-		through, again := s.cfg.Router.Quote(ctx, ask)
-		if again == nil && slices.ContainsFunc(routeHooks(through), func(hook common.Address) bool {
-			return s.cfg.Policy.BarHook(policyHook(v.live(ctx, hook))) != ""
-		}) {
-			quote, err = through, nil
-		}
-	}
-	if d.check = v.check; err != nil {
-		return err
-	}
-	d.quote, d.funds = quote, v.funds
-	for _, hook := range routeHooks(quote) {
-		d.hooks = append(d.hooks, v.live(ctx, hook))
-	}
-	return nil
-}
-
-func routeHooks(q *routing.Quote) (hooks []common.Address) {
-	for _, leg := range q.Plan.Legs {
-		if leg.Pool.Hooked() && !slices.Contains(hooks, leg.Pool.Key.Hooks) {
-			hooks = append(hooks, leg.Pool.Key.Hooks)
-		}
-	}
-	return hooks
-}
-
-// explainRoute adds the likely cause to a failed search.
-func (s *Service) explainRoute(ctx context.Context, d *deal, err error) error {
-	if faults := pinFaults(d.check, d.in.IsStock || d.out.IsStock); faults != "" {
-		return policy.Refuse([]policy.Rule{policy.Verdict(policy.RulePins, false, faults)})
-	}
-	if errors.Is(err, routing.ErrNoRoute) || errors.Is(err, routing.ErrTooLarge) {
-		return fmt.Errorf("%s to %s: %w%s", label(d.in), label(d.out), err, s.indexHint(ctx))
-	}
-	return err
 }
 
 // setTerms sets the limits that the router will enforce.

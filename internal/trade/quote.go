@@ -137,12 +137,14 @@ func (d *deal) paths() []Path {
 	return paths
 }
 
-// name is the symbol of a token on the route, or its address if that is not known.
-func (d *deal) name(address common.Address) string {
+// token is what is known of a token on the route, which may be only its address.
+func (d *deal) token(address common.Address) erc20.Token {
 	token := d.passed[address]
 	token.Address = address
-	return label(token)
+	return token
 }
+
+func (d *deal) name(address common.Address) string { return label(d.token(address)) }
 
 func (d *deal) hopLabel(hop routing.Hop) string {
 	words := fmt.Sprintf("Uniswap %s %s %s → %s", hop.Pool.Protocol, uniswap.FeeLabel(hop.Pool.Key.Fee), d.name(hop.TokenIn), d.name(hop.TokenOut))

@@ -11,9 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/uniswap"
 )
 
 func TestEachRuleRefusesAlone(t *testing.T) {
@@ -204,4 +206,25 @@ func TestADamagedLedgerRefusesTradesButNotQuotes(t *testing.T) {
 	assert.False(t, d.quote(order).Policy.WouldAllow)
 	_, err := d.SpendingPolicy(t.Context())
 	assert.ErrorContains(t, err, "damaged")
+}
+
+func TestAnExactOutputLeavesNoTokenThatMayNotBeBought(t *testing.T) {
+	d := newDesk(t, ``)
+	stock, err := d.chain.NewToken(t.Context(), devnet.Token{Symbol: "VIA", Decimals: 18, IsStock: true})
+	require.NoError(t, err)
+	coin, usdg := d.newToken("COIN"), d.chain.Tokens["USDG"]
+	// A path from v3 to v4 cannot run backwards.
+	d.newPool(devnet.PoolSpec{A: usdg, B: stock, Protocol: uniswap.V3, Fee: 500, DepthUSD: 1e6})
+	d.newPool(devnet.PoolSpec{A: stock, B: coin, Fee: 500, DepthUSD: 1e6})
+	indextest.Update(t, d.chain, d.index)
+	listed, order := d.only("USDG", coin.Address.Hex()), d.buy("100", coin.Address.Hex(), "USDG")
+
+	d = d.with(listed)
+	d.refused(order, "Buy VIA allowed")
+	d.ready(d.sell("100", "USDG", coin.Address.Hex()))
+	stocks := d.with(listed + `, "allowVerifiedStockTokens": true`)
+	assert.Contains(t, warnings(stocks.ready(order).Quote.Warnings), "does not need in VIA")
+
+	d.newPool(devnet.PoolSpec{A: usdg, B: coin, Fee: 30_000, DepthUSD: 1e6})
+	assert.Equal(t, "single", d.ready(order).Quote.Kind, "the dearer pool serves")
 }
