@@ -45,6 +45,8 @@ type desk struct {
 	env    cmdtest.Env
 	ledger string
 	onSend atomic.Pointer[sendHandler]
+	// onRequest sees every request on its way to the node.
+	onRequest atomic.Pointer[func(body []byte)]
 }
 
 // sendHandler answers an eth_sendRawTransaction in place of the node, to which it may pass it on.
@@ -88,6 +90,9 @@ func newDesk(t *testing.T, c *devnet.Chain, index string) *desk {
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
+		if see := d.onRequest.Load(); see != nil {
+			(*see)(body)
+		}
 		if handle := d.onSend.Load(); handle != nil && bytes.Contains(body, []byte("eth_sendRawTransaction")) {
 			(*handle)(w, r, node)
 			return
@@ -124,6 +129,7 @@ func TestTrader(t *testing.T) {
 		{"concurrent calls", concurrentCalls},
 		{"a lost answer cannot pay twice", lostAnswer},
 		{"a dropped transaction is sent again", droppedTransaction},
+		{"a swap stays listed until its result is whole", listedUntilTheEnd},
 		{"failed sends", failedSends},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, newDesk(t, c, index)) })

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/big"
@@ -121,7 +122,7 @@ func droppedTransaction(t *testing.T, d *desk) {
 	assert.Equal(t, 1, d.nonce())
 
 	// One that has been missing for long gives its nonce to the next.
-	journal := filepath.Join(filepath.Dir(d.ledger), fmt.Sprintf("pending-4663-%s.json", text.Hex(d.wallet.Address)))
+	journal := d.journal()
 	old, err := json.Marshal([]args{{"hash": common.Hash{1}, "raw": "0x00", "nonce": 1, "at": "2020-01-01T00:00:00Z", "request": "lost"}})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(journal, old[:20], 0o600))
@@ -130,6 +131,23 @@ func droppedTransaction(t *testing.T, d *desk) {
 	require.NoError(t, os.WriteFile(journal, old, 0o600))
 	a.execute(transferTool, pay("1"))
 	assert.Equal(t, 2, d.nonce())
+}
+
+func (d *desk) journal() string {
+	return filepath.Join(filepath.Dir(d.ledger), fmt.Sprintf("pending-4663-%s.json", text.Hex(d.wallet.Address)))
+}
+
+// A trader that dies while it asks how much ETH arrived must still recognise the retry.
+func listedUntilTheEnd(t *testing.T, d *desk) {
+	var atLastRead atomic.Value
+	d.onRequest.Store(new(func(body []byte) {
+		if bytes.Contains(body, []byte("eth_getBalance")) {
+			listed, _ := os.ReadFile(d.journal())
+			atLastRead.Store(string(listed))
+		}
+	}))
+	sold := d.start().execute(swapTool, swap("10", "USDG", "ETH"))
+	assert.Contains(t, atLastRead.Load(), sold.TransactionHash)
 }
 
 func failedSends(t *testing.T, d *desk) {

@@ -62,8 +62,7 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 	if err := t.config.checkEligibility(s.out); err != nil {
 		return result, err
 	}
-	var r *receipt
-	result.SwapTerms, result.Outcome, r, err = run(ctx, t, order[SwapTerms]{
+	result.SwapTerms, result.Outcome, err = run(ctx, t, order[SwapTerms]{
 		request: fmt.Sprintf("swap %s %s for %s within %d bps", s.Amount, s.TokenIn, s.TokenOut, *s.SlippageBps),
 		preview: func(ctx context.Context) (SwapTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.Preview(ctx, s.Order)
@@ -76,14 +75,14 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 			s.MinOut = minimum
 			return t.buildSwap(ctx, turn, s.Order)
 		},
+		inspect: func(ctx context.Context, r *receipt) {
+			if amount := t.wallet.arrived(ctx, r, s.out.Address); amount != nil {
+				result.AmountReceived = units.Format(amount, s.out.Decimals)
+			}
+		},
 	}, input.Confirm)
 	if errors.Is(err, trade.ErrPriceMoved) {
 		return result, tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err)
-	}
-	if r != nil {
-		if amount := t.wallet.arrived(ctx, r, s.out.Address); amount != nil {
-			result.AmountReceived = units.Format(amount, s.out.Decimals)
-		}
 	}
 	return result, err
 }

@@ -61,6 +61,9 @@ type order[T any] struct {
 	preview func(ctx context.Context) (terms T, minimum *big.Int, err error)
 	// build runs every rule again, and records the spend in the ledger.
 	build func(ctx context.Context, turn *turn, minimum *big.Int) (T, payment, error)
+	// inspect may read more about a transaction that succeeded. It runs while the
+	// journal still lists it, so a call that is cut off there can be repeated.
+	inspect func(ctx context.Context, r *receipt)
 }
 
 // payment is a transaction whose spend is in the ledger.
@@ -70,23 +73,22 @@ type payment struct {
 	ledgerID int64
 }
 
-// run previews an order, or with confirm carries it out. There is a receipt
-// only for a transaction that succeeded.
-func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms T, outcome Outcome, r *receipt, err error) {
+// run previews an order, or with confirm carries it out.
+func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms T, outcome Outcome, err error) {
 	if !confirm {
 		terms, minimum, err := o.preview(ctx)
 		if err != nil {
-			return terms, outcome, nil, err
+			return terms, outcome, err
 		}
 		t.previews.add(o.request, minimum)
 		message := "Nothing was sent. To go ahead, repeat this call with confirm: true within two minutes."
-		return terms, Outcome{Caps: t.caps.view(), Message: message}, nil, nil
+		return terms, Outcome{Caps: t.caps.view(), Message: message}, nil
 	}
 
 	minimum, previewed := t.previews.take(o.request)
 	turn, err := t.wallet.takeTurn(ctx)
 	if err != nil {
-		return terms, outcome, nil, err
+		return terms, outcome, err
 	}
 	defer turn.end()
 	done, err := turn.catchUp(ctx, o.request)
@@ -102,13 +104,16 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 		}
 	}
 	if err != nil {
-		return terms, outcome, nil, err
+		return terms, outcome, err
+	}
+	if o.inspect != nil && done.succeeded() {
+		o.inspect(ctx, done.receipt)
 	}
 	if outcome, err = t.report(ctx, turn, done, repeated); err != nil {
-		return terms, outcome, nil, err
+		return terms, outcome, err
 	}
 	err = json.Unmarshal(done.Terms, &terms)
-	return terms, outcome, done.receipt, err
+	return terms, outcome, err
 }
 
 // pay builds, signs and sends an order. Its spend is given back only if the

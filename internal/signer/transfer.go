@@ -32,7 +32,7 @@ func (t *Trader) Transfer(ctx context.Context, input TransferInput) (result Tran
 			Amount: o.Amount + " USDG", ValueUSD: allowed.Size.Float(),
 		}
 	}
-	result.TransferTerms, result.Outcome, _, err = run(ctx, t, order[TransferTerms]{
+	result.TransferTerms, result.Outcome, err = run(ctx, t, order[TransferTerms]{
 		request: fmt.Sprintf("transfer %s USDG to %s", o.Amount, o.To),
 		preview: func(ctx context.Context) (TransferTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.PreviewTransfer(ctx, o)
