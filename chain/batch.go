@@ -77,6 +77,9 @@ func (b *batch) attempt(ctx context.Context, l link) *fault {
 	if f != nil && len(b.left) < before {
 		f.adapted = true
 	}
+	if f != nil && l.client.background && l.neverAnswers(b.left) {
+		f.futile = true
+	}
 	return f
 }
 

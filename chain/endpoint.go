@@ -31,6 +31,7 @@ type endpoint struct {
 	chainID    uint64 // zero until checked
 	head       uint64
 	overrides  support
+	methods    map[string]*methodRecord
 	batches    batchLimits
 	pace       *adapt.Pace
 	throttles  int       // in a row
@@ -61,6 +62,7 @@ func newEndpoint(u *url.URL, opts Options) *endpoint {
 		foregroundSlots: make(chan struct{}, foregroundConcurrency),
 		backgroundSlots: make(chan struct{}, opts.Concurrency),
 		checking:        make(chan struct{}, 1),
+		methods:         map[string]*methodRecord{},
 		batches:         batchLimits{ceiling: adapt.NewCeiling(maxBatch)},
 	}
 	var rate float64

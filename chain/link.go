@@ -116,6 +116,7 @@ func (l link) exchange(ctx context.Context, calls []*Call) (left []*Call, f *fau
 	status, retryAfter, f := l.post(ctx, request, body)
 	if left = calls; f == nil {
 		left, f = l.settle(calls, status, body.Bytes())
+		l.noteMethods(calls)
 	}
 	if f != nil {
 		f.retryAfter = retryAfter

@@ -166,6 +166,10 @@ func (q *logQuery) adapt(e *endpoint, t *trial, f *fault, from uint64) {
 		e.notePruned(from)
 	}
 	if blocks == 1 {
+		if f.Kind == refusal.Unknown && q.from < q.to {
+			t.failed = 0
+			e.locked(func() { e.ceiling(q.key).Cleared() })
+		}
 		return
 	}
 	switch f.Kind {

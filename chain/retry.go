@@ -156,7 +156,7 @@ func (k *candidate) failed(f *fault, background bool) {
 	}
 	k.failures[f.Kind]++
 	n := k.failures[f.Kind]
-	k.spent = f.wrongChain || n >= f.tries(background) && !f.adapted
+	k.spent = f.wrongChain || f.futile && !f.adapted || n >= f.tries(background) && !f.adapted
 
 	pause := k.pause(n)
 	if f.Kind == refusal.Behind {

@@ -27,7 +27,7 @@ func (e *endpoint) settle(calls []*Call, status int, body []byte) (left []*Call,
 	}
 	replies, err := decodeReplies(body)
 	if err != nil {
-		return calls, e.unreadable(status, body)
+		return failAll(calls, e.unreadable(status, body))
 	}
 	byID := make([]*reply, len(calls)+1)
 	var general *replyError // an error that names no call is about them all
@@ -36,7 +36,7 @@ func (e *endpoint) settle(calls []*Call, status int, body []byte) (left []*Call,
 		switch {
 		case r.id >= 1 && r.id <= len(calls) && !lone:
 			if byID[r.id] != nil {
-				return calls, e.fault(refusal.Broken, "two replies have the id %d", r.id)
+				return failAll(calls, e.fault(refusal.Broken, "two replies have the id %d", r.id))
 			}
 			byID[r.id] = &replies[i]
 		case r.err != nil:
@@ -64,6 +64,13 @@ func (e *endpoint) settle(calls []*Call, status int, body []byte) (left []*Call,
 		}
 	}
 	return left, worst
+}
+
+func failAll(calls []*Call, f *fault) ([]*Call, *fault) {
+	for _, call := range calls {
+		call.Err = f
+	}
+	return calls, f
 }
 
 // unreadable explains a reply that holds no JSON-RPC answer. Plain text may

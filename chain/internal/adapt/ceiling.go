@@ -16,6 +16,7 @@ type Ceiling struct {
 	size, most       uint64
 	served, refused  uint64 // the largest size served and the smallest refused; zero is none
 	streak, patience int
+	unguessed        uint64 // size before Settled first cut it; zero if it has not
 }
 
 // NewCeiling starts at the most that will ever be asked for.
@@ -52,7 +53,7 @@ func (c *Ceiling) Refused(size, stated uint64) {
 	if size > c.size {
 		return // sent before the last refusal was known
 	}
-	c.refused, c.streak = size, 0
+	c.refused, c.streak, c.unguessed = size, 0, 0
 	switch {
 	case stated != 0 && stated < size:
 		c.size, c.refused = stated, stated+1
@@ -74,11 +75,21 @@ func (c *Ceiling) Settled(worked, failed uint64) {
 	if c.refused != 0 {
 		c.patience = min(c.patience*2, maxPatience)
 	}
+	c.unguessed = max(c.unguessed, c.size)
 	c.size, c.refused, c.streak = worked, failed, 0
 	if c.served < failed {
 		c.size = max(worked, c.served)
 	}
 	c.served = c.size
+}
+
+// Cleared records that even the smallest request failed for no stated reason. So
+// size was not the cause, and what Settled guessed is taken back.
+func (c *Ceiling) Cleared() {
+	if c.unguessed > c.size {
+		c.size, c.refused, c.patience, c.streak = c.unguessed, 0, firstPatience, 0
+	}
+	c.unguessed = 0
 }
 
 // Shrink is the size to try when size failed and nothing says by how much.
