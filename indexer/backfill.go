@@ -1,8 +1,9 @@
 package indexer
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -59,8 +60,7 @@ func (x *Indexer) gaps(ctx context.Context, on *branch, stream store.Stream) (ga
 	if err != nil {
 		return nil, 0, err
 	}
-	young := store.Range{From: firstProvisional(status, status.HeadBlock), To: status.HeadBlock}
-	return status.Missing(stream).Without(young), status.HeadBlock, nil
+	return status.Missing(stream).Without(young(status, status.HeadBlock)...), status.HeadBlock, nil
 }
 
 // fillGaps makes one pass over a stream's gaps, newest first, with reading,
@@ -88,37 +88,58 @@ func (x *Indexer) fillGaps(ctx context.Context, stream store.Stream) (done bool,
 	return false, readErr
 }
 
-// readGaps goes on past a range that fails, so that one range which no endpoint
-// will serve does not hold up those before it. It stops at several failures.
-func readGaps(ctx context.Context, s source, gaps store.Ranges, head uint64, workers int, out chan<- *store.Batch) error {
-	send := func(b *store.Batch) error {
-		select {
-		case out <- b:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
+// readGaps goes on past a range that fails, so that blocks which no endpoint will
+// serve do not hold up those before them. It cannot know how many they are, so it
+// skips an eighth of the gap, then a quarter and a half, and leaves that to the
+// next pass.
+func readGaps(ctx context.Context, s source, gaps store.Ranges, head uint64, workers int, out chan<- *store.Batch) (first error) {
+	for share := uint64(8); len(gaps) > 0 && share > 0 && ctx.Err() == nil; {
+		gap := gaps[len(gaps)-1]
+		gaps = gaps[:len(gaps)-1]
+		if failedAt, err := readGap(ctx, s, gap, head, workers, out); err != nil {
+			first = cmp.Or(first, err)
+			if older := failedAt - gap.From; older > 0 {
+				gaps = append(gaps, store.Range{From: gap.From, To: failedAt - max(1, older/share)})
+			}
+			share /= 2
 		}
 	}
+	return cmp.Or(first, ctx.Err())
+}
+
+// readGap reads the parts of a gap side by side, newest first, until one fails.
+// It then returns the newest block that this part still lacked.
+func readGap(ctx context.Context, s source, gap store.Range, head uint64, workers int, out chan<- *store.Batch) (uint64, error) {
 	var group errgroup.Group
 	group.SetLimit(workers)
-	failures := make(chan error, maxFailures)
-	for _, gap := range slices.Backward(gaps) {
-		for more := true; more && ctx.Err() == nil && len(failures) < cap(failures); {
-			part := store.Range{From: gap.To - min(gap.To-gap.From, s.client.Span(s.filter)-1), To: gap.To}
-			group.Go(func() error {
-				err := s.each(ctx, part, head, send)
-				if err != nil {
-					select {
-					case failures <- err:
-					default:
-					}
+	var failedAt atomic.Pointer[uint64]
+	for more := true; more && ctx.Err() == nil && failedAt.Load() == nil; {
+		part := store.Range{From: gap.To - min(gap.To-gap.From, s.client.Span(s.filter)-1), To: gap.To}
+		more, gap.To = part.From > gap.From, part.From-1
+		group.Go(func() error {
+			if failedAt.Load() != nil {
+				return nil // it failed while this part waited for its turn
+			}
+			next := part.To
+			err := s.each(ctx, part, head, func(b *store.Batch) error {
+				select {
+				case out <- b:
+					next = b.From - 1
+					return nil
+				case <-ctx.Done():
+					return ctx.Err()
 				}
-				return err
 			})
-			more, gap.To = part.From > gap.From, part.From-1
-		}
+			if err != nil {
+				failedAt.CompareAndSwap(nil, &next)
+			}
+			return err
+		})
 	}
-	return group.Wait()
+	if err := group.Wait(); err != nil {
+		return *failedAt.Load(), err
+	}
+	return 0, nil
 }
 
 // commitAll writes batches as they come, joining those that are waiting.

@@ -32,10 +32,8 @@ func (x *Indexer) newBranch() *branch {
 
 // committer orders writes against reorgs.
 type committer struct {
-	mu      sync.Mutex
-	current atomic.Pointer[branch]
-	// commits counts batches of history, as a sign of progress.
-	commits       atomic.Uint64
+	mu            sync.Mutex
+	current       atomic.Pointer[branch]
 	lastTruncated time.Time
 }
 
@@ -57,9 +55,6 @@ func (x *Indexer) commit(ctx context.Context, from *branch, batches ...*store.Ba
 		}
 		for _, b := range batches {
 			x.logs.Add(uint64(logCount(b)))
-			if b.Head == nil {
-				x.commits.Add(1)
-			}
 		}
 		if x.store.WALSize() > walTarget && time.Since(x.lastTruncated) > 2*time.Second {
 			x.lastTruncated = time.Now()

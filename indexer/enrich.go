@@ -132,6 +132,9 @@ func (x *Indexer) sampleTraders(ctx context.Context) (bool, error) {
 			return false, call.Err
 		}
 	}
+	if len(answered) == 0 && len(calls) > 0 {
+		return false, errors.New("no endpoint finds the transactions of recent swaps")
+	}
 	sample.Swaps, sample.FewAccounts = answered, fewAccounts(answered)
 	return true, x.write(on, func() error { return x.store.SaveSample(ctx, sample) })
 }

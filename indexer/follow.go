@@ -23,6 +23,12 @@ func firstProvisional(status store.Status, head uint64) uint64 {
 	return max(status.HistoryBlock, head+1-min(head+1, settleDepth))
 }
 
+// young is the blocks that are the head's to read, and not the backfill's. One
+// that has settled before is not young again when the history grows.
+func young(status store.Status, head uint64) store.Ranges {
+	return store.Ranges{{To: head}}.Within(firstProvisional(status, head), head).Without(status.Coverage[store.Rollups]...)
+}
+
 // start takes the first step, once it is known how far back swaps go.
 func (x *Indexer) start(ctx context.Context) error {
 	status, err := x.store.Status(ctx)
@@ -74,8 +80,7 @@ func (x *Indexer) step(ctx context.Context) error {
 		advance = &head
 		x.tail.lastAdvance.Store(time.Now().UnixNano())
 	}
-	recent := store.Ranges{{To: head.Number}}.Within(firstProvisional(status, head.Number), head.Number)
-	for _, r := range slices.Backward(recent.Without(status.Coverage[store.Provisional]...).Without(status.Coverage[store.Swaps]...)) {
+	for _, r := range slices.Backward(young(status, head.Number).Without(status.Coverage[store.Provisional]...)) {
 		err := x.source(on, store.Provisional).each(ctx, r, head.Number, func(b *store.Batch) error {
 			b.Head, advance = advance, nil
 			return x.commit(ctx, on, b)
@@ -120,7 +125,7 @@ func (x *Indexer) extendingHead(ctx context.Context, on *branch, indexed uint64)
 		return head, nil
 	case same.Err != nil && head.Number < indexed:
 		// A shorter chain is a node that lags, unless it differs where it has blocks.
-		if err := x.checkUpTo(ctx, on, head.Number); err != nil {
+		if err := x.checkShorter(ctx, on, head); err != nil {
 			return head, err
 		}
 	}

@@ -43,6 +43,9 @@ func (x *Indexer) ageOut(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	if x.opts.Archive != nil {
+		if _, err := x.rankNow(ctx); err != nil { // which gives swaps their dollar value
+			return false, err
+		}
 		if err := x.opts.Archive(ctx); err != nil {
 			return false, fmt.Errorf("nothing ages out until it is archived: %w", err)
 		}

@@ -114,16 +114,30 @@ func (x *Indexer) Run(ctx context.Context) error {
 // returns. It fails if it cannot catch up. A job that fails is only logged.
 func (x *Indexer) Once(ctx context.Context) error {
 	return x.claimed(ctx, func() error {
-		err := x.serve(ctx, untilCaughtUp)
-		if err == nil {
-			err = x.rereadAll(ctx)
-		}
-		if err != nil {
+		if err := x.catchUp(ctx); err != nil {
 			return fmt.Errorf("could not catch up: %w", err)
 		}
 		x.drain(ctx)
 		return ctx.Err()
 	})
+}
+
+// catchUp goes by what the index holds in the end: a reorg, or a step at the head
+// that was cut short, may open a gap behind the backfill.
+func (x *Indexer) catchUp(ctx context.Context) error {
+	for {
+		on := x.current.Load()
+		if err := x.serve(ctx, untilCaughtUp); err != nil {
+			return err
+		}
+		if err := x.persist(ctx, untilCaughtUp, "read the tail again", x.rereadAll); err != nil {
+			return err
+		}
+		status, err := x.store.Status(ctx)
+		if err != nil || on == x.current.Load() && len(frontier(status)) == 0 {
+			return err
+		}
+	}
 }
 
 func (x *Indexer) claimed(ctx context.Context, work func() error) (err error) {

@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -42,17 +43,23 @@ func (x *Indexer) jobs() []Job {
 	return append(jobs, x.opts.Jobs...)
 }
 
-// interval is a cron schedule that, unlike cron.Every, may be under a second.
-type interval time.Duration
+// maxFirstWait gives a rare job a turn also in a service that is often restarted.
+const maxFirstWait = 15 * time.Second
 
-func (i interval) Next(t time.Time) time.Time { return t.Add(time.Duration(i)) }
+// interval is a cron schedule that, unlike cron.Every, may be under a second.
+type interval struct{ next, then time.Duration }
+
+func (i *interval) Next(t time.Time) time.Time {
+	t, i.next = t.Add(i.next), i.then
+	return t
+}
 
 // schedule runs the jobs until ctx ends, and waits for them to stop.
 func (x *Indexer) schedule(ctx context.Context) {
 	scheduler := cron.New(cron.WithLogger(cron.DiscardLogger), cron.WithChain(cron.SkipIfStillRunning(cron.DiscardLogger)))
 	for _, job := range append(x.jobs(), Job{"tail", 10 * time.Second, x.rereadTail}) {
 		failures := 0
-		scheduler.Schedule(interval(x.scaled(job.Every)), cron.FuncJob(func() {
+		scheduler.Schedule(&interval{x.scaled(min(job.Every, maxFirstWait)), x.scaled(job.Every)}, cron.FuncJob(func() {
 			if x.finish(ctx, job) {
 				failures = 0
 			} else {
@@ -135,6 +142,7 @@ type rankingState struct {
 	// due is set by every write.
 	due       atomic.Bool
 	notBefore time.Time
+	running   sync.Mutex
 }
 
 // rank rests ten times as long as it worked: a small index is ranked at once,
@@ -149,6 +157,8 @@ func (x *Indexer) rank(ctx context.Context) (bool, error) {
 }
 
 func (x *Indexer) rankNow(ctx context.Context) (bool, error) {
+	x.ranking.running.Lock()
+	defer x.ranking.running.Unlock()
 	if !x.ranking.due.Swap(false) {
 		return false, nil
 	}

@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer/internal/clock"
@@ -13,18 +14,42 @@ import (
 // bounds a reorg that reaches below every checkpoint.
 const finalityDepth = 20_000
 
-// checkUpTo rolls the index back if the newest blocks that it knows by hash, at
-// or below a block, are no longer on the chain.
-func (x *Indexer) checkUpTo(ctx context.Context, on *branch, block uint64) error {
-	known, err := x.store.Checkpoints(ctx, block, 1)
+// checkShorter rolls the index back if a chain that ends before the index's head
+// is another branch, and not the same one seen by a node that lags.
+func (x *Indexer) checkShorter(ctx context.Context, on *branch, head chain.Header) error {
+	known, err := x.store.Checkpoints(ctx, head.Number, 1)
 	if err != nil {
 		return err
 	}
-	witnesses, err := x.store.Witnesses(ctx, store.Range{To: block})
+	witnesses, err := x.store.Witnesses(ctx, store.Range{To: head.Number})
 	if err != nil {
 		return err
 	}
-	return x.check(ctx, on, append(known, witnesses[max(0, len(witnesses)-1):]...)...)
+	if err := x.check(ctx, on, append(known, witnesses[max(0, len(witnesses)-1):]...)...); err != nil {
+		return err
+	}
+
+	// The blocks since those have no stored hash, but may show it in other ways.
+	status, err := x.store.Status(ctx)
+	if err != nil {
+		return err
+	}
+	if head.Time > status.HeadTime {
+		return x.rewind(ctx, on, head.Number) // along one branch, time never runs backwards
+	}
+	read := slices.Concat(status.Coverage[store.Provisional], status.Coverage[store.Swaps])
+	unsure := x.source(x.newBranch(), store.Provisional) // its headers must not time the index's swaps
+	b, err := unsure.newest(ctx, store.Range{From: head.Number - min(head.Number, settleDepth), To: head.Number}, head.Number)
+	if err != nil {
+		return err
+	}
+	mismatches, err := x.store.Compare(ctx, b)
+	for _, m := range mismatches {
+		if !m.Surplus && len(read.Within(m.Block, m.Block)) > 0 {
+			return x.rewind(ctx, on, m.Block)
+		}
+	}
+	return err
 }
 
 // check rolls the index back if one of these blocks is no longer on the chain.

@@ -3,9 +3,12 @@ package indexer
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/store"
 )
 
 // mode says whether the indexer is a service, which never gives up.
@@ -17,9 +20,13 @@ const (
 )
 
 const (
-	// maxFailures is how often in a row a step of Once may fail without progress.
+	// Once gives up after maxFailures in a row that span minPatience, or after
+	// fewer that span maxPatience, if the index got no further meanwhile.
 	maxFailures = 4
-	maxPause    = 30 * time.Second
+	minPatience = 30 * time.Second
+	maxPatience = 2 * time.Minute
+
+	maxPause = 30 * time.Second
 )
 
 // errReorg ends work that was read from a branch which the chain has left.
@@ -28,8 +35,8 @@ var errReorg = errors.New("the chain reorganised")
 // persist repeats a step until it succeeds, pausing longer each time. The chain
 // client has retried already: what arrives here is an outage or a full disk.
 func (x *Indexer) persist(ctx context.Context, m mode, name string, step func(context.Context) error) error {
-	for failures := 0; ; {
-		commits := x.commits.Load()
+	var stuck streak
+	for {
 		err := step(ctx)
 		switch {
 		case err == nil:
@@ -40,15 +47,53 @@ func (x *Indexer) persist(ctx context.Context, m mode, name string, step func(co
 			return err
 		case errors.Is(err, errReorg):
 			continue
-		case x.commits.Load() != commits:
-			failures = 0
 		}
-		if failures++; failures >= maxFailures && m == untilCaughtUp {
-			return err
+		status, _ := x.store.Status(ctx) // an index that cannot be read gets no further
+		stuck.add(frontier(status))
+		longest := x.scaled(maxPause)
+		if m == untilCaughtUp {
+			if x.hopeless(stuck) {
+				return err
+			}
+			longest = x.scaled(minPatience) / 10
 		}
 		x.fault(name, err)
-		pause(ctx, min(x.opts.Poll<<min(failures-1, 10), x.scaled(maxPause)))
+		pause(ctx, min(x.opts.Poll<<min(stuck.failures-1, 10), longest))
 	}
+}
+
+// frontier is the newest block that each stream lacks. Only its moving counts as
+// progress: other commits go on while a range fails.
+func frontier(status store.Status) map[store.Stream]uint64 {
+	newest := map[store.Stream]uint64{}
+	for stream := range readers {
+		if missing := status.Missing(stream); len(missing) > 0 {
+			newest[stream] = missing[len(missing)-1].To
+		}
+	}
+	return newest
+}
+
+// streak is the failures in a row at one frontier.
+type streak struct {
+	at       map[store.Stream]uint64
+	since    time.Time
+	failures int
+}
+
+func (s *streak) add(at map[store.Stream]uint64) {
+	if s.failures == 0 || !maps.Equal(at, s.at) {
+		*s = streak{at: at, since: time.Now()}
+	}
+	s.failures++
+}
+
+// hopeless does not wait for endpoints that have never answered: the likely cause
+// is a wrong URL.
+func (x *Indexer) hopeless(s streak) bool {
+	answered := slices.ContainsFunc(x.client.Stats(), func(e chain.EndpointStats) bool { return e.Requests > e.Errors })
+	lasted := time.Since(s.since)
+	return lasted > maxPatience || s.failures >= maxFailures && (!answered || lasted > x.scaled(minPatience))
 }
 
 func (x *Indexer) fault(step string, err error) {

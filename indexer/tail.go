@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -10,8 +11,12 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-// minTailAge is how long Once lets the head age before reading the tail again.
-const minTailAge = 2 * time.Second
+const (
+	// minTailAge is how long Once lets the head age before reading the tail again.
+	minTailAge = 2 * time.Second
+	// slowChain is half the blocks that usually come between two runs of rereadTail.
+	slowChain = 50
+)
 
 type tailState struct {
 	// lastAdvance is when the head last moved, in Unix nanoseconds.
@@ -30,8 +35,8 @@ func (x *Indexer) rereadTail(ctx context.Context) (bool, error) {
 	}
 	heads := x.tail.heads
 	aged := store.Range{From: heads[0] + 1, To: heads[1]}
-	if status.HeadBlock == heads[1] {
-		aged.From = 0 // the chain stands still, so depth will not settle anything
+	if status.HeadBlock < heads[1]+slowChain {
+		aged.From = 0 // depth will not settle anything soon
 	}
 	if err := x.reread(ctx, aged); err != nil {
 		return false, err
@@ -40,19 +45,19 @@ func (x *Indexer) rereadTail(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// rereadAll reads the whole tail again, and fills any gap that a reorg opens.
+// rereadAll reads the whole tail again. What has left the history settles, so
+// that it can age out.
 func (x *Indexer) rereadAll(ctx context.Context) error {
 	pause(ctx, x.scaled(minTailAge)-time.Since(time.Unix(0, x.tail.lastAdvance.Load())))
 	on := x.current.Load()
-	return x.persist(ctx, untilCaughtUp, "read the tail again", func(ctx context.Context) error {
-		if on != x.current.Load() {
-			on = x.current.Load()
-			if err := x.serve(ctx, untilCaughtUp); err != nil {
-				return err
-			}
-		}
-		return x.reread(ctx, store.Range{To: 1<<63 - 1})
-	})
+	status, err := x.store.Status(ctx)
+	if err != nil || status.Empty() {
+		return err
+	}
+	if _, err := x.moveHistory(ctx, on, on.settled, status, headOf(status)); err != nil {
+		return err
+	}
+	return x.reread(ctx, store.Range{To: math.MaxInt64})
 }
 
 // reread settles what can be settled, and refreshes the rest within a range.
@@ -63,19 +68,19 @@ func (x *Indexer) reread(ctx context.Context, refresh store.Range) error {
 		return err
 	}
 	tail := status.Coverage[store.Provisional]
-	young := tail.Within(firstProvisional(status, status.HeadBlock), status.HeadBlock)
+	recent := tail.Within(firstProvisional(status, status.HeadBlock), status.HeadBlock)
 	replace := func(b *store.Batch) error {
 		if err := x.checkWitnesses(ctx, on, b); err != nil {
 			return err
 		}
 		return x.commit(ctx, on, b)
 	}
-	for _, r := range tail.Without(young...).Within(0, status.HeadBlock) {
+	for _, r := range tail.Without(recent...).Within(0, status.HeadBlock) {
 		if err := x.settling(on).each(ctx, r, status.HeadBlock, replace); err != nil {
 			return err
 		}
 	}
-	for _, r := range young.Within(refresh.From, refresh.To) {
+	for _, r := range recent.Within(refresh.From, refresh.To) {
 		if err := x.source(on, store.Provisional).each(ctx, r, status.HeadBlock, replace); err != nil {
 			return err
 		}

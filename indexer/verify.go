@@ -25,7 +25,7 @@ type Difference struct {
 // difference as it is found. With repair it makes the index agree. It may run
 // beside another process's indexer.
 func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, report func(Difference)) error {
-	on := x.current.Load()
+	on, repaired := x.current.Load(), false
 	status, err := x.store.Status(ctx)
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, r
 					if err := x.commit(ctx, on, b); err != nil {
 						return err
 					}
-					d.Repaired = true
+					d.Repaired, repaired = true, true
 				}
 				report(d)
 				return nil
@@ -53,7 +53,7 @@ func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, r
 			}
 		}
 	}
-	if x.commits.Load() > 0 {
+	if repaired {
 		return x.store.Rank(ctx)
 	}
 	return nil
