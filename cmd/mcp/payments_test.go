@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/mcpcmd"
 	"github.com/hookline/hookline/internal/payments/paymentstest"
 	"github.com/hookline/hookline/internal/payments/standin"
 )
@@ -15,7 +16,7 @@ func TestPaymentsCheckOnlyQuotes(t *testing.T) {
 	_, providers := paymentstest.Start(t)
 	check := func(flags ...string) (string, error) {
 		var out strings.Builder
-		root := newRoot()
+		root := mcpcmd.New()
 		root.SetArgs(append([]string{"payments", "check"}, flags...))
 		root.SetOut(&out)
 		root.SetErr(&out)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/mcpcmd"
 	"github.com/hookline/hookline/internal/server"
 	"github.com/hookline/hookline/internal/server/servertest"
 	"github.com/hookline/hookline/internal/tools"
@@ -23,7 +24,7 @@ func TestToolSchemas(t *testing.T) {
 }
 
 func TestTheCommittedOpenAPIDocumentIsCurrent(t *testing.T) {
-	servertest.Snapshot(t, "../../docs/openapi.json", server.OpenAPI(info, everyTool(t)))
+	servertest.Snapshot(t, "../../docs/openapi.json", server.OpenAPI(mcpcmd.Info, everyTool(t)))
 }
 
 func TestWhichToolsArePrivateOrHaveEffects(t *testing.T) {

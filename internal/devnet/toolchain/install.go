@@ -41,13 +41,19 @@ func Install(ctx context.Context, set Set) (string, error) {
 	if _, err := exec.LookPath("node"); err != nil {
 		return "", ErrNoNode
 	}
-	dir, err := cached(ctx, "npm-"+string(set)+"-"+set.version(), func(tmp string) error {
+	dir, err := cached(ctx, set.folder(), func(tmp string) error {
 		return set.installInto(ctx, tmp)
 	})
 	if err != nil {
 		return "", fmt.Errorf("install the local chain's npm packages: %w", err)
 	}
 	return filepath.Join(dir, "node_modules"), nil
+}
+
+// Installed reports whether Install has nothing to download.
+func Installed(set Set) bool {
+	dir, err := cachePath(set.folder())
+	return err == nil && exists(dir)
 }
 
 // Anvil returns the path of the anvil binary for this machine.
@@ -78,6 +84,8 @@ func (s Set) manifest(name string) []byte {
 	return data
 }
 
+func (s Set) folder() string { return "npm-" + string(s) + "-" + s.version() }
+
 // version changes whenever npm would install something else.
 func (s Set) version() string {
 	return digest(s.manifest("package-lock.json"), []byte(runtime.GOOS+"/"+runtime.GOARCH))
@@ -105,11 +113,10 @@ func (s Set) installInto(ctx context.Context, dir string) error {
 // Test packages run as parallel processes: one fills it under a lock while the rest wait,
 // and the rename at the end means that a killed process leaves nothing half made.
 func cached(ctx context.Context, name string, fill func(tmp string) error) (string, error) {
-	root, err := os.UserCacheDir()
+	dir, err := cachePath(name)
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(root, "hookline", "devnet", name)
 	if exists(dir) {
 		return dir, nil
 	}
@@ -133,6 +140,11 @@ func cached(ctx context.Context, name string, fill func(tmp string) error) (stri
 		return "", err
 	}
 	return dir, os.Rename(tmp, dir)
+}
+
+func cachePath(name string) (string, error) {
+	root, err := os.UserCacheDir()
+	return filepath.Join(root, "hookline", "devnet", name), err
 }
 
 func exists(path string) bool {

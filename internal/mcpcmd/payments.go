@@ -1,4 +1,4 @@
-package main
+package mcpcmd
 
 import (
 	"encoding/json"

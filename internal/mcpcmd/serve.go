@@ -1,4 +1,4 @@
-package main
+package mcpcmd
 
 import (
 	"errors"
@@ -27,7 +27,8 @@ const (
 	paymentsSet = "payments"
 )
 
-var info = server.Info{Name: "hookline", Title: "Hookline", Version: cli.Version()}
+// Info is how the server introduces itself.
+var Info = server.Info{Name: "hookline", Title: "Hookline", Version: cli.Version()}
 
 type serveFlags struct {
 	chain                           *settings.Chain
@@ -111,9 +112,9 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	if listener == nil {
-		return server.ServeStdio(ctx, info, registry, log, cmd.InOrStdin(), cmd.OutOrStdout())
+		return server.ServeStdio(ctx, Info, registry, log, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
-	return server.ServeHTTP(ctx, info, registry, log, listener, opts)
+	return server.ServeHTTP(ctx, Info, registry, log, listener, opts)
 }
 
 // openPayments also makes sure that the links it hands out lead to its page.
