@@ -28,6 +28,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		runCommand(&flags), serveCommand(&flags), verifyCommand(&flags), importCommand(&flags), exportCommand(&flags),
 		statusCommand(&flags), hooksCommand(&flags), passportCommand(&flags), pinCommand(&flags), sqlCommand(&flags),
+		doctorCommand(&flags),
 	)
 	return root
 }

@@ -1,0 +1,37 @@
+package doctor
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/hookline/hookline/chain"
+)
+
+// The rest is tested through the built command, in cmd/indexer.
+
+func TestLittleSpaceWarnsAndNoneFails(t *testing.T) {
+	for free, want := range map[uint64]Status{0: Failure, 199e6: Failure, 200e6: Warning, 4.9e9: Warning, 5e9: Passed} {
+		assert.Equal(t, want, judgeSpace("/data", free).Status, free)
+	}
+}
+
+func TestALaggingEndpointOrAWrongClock(t *testing.T) {
+	e := exam{endpointFacts: endpointFacts{chainHead: 10_000}}
+	for _, c := range []struct {
+		block  uint64
+		age    time.Duration
+		status Status
+		detail string
+	}{
+		{9_992, 0, Passed, "block 9992"},
+		{9_000, 0, Failure, "1,000 blocks behind"},
+		{10_000, time.Hour, Warning, " old"},
+		{10_000, -time.Hour, Warning, "from now"},
+	} {
+		check := e.judgeHead(chain.Diagnosis{Head: chain.Header{Number: c.block, Time: uint64(time.Now().Add(-c.age).Unix())}})
+		assert.Equal(t, c.status, check.Status, c)
+		assert.Contains(t, check.Detail, c.detail)
+	}
+}

@@ -1,0 +1,53 @@
+package doctor
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/hookline/hookline/internal/app"
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/report"
+)
+
+type spendingFacts struct {
+	policy *policy.Policy // nil if it is broken
+	ledger *policy.Ledger // nil if it has no name
+}
+
+func (e *exam) checkSpending(ctx context.Context) []Check {
+	return append(e.checkPolicy(), e.checkLedger(ctx))
+}
+
+func (e *exam) checkPolicy() []Check {
+	p, err := app.LoadPolicy(e.profile)
+	if err != nil {
+		return one(failure("policy", "Mend what HOOKLINE_POLICY_FILE or HOOKLINE_POLICY names: the MCP server does not start until then.", "%s", err))
+	}
+	e.policy = p
+	checks := one(passed("policy", "%s: %s a trade and %s a day", p.Source, p.PerTradeUSD, p.DailyUSD))
+	for _, ignored := range p.Warnings {
+		checks = append(checks, warning("policy", "Remove or respell it; `mcp policy schema` lists the fields.", "%s", ignored))
+	}
+	return checks
+}
+
+func (e *exam) checkLedger(ctx context.Context) Check {
+	const move = "Give HOOKLINE_LEDGER_FILE a file of its own, in a folder that you may write."
+	ledger, err := app.OpenLedger(e.flags, e.profile)
+	if err != nil {
+		return failure("ledger", move, "%s", err)
+	}
+	e.ledger = ledger
+	dir := nearestExisting(filepath.Dir(ledger.Path()))
+	if err := writable(dir); err != nil {
+		return failure("ledger", move, "%s cannot be written: %s", dir, err)
+	}
+	used := ledger.Usage(ctx, policy.KindSwap, 0)
+	switch {
+	case used.Err != nil:
+		return failure("ledger", "Every trade is refused until you restore it from a backup. Moving it away begins a new one, and forgets today's spending.", "%s", used.Err)
+	case !exists(ledger.Path()):
+		return passed("ledger", "%s will be made at the first trade", ledger.Path())
+	}
+	return passed("ledger", "%s: %s for %s in the last 24 h", ledger.Path(), report.Plural(used.Count, "trade"), used.Spent)
+}
