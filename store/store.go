@@ -27,13 +27,15 @@ const (
 	wethID = 3
 )
 
+// Cache sizes are in KiB, and cost twice that: a page and its header just pass a
+// power of two, to which the allocator rounds up.
 const (
-	readOptions = "mode=ro&_pragma=busy_timeout(10000)&_pragma=cache_size(-8192)"
+	readOptions = "mode=ro&_pragma=busy_timeout(10000)&_pragma=cache_size(-3072)"
 
 	// In WAL mode, synchronous=NORMAL keeps every commit through a crash of the
 	// process. A power cut may drop the last few, each whole.
 	writeOptions = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(NORMAL)" +
-		"&_pragma=cache_size(-49152)&_pragma=temp_store(MEMORY)" +
+		"&_pragma=cache_size(-24576)&_pragma=temp_store(MEMORY)" +
 		"&_pragma=wal_autocheckpoint(4096)&_pragma=journal_size_limit(67108864)"
 
 	maxReaders = 8

@@ -24,7 +24,7 @@ import (
 
 // heapGoal is a soft limit on Go's memory. The backfill makes garbage by the
 // gigabyte, and left alone the collector lets the heap double.
-const heapGoal = 144 << 20
+const heapGoal = 128 << 20
 
 type runFlags struct {
 	web                        listenFlags
