@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"unicode"
-	"unicode/utf16"
+
+	"github.com/hookline/hookline/internal/text"
 )
 
 // WriteJSON prints an array with one object a row, keyed by the header. Unlike
@@ -29,7 +29,7 @@ func (t Table) WriteJSON(w io.Writer) error {
 		if n > 0 {
 			fmt.Fprint(out, ",")
 		}
-		fmt.Fprintf(out, "\n  {%s}", escapeUnprintable(bytes.Join(members, []byte(", "))))
+		fmt.Fprintf(out, "\n  {%s}", text.InertJSON(bytes.Join(members, []byte(", "))))
 	}
 	if len(t.Rows) > 0 {
 		fmt.Fprintln(out)
@@ -44,24 +44,8 @@ func WriteValue(w io.Writer, v any) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s\n", escapeUnprintable(encoded))
+	_, err = fmt.Fprintf(w, "%s\n", text.InertJSON(encoded))
 	return err
-}
-
-// escapeUnprintable covers what encoding/json lets through and a terminal obeys:
-// DEL, the C1 controls and the characters that change direction.
-func escapeUnprintable(encoded []byte) []byte {
-	escaped := make([]byte, 0, len(encoded))
-	for _, r := range string(encoded) {
-		if r == '\n' || unicode.IsGraphic(r) {
-			escaped = append(escaped, string(r)...)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
-		}
-	}
-	return escaped
 }
 
 func distinct(names []string) []string {

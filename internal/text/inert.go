@@ -1,8 +1,11 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Inert makes a stranger's text safe to show on one line. White space collapses
@@ -18,7 +21,7 @@ func Inert(s string, maxRunes int) string {
 				continue
 			}
 			r = ' '
-		case !unicode.IsGraphic(r), unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r), unicode.Is(unicode.Variation_Selector, r):
+		case hidden(r):
 			r = unicode.ReplacementChar
 		}
 		if len(out) >= maxRunes {
@@ -27,4 +30,24 @@ func Inert(s string, maxRunes int) string {
 		out = append(out, r)
 	}
 	return string(out)
+}
+
+// InertJSON escapes the control, invisible and direction-changing characters that
+// encoding/json lets through. Every value stays exactly what it was.
+func InertJSON(encoded []byte) []byte {
+	escaped := make([]byte, 0, len(encoded))
+	for _, r := range string(encoded) {
+		if r < '\x7f' || !hidden(r) {
+			escaped = utf8.AppendRune(escaped, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped
+}
+
+func hidden(r rune) bool {
+	return !unicode.IsGraphic(r) || unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }

@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+
+	"github.com/hookline/hookline/internal/text"
 )
 
 // encode writes compact JSON in which a nil slice or map is empty, as its schema
-// promises, and never null.
+// promises, and never null. It escapes characters that a model would read and its
+// user would not see.
 func encode(v any) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -17,7 +20,7 @@ func encode(v any) ([]byte, error) {
 	if err := encoder.Encode(v); err != nil {
 		return nil, err
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
+	return text.InertJSON(bytes.TrimSuffix(out.Bytes(), []byte("\n"))), nil
 }
 
 // fill replaces the nil slices and maps within v. It copies whatever v refers to
