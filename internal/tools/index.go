@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sort"
 	"strings"
 	"time"
 
@@ -130,6 +131,12 @@ func (t Trading) runQuery(ctx context.Context, in queryInput) (queryResult, erro
 	shown := len(cells)
 	if in.Limit == 0 {
 		shown = fitting(shown, within)
+	} else {
+		// The store counted the values before JSON escaped them.
+		shown = sort.Search(shown, func(n int) bool {
+			body, _ := encode(within(n + 1)) // a failure shows when the result itself is encoded
+			return len(body) > maxQueryBytes
+		})
 	}
 	result := queryResult{Columns: rows.Columns, Rows: cells[:shown], Truncated: shown < len(cells) || rows.CutBy != ""}
 	if result.Truncated {

@@ -217,3 +217,19 @@ func TestResearchFailuresBlameTheCaller(t *testing.T) {
 		assert.Contains(t, failure.Message, c[2])
 	}
 }
+
+func TestQueryEscapesHiddenCharactersAndCountsThemAsEscaped(t *testing.T) {
+	r := newResearch(t)
+	var out struct {
+		Rows      [][]string
+		Truncated bool
+	}
+	result := r.call("query", `{"sql": "SELECT char(233, 155, 8238, 917569, 65039)"}`, &out)
+	assert.Contains(t, result.Text, `"é\u009b\u202e\udb40\udc41\ufe0f"`)
+	assert.Equal(t, [][]string{{"é\u009b\u202e\U000e0041\ufe0f"}}, out.Rows)
+
+	const controls = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 40) SELECT printf('%.1000c', char(1)) FROM n"
+	r.call("query", `{"limit": 1000, "sql": "`+controls+`"}`, &out)
+	assert.Len(t, out.Rows, 7, "each takes 6,000 of the 48,000 bytes")
+	assert.True(t, out.Truncated)
+}

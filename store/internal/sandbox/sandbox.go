@@ -21,6 +21,9 @@ const (
 	// the way to the result. Functions such as trim take quadratic time and cannot
 	// be interrupted, so the limit is no higher than the result needs.
 	minValueLimit = 128 << 10
+
+	// minNamesLimit is the least that Limits.Bytes allows the column names together.
+	minNamesLimit = 16 << 10
 )
 
 // The failures that are the statement's fault, rather than the file's.
@@ -107,6 +110,10 @@ func run(m *meter, stop <-chan struct{}, source Source, sql string, limits Limit
 		return Result{}, err
 	}
 	result := Result{Columns: c.columns()}
+	// A short statement can repeat one long name in thousands of columns.
+	if names := len(strings.Join(result.Columns, "")); names > max(limits.Bytes, minNamesLimit) {
+		return Result{}, invalid("the column names take %d bytes; select fewer, or shorten them with AS", names)
+	}
 	for room := limits.Bytes; ; {
 		if more, err := c.step(); err != nil || !more {
 			return result, err

@@ -111,6 +111,10 @@ func TestResultsAreCut(t *testing.T) {
 	}
 	_, err := sandbox.Run(t.Context(), sandbox.Source{Path: path}, "SELECT length(randomblob(900000000))", roomy)
 	assert.ErrorContains(t, err, "over the limit of 131072 bytes")
+
+	repeated := "SELECT *" + strings.Repeat(", *", 20) + " FROM (SELECT 1 AS " + strings.Repeat("x", 1000) + ")"
+	_, err = sandbox.Run(t.Context(), sandbox.Source{Path: path}, repeated, roomy)
+	assert.ErrorContains(t, err, "the column names take 21000 bytes")
 }
 
 // Were any of these to spill to a temporary file, it would run until its time
