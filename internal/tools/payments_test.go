@@ -26,7 +26,7 @@ func TestPaymentTools(t *testing.T) {
 	run := func(name string, arguments object) tools.Result {
 		raw, err := json.Marshal(arguments)
 		require.NoError(t, err)
-		return registry.Call(t.Context(), registry.Find(name), raw)
+		return registry.Call(t.Context(), find(registry, name), raw)
 	}
 	call := func(name string, arguments object, summary string) (out object) {
 		t.Helper()
@@ -35,7 +35,7 @@ func TestPaymentTools(t *testing.T) {
 		line, body, _ := strings.Cut(result.Text, "\n")
 		assert.Contains(t, line, summary)
 		require.NoError(t, json.Unmarshal([]byte(body), &out))
-		schema, err := registry.Find(name).Output.Resolve(nil)
+		schema, err := find(registry, name).Output.Resolve(nil)
 		require.NoError(t, err)
 		require.NoError(t, schema.Validate(out))
 		return out

@@ -30,31 +30,27 @@ type Registry struct {
 	Operations   []*Operation
 	Resources    []Resource
 
-	byName map[string]*Operation
-	log    *slog.Logger
+	log *slog.Logger
 }
 
 // NewRegistry joins tool sets. It refuses two operations with one name or route.
 func NewRegistry(log *slog.Logger, sets ...Set) (*Registry, error) {
-	r := &Registry{byName: map[string]*Operation{}, log: log}
-	routes := map[string]bool{}
+	r := &Registry{log: log}
+	names, routes := map[string]bool{}, map[string]bool{}
 	for _, set := range sets {
 		r.Instructions = strings.TrimSpace(r.Instructions + "\n\n" + set.Instructions)
 		r.Resources = append(r.Resources, set.Resources...)
 		for _, op := range set.Operations {
 			route := op.Method + " " + op.Path
-			if r.byName[op.Name] != nil || (op.Path != "" && routes[route]) {
+			if names[op.Name] || (op.Path != "" && routes[route]) {
 				return nil, fmt.Errorf("tool set %s: the name or route of %s is taken", set.Name, op.Name)
 			}
-			r.byName[op.Name], routes[route] = op, true
+			names[op.Name], routes[route] = true, true
 			r.Operations = append(r.Operations, op)
 		}
 	}
 	return r, nil
 }
-
-// Find returns the operation of that name, or nil.
-func (r *Registry) Find(name string) *Operation { return r.byName[name] }
 
 // Call runs an operation on its JSON arguments, under its deadline. Whatever
 // goes wrong, a panic included, comes back as a Result.

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"math/big"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -173,4 +174,8 @@ func TestNamesAreUnique(t *testing.T) {
 	set := tools.Set{Name: "twice", Operations: []*tools.Operation{echo}}
 	_, err := tools.NewRegistry(quiet, set, set)
 	assert.ErrorContains(t, err, "echo is taken")
+}
+
+func find(registry *tools.Registry, name string) *tools.Operation {
+	return registry.Operations[slices.IndexFunc(registry.Operations, func(op *tools.Operation) bool { return op.Name == name })]
 }

@@ -43,7 +43,7 @@ func newResearch(t *testing.T) research {
 func (r research) call(name, arguments string, out any) tools.Result {
 	registry, err := tools.NewRegistry(quiet, r.Set())
 	require.NoError(r.t, err)
-	result := registry.Call(r.t.Context(), registry.Find(name), []byte(arguments))
+	result := registry.Call(r.t.Context(), find(registry, name), []byte(arguments))
 	if out != nil {
 		require.Nil(r.t, result.Err)
 		require.NoError(r.t, json.Unmarshal(result.JSON, out))

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"sort"
 	"strings"
-	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -16,56 +15,6 @@ import (
 )
 
 const schemaURI = "hookline://schema"
-
-type statusResult struct {
-	OK         bool           `json:"ok" jsonschema:"The index is current and has read the whole chain for pools."`
-	Note       string         `json:"note"`
-	ChainID    uint64         `json:"chainId"`
-	ChainName  string         `json:"chainName"`
-	HeadBlock  uint64         `json:"headBlock" jsonschema:"The newest indexed block."`
-	HeadTime   *time.Time     `json:"headTime"`
-	LagSeconds *int64         `json:"lagSeconds" jsonschema:"Since the indexer last saw that it was at the chain's head."`
-	Pools      int64          `json:"pools"`
-	Hooks      int64          `json:"hooks"`
-	Swaps      int64          `json:"swaps"`
-	History    string         `json:"history" jsonschema:"How long raw swaps are kept, such as 48h, or all."`
-	Coverage   []streamStatus `json:"coverage"`
-}
-
-type streamStatus struct {
-	Stream   string  `json:"stream"`
-	Progress float64 `json:"progress" jsonschema:"The part read so far, from 0 to 1."`
-}
-
-func (t Trading) indexStatus() *Operation {
-	return Define(Spec{
-		Name:        "index_status",
-		Title:       "Show the index's health",
-		Description: "Says how current and how complete the index behind the other tools is, and what to run if it is empty or stale.",
-		Local:       true, Method: http.MethodGet, Path: "/status",
-	}, func(ctx context.Context, _ noArguments) (statusResult, error) {
-		status, err := t.Store.Status(ctx)
-		if err != nil {
-			return statusResult{}, err
-		}
-		problem := status.Problem(0)
-		result := statusResult{
-			OK: problem == "", Note: cmp.Or(problem, "The index is current."),
-			ChainID: t.Profile.ChainID, ChainName: t.Profile.Name, HeadBlock: status.HeadBlock,
-			Pools: status.Pools, Hooks: status.Hooks, Swaps: status.Swaps, History: "all",
-		}
-		if !status.Empty() {
-			result.HeadTime, result.LagSeconds = new(time.Unix(int64(status.HeadTime), 0).UTC()), new(int64(status.Lag().Seconds()))
-		}
-		if status.History > 0 {
-			result.History = fmt.Sprintf("%gh", status.History.Hours())
-		}
-		for _, stream := range []store.Stream{store.V4Pools, store.V3Pools, store.Swaps} {
-			result.Coverage = append(result.Coverage, streamStatus{string(stream), status.Progress(stream)})
-		}
-		return result, nil
-	})
-}
 
 const (
 	defaultQueryRows = 100
