@@ -97,3 +97,13 @@ func TestOnlyTheRealCoinIsSentAsNativeThroughRelay(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, found.Tokens, "ether has 18 decimals, whatever a list says")
 }
+
+func TestRelaysFeeIsShownOnceWithOrWithoutItsParts(t *testing.T) {
+	w := start(t, keyless)
+	itemised := w.create(order("relay")).Fees
+	w.tamper("/relay", "fees.relayerService", nil)
+	summed := w.create(order("relay")).Fees
+	require.Len(t, itemised, 1)
+	require.Len(t, summed, 1)
+	require.Equal(t, "0.1", summed[0].Amount)
+}

@@ -18,9 +18,9 @@ type quoteReply struct {
 		DepositAddress depositAddress
 	}
 	Fees struct {
-		Gas, RelayerGas, RelayerService, App money // v2, and App in both
-		Execution, Swap, Platform            money // v3
-		Currency                             currency
+		Gas, Relayer, RelayerGas, RelayerService, App money // v2, and App in both
+		Execution, Swap, Platform                     money // v3
+		Currency                                      currency
 	}
 	OriginGas money // v3
 	Details   struct {
@@ -79,7 +79,7 @@ func (r quoteReply) quote(asked provider.Request) provider.Quote {
 	}
 }
 
-// fees leaves out v2's "relayer", which is the sum of two others.
+// fees shows v2's "relayer" only in place of the two others whose sum it is.
 func (r quoteReply) fees() (fees []provider.Fee) {
 	add := func(name string, included bool, m money) {
 		fee := provider.Fee{Name: name, Included: included, USD: provider.Dollars(m.AmountUSD)}
@@ -97,6 +97,9 @@ func (r quoteReply) fees() (fees []provider.Fee) {
 	}
 	add("destination gas", true, cmp.Or(r.Fees.Execution, r.Fees.RelayerGas))
 	add("Relay's fee", true, cmp.Or(r.Fees.Platform, r.Fees.RelayerService))
+	if len(fees) == 0 {
+		add("Relay's fee and destination gas", true, r.Fees.Relayer)
+	}
 	add("swap impact", true, cmp.Or(r.Fees.Swap, r.Details.SwapImpact))
 	add("app fee", true, r.Fees.App)
 	add("gas to send the deposit", false, cmp.Or(r.OriginGas, r.Fees.Gas))
