@@ -44,7 +44,16 @@ type Deposit struct {
 // Create opens one order. The deposit address leaves only after a fresh quote and
 // then the order itself have met the confirmed terms, and the spend is on record.
 func (s *Service) Create(ctx context.Context, in CreateInput) (Deposit, error) {
-	p, r, confirmed, err := s.prepare(ctx, in)
+	p, err := s.providerFor(&in)
+	if err != nil {
+		return Deposit{}, err
+	}
+	c := s.catalog(ctx)
+	r, err := c.request(ctx, in.Swap, in.Recipient, in.RefundTo)
+	if err != nil {
+		return Deposit{}, err
+	}
+	confirmed, err := in.bounds(r)
 	if err != nil {
 		return Deposit{}, err
 	}
@@ -59,7 +68,7 @@ func (s *Service) Create(ctx context.Context, in CreateInput) (Deposit, error) {
 	if err != nil {
 		return Deposit{}, err
 	}
-	order, err := s.order(ctx, p, r)
+	order, err := s.order(ctx, c, p, r)
 	if err != nil {
 		return Deposit{}, spend.failed(ctx, failureOf(p, err), provider.AsError(err).Unclear())
 	}
@@ -70,34 +79,43 @@ func (s *Service) Create(ctx context.Context, in CreateInput) (Deposit, error) {
 	if err := spend.cover(ctx, route); err != nil {
 		return Deposit{}, err
 	}
+	d := depositOf(r, order, route)
+	d.Rules = spend.receipt.Rules
+	return d, nil
+}
+
+func depositOf(r provider.Request, order provider.Order, route Route) Deposit {
 	d := Deposit{
 		ID: order.ID, DepositAddress: order.DepositAddress, Memo: orNull(order.Memo), Deadline: order.Deadline.UTC().Truncate(time.Second),
-		From: preview.From, To: preview.To, Route: route, Recipient: r.Recipient, RefundTo: r.RefundTo,
-		RefundNote: order.RefundNote, SignedQuote: order.Proof, Rules: spend.receipt.Rules, Warnings: preview.Warnings,
+		From: sideOf(r.From), To: sideOf(r.To), Route: route, Recipient: r.Recipient, RefundTo: r.RefundTo,
+		RefundNote: order.RefundNote, SignedQuote: order.Proof, Warnings: unverified(r.From, r.To),
 	}
 	if order.Memo == "" { // not every kind of code can carry one
 		code := paycode.Code{Token: r.From.Address, Recipient: order.DepositAddress, Amount: route.AmountIn, AmountRaw: order.AmountIn}
 		d.DepositURI = code.URI(r.From.Network)
 	}
-	return d, nil
+	return d
 }
 
-func (s *Service) prepare(ctx context.Context, in CreateInput) (p provider.Provider, r provider.Request, b bounds, err error) {
-	if p, err = s.provider(in.Provider); err != nil {
-		return nil, r, b, err
+// providerFor checks what needs no lists, and sets the privacy that the provider implies.
+func (s *Service) providerFor(in *CreateInput) (provider.Provider, error) {
+	p, err := s.provider(in.Provider)
+	if err != nil {
+		return nil, err
 	}
 	private := p.Name() == monero.Name
 	switch {
 	case in.Privacy != "" && (in.Privacy == privacyMonero) != private:
-		return nil, r, b, invalid("provider %q does not go with privacy %q", p.Name(), shown(in.Privacy))
+		return nil, invalid("provider %q does not go with privacy %q", p.Name(), shown(in.Privacy))
 	case in.Recipient == "" || in.RefundTo == "":
-		return nil, r, b, invalid("recipient and refundTo are both required")
+		return nil, invalid("recipient and refundTo are both required")
 	case private:
 		in.Privacy = privacyMonero
 	}
-	if r, err = s.catalog(ctx).request(ctx, in.Swap, in.Recipient, in.RefundTo); err != nil {
-		return nil, r, b, err
-	}
+	return p, nil
+}
+
+func (in CreateInput) bounds(r provider.Request) (b bounds, err error) {
 	switch {
 	case r.ExactOutput && in.MaxAmountIn == "":
 		err = invalid("with amountOut, give the maxAmountIn that the user confirmed")
@@ -110,18 +128,18 @@ func (s *Service) prepare(ctx context.Context, in CreateInput) (p provider.Provi
 	if err == nil && in.MaxAmountIn != "" {
 		b.maxIn, err = positive("maxAmountIn", in.MaxAmountIn, r.From.Decimals)
 	}
-	return p, r, b, err
+	return b, err
 }
 
 // order asks once, and checks that the user could deposit where the reply says.
-func (s *Service) order(ctx context.Context, p provider.Provider, r provider.Request) (provider.Order, error) {
+func (s *Service) order(ctx context.Context, c catalog, p provider.Provider, r provider.Request) (provider.Order, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*s.timeout)
 	defer cancel()
 	order, err := p.Create(ctx, r)
 	if err != nil {
 		return order, err
 	}
-	if order.DepositAddress, err = wallet("the deposit address", order.DepositAddress, r.From); err != nil {
+	if order.DepositAddress, err = c.wallet("the deposit address", order.DepositAddress, r.From); err != nil {
 		return order, provider.Errorf(provider.Mismatch, "its order was refused, since %v", err)
 	}
 	if text.Inert(order.Memo, maxMemo) != order.Memo {

@@ -211,6 +211,8 @@ func TestCreateRefusesBadInputBeforeAnyOrder(t *testing.T) {
 		{func(in *payments.CreateInput) { in.Recipient = "0x000000000000000000000000000000000000dead" }, "invalid_address", "placeholder"},
 		{func(in *payments.CreateInput) { in.RefundTo = "0x" + strings.Repeat("0", 40) }, "invalid_address", "placeholder"},
 		{func(in *payments.CreateInput) { in.MinAmountOut, in.MaxAmountIn = "", "100" }, "invalid_request", "minAmountOut"},
+		{func(in *payments.CreateInput) { in.FromToken, in.RefundTo = "", standin.BaseUSDC }, "invalid_address", `the token "USDC"`},
+		{func(in *payments.CreateInput) { in.ToChain, in.Recipient = "robinhood", standin.RobinhoodUSDG }, "invalid_address", `the token "USDG"`},
 		{func(in *payments.CreateInput) { in.MinAmountOut = "0" }, "invalid_request", "more than zero"},
 		{func(in *payments.CreateInput) { in.Amount, in.AmountOut = "", "1" }, "invalid_request", "maxAmountIn"},
 	}

@@ -146,7 +146,7 @@ func (s *Service) fund(ctx context.Context, c catalog, o x402.Option, from provi
 	if err != nil {
 		return Funding{}, invalid("the 402's payTo: %v", err)
 	}
-	if own, err = wallet("wallet", own, to.Asset); err != nil {
+	if own, err = c.wallet("wallet", own, to.Asset); err != nil {
 		return Funding{}, err
 	}
 	if format.Same(own, payTo) {

@@ -90,7 +90,7 @@ func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (
 	if code.Token, err = tokenAddress(n, code.Token); err != nil {
 		return Invoice{}, err
 	}
-	payable, err := checkPayee(&code, n, strict)
+	payable, err := c.checkPayee(&code, n, strict)
 	if err != nil {
 		return Invoice{}, err
 	}
@@ -119,12 +119,12 @@ func (c catalog) anyNetwork(name string) (network.Network, error) {
 }
 
 // checkPayee reports whether the code names a recipient that is safe to pass on.
-func checkPayee(code *paycode.Code, n network.Network, strict bool) (bool, error) {
+func (c catalog) checkPayee(code *paycode.Code, n network.Network, strict bool) (bool, error) {
 	if _, err := n.Format.Check(code.Recipient); !strict && (code.Recipient == "" || errors.Is(err, address.ErrChecksum)) {
 		return false, nil // the parser has warned
 	}
 	var err error
-	code.Recipient, err = wallet("recipient", code.Recipient, provider.Asset{Network: n, Token: provider.Token{Address: code.Token}})
+	code.Recipient, err = c.wallet("recipient", code.Recipient, provider.Asset{Network: n, Token: provider.Token{Address: code.Token}})
 	return err == nil, err
 }
 

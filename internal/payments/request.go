@@ -51,10 +51,10 @@ func (c catalog) request(ctx context.Context, in Swap, recipient, refundTo strin
 	if r.Amount, err = in.amount(r); err != nil {
 		return r, err
 	}
-	if r.Recipient, err = optionalWallet("recipient", recipient, r.To); err != nil {
+	if r.Recipient, err = c.optionalWallet("recipient", recipient, r.To); err != nil {
 		return r, err
 	}
-	r.RefundTo, err = optionalWallet("refundTo", refundTo, r.From)
+	r.RefundTo, err = c.optionalWallet("refundTo", refundTo, r.From)
 	return r, err
 }
 
@@ -101,15 +101,16 @@ func positive(field, value string, decimals uint8) (*big.Int, error) {
 	return v, nil
 }
 
-func optionalWallet(field, value string, a provider.Asset) (string, error) {
+func (c catalog) optionalWallet(field, value string, a provider.Asset) (string, error) {
 	if value == "" {
 		return "", nil
 	}
-	return wallet(field, value, a)
+	return c.wallet(field, value, a)
 }
 
-// wallet checks an address that is to receive an asset.
-func wallet(field, value string, a provider.Asset) (string, error) {
+// wallet checks an address that is to receive an asset. Tokens and wallets look
+// alike, and what is sent to any token's address is lost.
+func (c catalog) wallet(field, value string, a provider.Asset) (string, error) {
 	format := a.Network.Format
 	usual, err := format.Check(value)
 	switch {
@@ -119,6 +120,11 @@ func wallet(field, value string, a provider.Asset) (string, error) {
 		return "", errorf(CodeInvalidAddress, "%s %s is a placeholder or burn address: money sent there is lost", field, usual)
 	case format.Same(usual, a.Address):
 		return "", errorf(CodeInvalidAddress, "%s %s is the token's own address, not a wallet", field, usual)
+	}
+	for _, token := range c.listed(a.Network) {
+		if format.Same(usual, token.Address) {
+			return "", errorf(CodeInvalidAddress, "%s %s is the token %q, not a wallet", field, usual, token.Symbol)
+		}
 	}
 	return usual, nil
 }

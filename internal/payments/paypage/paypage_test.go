@@ -63,7 +63,7 @@ func TestStrangersTextIsInert(t *testing.T) {
 	escaped := url.QueryEscape(markup + "\u202e")
 	for _, query := range []string{
 		"chain=base&token=" + standin.Impostor + "&recipient=" + payee + "&label=" + escaped,
-		"chain=solana&recipient=" + standin.SolanaUSDC + "&memo=" + escaped + "&message=" + escaped,
+		"chain=solana&recipient=mvines9iiHiQTysrwkJjGf2gb9Ex9jXJX8ns3qwf2kN&memo=" + escaped + "&message=" + escaped,
 		"chain=" + escaped + "&recipient=x",
 	} {
 		_, page := visit(t, query, func(e *standin.Exchange) {
