@@ -254,7 +254,7 @@ func TestPassportOfAnAddressOutsideTheIndex(t *testing.T) {
 
 	data, err := json.Marshal(p)
 	require.NoError(t, err)
-	for _, part := range []string{`"invalidPairs":[]`, `"functions":[]`, `"pools":[]`, `"takeBps":null`, `"owner":{"method":null,"value":null`} {
+	for _, part := range []string{`"invalidPairs":[]`, `"functions":[]`, `"pools":[]`, `"takeBps":null`, `"owner":null`, `"mask":8396`} {
 		assert.Contains(t, string(data), part)
 	}
 }
