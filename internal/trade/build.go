@@ -9,7 +9,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"github.com/hookline/hookline/internal/erc20"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/routing"
@@ -20,13 +19,11 @@ var errDust = errors.New("the amount is so small that its minimum output is zero
 
 // Swap is a swap that the policy allows: its result, and the same in the chain's units.
 type Swap struct {
-	Result  BuildResult
-	In, Out erc20.Token
-	Size    policy.USD
-	Gas     uint64 // measured if it could be simulated, else estimated
+	Result BuildResult
+	Size   policy.USD
 
 	// AmountOut is expected and MinOut enforced, both after any fee.
-	MaxIn, AmountOut, MinOut *big.Int
+	AmountOut, MinOut *big.Int
 
 	// Tx is set if the spend was recorded, and Approvals if they must be mined
 	// first. A preview has neither.
@@ -108,7 +105,7 @@ func (s *Service) swap(b *draft, rules []policy.Rule) Swap {
 	if b.missing != nil {
 		result.Status = StatusNeedsApproval
 	}
-	return Swap{Result: result, In: b.in, Out: b.out, Size: b.entry.USD, Gas: b.gas, MaxIn: b.maxIn, AmountOut: b.net, MinOut: b.minOut}
+	return Swap{Result: result, Size: b.entry.USD, AmountOut: b.net, MinOut: b.minOut}
 }
 
 // draft is a deal with its transaction, which has yet to pass the rules.

@@ -34,16 +34,6 @@ type Service struct {
 // New returns a service. It does no I/O.
 func New(cfg Config) *Service { return &Service{cfg: cfg} }
 
-// Warm makes the calls that a process needs only once, so that its first quote
-// is as quick as the rest. Nothing depends on it.
-func (s *Service) Warm(ctx context.Context) error {
-	if _, err := s.cfg.Inspector.Recheck(ctx, chain.Latest, nil); err != nil {
-		return err
-	}
-	_, err := s.describe(ctx, s.cfg.Profile.Contracts.USDG.Address, s.cfg.Profile.Contracts.WETH.Address)
-	return err
-}
-
 // InputError is a mistake in the caller's arguments.
 type InputError struct{ Message string }
 

@@ -183,7 +183,7 @@ func TestAQuoteHoldsNoCalldataAndRecordsNothing(t *testing.T) {
 
 func TestRoundTrips(t *testing.T) {
 	d := newDesk(t, ``)
-	require.NoError(t, d.Warm(t.Context()))
+	d.quote(d.sell("1", "WETH", "ETH")) // a first call also checks the endpoint
 	require.NoError(t, d.chain.Approve(t.Context(), d.chain.Tokens["USDG"].Address, d.wallet))
 	var all trade.PricesInput
 	for name := range d.chain.Tokens {

@@ -28,8 +28,6 @@ type Transfer struct {
 	To     common.Address
 	Amount *big.Int
 	Size   policy.USD
-	Gas    uint64 // 0 if the simulation failed and the policy requires none
-	Rules  []policy.Rule
 
 	// Tx and LedgerID are set once the spend is recorded. A preview has neither.
 	Tx       *Call
@@ -42,9 +40,9 @@ func (s *Service) PreviewTransfer(ctx context.Context, o TransferOrder) (Transfe
 	if err != nil {
 		return Transfer{}, err
 	}
-	d.Rules = d.judge(s.cfg.Ledger.Usage(ctx, policy.KindTransfer, d.entry.ChainTime))
-	if policy.Refuse(d.Rules) != nil {
-		return Transfer{}, s.refuse(ctx, d.entry, d.Rules)
+	rules := d.judge(s.cfg.Ledger.Usage(ctx, policy.KindTransfer, d.entry.ChainTime))
+	if policy.Refuse(rules) != nil {
+		return Transfer{}, s.refuse(ctx, d.entry, rules)
 	}
 	return d.Transfer, nil
 }
@@ -59,7 +57,7 @@ func (s *Service) BuildTransfer(ctx context.Context, o TransferOrder) (Transfer,
 	if err != nil {
 		return Transfer{}, err
 	}
-	d.Rules, d.LedgerID, d.Tx = receipt.Rules, receipt.ID, &d.call
+	d.LedgerID, d.Tx = receipt.ID, &d.call
 	return d.Transfer, nil
 }
 
@@ -99,7 +97,7 @@ func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transfer
 	}
 	facts.Pins, _ = pinsFinding(v.check, false)
 	if outcome.OK {
-		d.Gas, facts.Simulation = outcome.Gas, policy.Pass(fmt.Sprintf("runs in %d gas", outcome.Gas))
+		facts.Simulation = policy.Pass(fmt.Sprintf("runs in %d gas", outcome.Gas))
 	}
 
 	var callers []policy.Rule
