@@ -35,7 +35,13 @@ type Client struct {
 // Stdio starts a command and connects to it.
 func (e Env) Stdio(t testing.TB, name string, args ...string) *Client {
 	t.Helper()
-	return e.connect(t, append([]string{Build(t, name)}, args...))
+	return e.StdioAt(t, Build(t, name), args...)
+}
+
+// StdioAt is Stdio for a binary that was built some other way.
+func (e Env) StdioAt(t testing.TB, path string, args ...string) *Client {
+	t.Helper()
+	return e.connect(t, append([]string{path}, args...))
 }
 
 // HTTP connects to a server's Streamable HTTP endpoint.

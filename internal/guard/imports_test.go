@@ -1,0 +1,91 @@
+package guard
+
+import (
+	"go/parser"
+	"go/token"
+	"path"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// rows is the design. A package imports only from rows below its own, and from
+// its own room: a name here, with the folders under it.
+var rows = [][]string{
+	{"cmd/indexer", "cmd/mcp", "cmd/trader"},
+	{"internal/server", "internal/explorer", "internal/signer", "internal/doctor"},
+	{"internal/tools", "internal/app", "internal/health", "internal/report"},
+	{"indexer", "internal/trade", "internal/payments"},
+	{"passport", "routing", "internal/policy", "internal/alert", "internal/export", "internal/genuine", "internal/progress"},
+	{"store"},
+	{"internal/erc20"},
+	{"uniswap", "internal/lens", "internal/settings"},
+	{"chain"},
+	{"internal/cli", "internal/httpd", "internal/lookalike", "internal/table", "internal/units"},
+	{"internal/durable", "internal/text", "."},
+}
+
+// unshipped serves tests, benchmarks and the demo. It may import anything, and
+// nothing in the rows may import it.
+var unshipped = []string{
+	"bench", "cmd/demo", "internal/cmdtest", "internal/devnet", "internal/fakechain", "internal/guard", "internal/indextest",
+	"internal/payments/paymentstest", "internal/payments/standin", "internal/server/servertest", "routing/internal/quality",
+}
+
+const unshippedRow = -1
+
+// place finds a package's room, which is "" if it has none.
+func place(pkg string) (room string, row int) {
+	holds := func(room string) bool { return pkg == room || strings.HasPrefix(pkg, room+"/") }
+	for i, rooms := range slices.Concat([][]string{unshipped}, rows) {
+		if found := slices.IndexFunc(rooms, holds); found >= 0 {
+			return rooms[found], i + unshippedRow
+		}
+	}
+	return "", 0
+}
+
+func mayImport(pkg, imported string) bool {
+	room, row := place(pkg)
+	otherRoom, otherRow := place(imported)
+	return row == unshippedRow || room == otherRoom || row < otherRow
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for name, source := range sources(t) {
+		pkg := path.Dir(name)
+		if room, _ := place(pkg); !assert.NotEmpty(t, room, "give %s a row", pkg) {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
+		require.NoError(t, err)
+		for _, spec := range file.Imports {
+			if rest, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
+				assert.True(t, mayImport(pkg, path.Clean("."+rest)), "%s may not import %s", name, spec.Path.Value)
+			}
+		}
+	}
+}
+
+func TestWrongImportsAreCaught(t *testing.T) {
+	for pkg, imported := range map[string]string{
+		"chain": "store", "routing/internal/graph": "internal/policy", "cmd/mcp": "internal/devnet", "internal/payments": "internal/payments/standin",
+	} {
+		assert.False(t, mayImport(pkg, imported), "%s imports %s", pkg, imported)
+	}
+}
+
+func TestOnlyTheTraderCanSignAndNoCommandHoldsTestCode(t *testing.T) {
+	for _, command := range commands {
+		linked := goList(t, "-deps", "./cmd/"+command)
+		for _, signing := range []string{module + "/internal/signer", "github.com/ethereum/go-ethereum/accounts/keystore"} {
+			assert.Equal(t, command == "trader", slices.Contains(linked, signing), "%s and %s", command, signing)
+		}
+		for _, testOnly := range []string{"net/http/httptest", "github.com/stretchr/testify/assert"} {
+			assert.False(t, slices.Contains(linked, testOnly), "%s links %s", command, testOnly)
+		}
+	}
+}
