@@ -77,9 +77,6 @@ func (b *batch) attempt(ctx context.Context, l link) *fault {
 	if f != nil && len(b.left) < before {
 		f.adapted = true
 	}
-	if f != nil && l.client.background && l.neverAnswers(b.left) {
-		f.futile = true
-	}
 	return f
 }
 
@@ -114,7 +111,11 @@ func (l link) send(ctx context.Context, calls []*Call) (left []*Call, worst *fau
 	for i := range next {
 		left, worst = append(left, lefts[i]...), worse(worst, faults[i])
 	}
-	return append(left, slices.Concat(chunks[next:]...)...), worst
+	left = append(left, slices.Concat(chunks[next:]...)...)
+	if worst != nil && l.client.background {
+		worst.futile = l.neverAnswers(left)
+	}
+	return left, worst
 }
 
 func (l link) batchSize() int {
@@ -137,12 +138,14 @@ type batchLimits struct {
 
 // learn shrinks batches when one is refused for its size. Not every endpoint
 // says so: the official one answers 429, and others a bare error or an error
-// page. So the second batch in a row to fail as a whole is taken to be too large.
+// page, or hang up on every batch. So the second batch in a row to fail as a whole
+// is taken to be too large.
 func (b *batchLimits) learn(chunks, lefts [][]*Call, faults []*fault) {
 	again := b.failing
 	for i, chunk := range chunks {
 		size, f := uint64(len(chunk)), faults[i]
 		var stated uint64
+		hungUp := f != nil && f.Kind == refusal.Unreachable && !f.timedOut && !b.taken
 		switch {
 		case f == nil || f.Kind != refusal.Batch && len(lefts[i]) < len(chunk):
 			if size > 1 {
@@ -152,7 +155,7 @@ func (b *batchLimits) learn(chunks, lefts [][]*Call, faults []*fault) {
 				b.ceiling.Served(size)
 			}
 			continue
-		case size == 1, f.Kind != refusal.Batch && !f.whole:
+		case size == 1, f.Kind != refusal.Batch && !f.whole && !hungUp:
 			continue
 		case f.Kind == refusal.Batch:
 			stated = f.Limit

@@ -1,7 +1,9 @@
 package chain_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -36,6 +38,21 @@ func TestBackgroundWorkDoesNotWaitForAMethodThatNeverWorks(t *testing.T) {
 	}
 }
 
+func TestTheFeatureCheckDoesNotWaitForCallsThatNeverWork(t *testing.T) {
+	run(t, "null", func(t *testing.T) {
+		client := fakechain.Connect(small.Profile(), realTime, intercept(fakechain.NewServer(small, faults{}), func(request string) (int, string) {
+			if strings.Contains(request, "eth_call") {
+				return http.StatusOK, `[{"id":1,"result":null},{"id":2,"result":null}]`
+			}
+			return 0, ""
+		})).Background()
+		start := time.Now()
+		_, err := client.Features(t.Context())
+		require.Error(t, err)
+		assert.Less(t, time.Since(start), 2*time.Second)
+	})
+}
+
 func TestABlockThatFailsDoesNotShrinkLaterRanges(t *testing.T) {
 	run(t, "one block", func(t *testing.T) {
 		failing := true
@@ -62,5 +79,22 @@ func TestABlockThatFailsDoesNotShrinkLaterRanges(t *testing.T) {
 		page, err := client.Logs(t.Context(), filter, 1, 2000)
 		require.NoError(t, err)
 		assert.EqualValues(t, 1, page.From)
+	})
+}
+
+func TestAnEndpointThatHangsUpOnBatchesGetsSingleCalls(t *testing.T) {
+	run(t, "headers", func(t *testing.T) {
+		server := fakechain.NewServer(small, faults{})
+		client := fakechain.Connect(small.Profile(), realTime, transport(func(r *http.Request) (*http.Response, error) {
+			body, _ := io.ReadAll(r.Body)
+			if body[0] == '[' {
+				return nil, io.EOF
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			return server.RoundTrip(r)
+		}))
+		calls, got := headers(10)
+		require.NoError(t, client.Batch(t.Context(), calls...))
+		assert.Equal(t, small.Header(9).Hash, got[9].Hash)
 	})
 }
