@@ -82,6 +82,28 @@ func TestRewindPastTheKeptSwaps(t *testing.T) {
 	assert.Equal(t, clean.dump()["v_hooks"], forked.dump()["v_hooks"])
 }
 
+func TestRewindForgetsAPoolWhoseLogsHaveAgedOut(t *testing.T) {
+	x := newIndex(t)
+	x.advance(0, 2*hour, created(hookedPool, 101), change(hookedPool, 102, 5), change(hookedPool, 200, 5))
+	require.NoError(t, x.Prune(t.Context(), store.Range{To: 103}))
+	require.NoError(t, x.Rewind(t.Context(), 101))
+	assert.Empty(t, x.rows(`SELECT pool_id FROM v_pools`))
+}
+
+func TestLiquidityAddedDuringASurveyCallsForAnother(t *testing.T) {
+	x := newIndex(t)
+	x.advance(0, 1, created(ethPool, 1), created(hookedPool, 1))
+	due, err := x.SurveysDue(t.Context(), 10)
+	require.NoError(t, err)
+	x.advance(2, 2, change(ethPool, 2, 5))
+	require.NoError(t, x.SaveSurveys(t.Context(), due))
+
+	due, err = x.SurveysDue(t.Context(), 10)
+	require.NoError(t, err)
+	require.Len(t, due, 1)
+	assert.Equal(t, ethPool.ID(), due[0].PoolID)
+}
+
 func TestRollupsOutliveRawSwapsAndAreNotCountedTwice(t *testing.T) {
 	x := newIndex(t)
 	x.advance(0, 2*hour, append(early(), late()...)...)

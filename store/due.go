@@ -14,15 +14,10 @@ import (
 // UnknownPools lists pools that have logs but no key, and for which the given
 // number of look-ups have failed. The busiest come first.
 func (s *Store) UnknownPools(ctx context.Context, failedLookups, minSwaps, limit int) ([]common.Hash, error) {
-	names, err := list(ctx, s, column[string], `
+	return list(ctx, s, func(id *common.Hash) []any { return []any{hexHash{id}} }, `
 		SELECT p.pool_id FROM pools p INDEXED BY pools_by_block CROSS JOIN pool_totals n ON n.pool = p.id
 		WHERE p.created_block IS NULL AND p.currency0 IS NULL AND p.lookups = ? AND n.swaps >= ?
 		ORDER BY n.swaps DESC LIMIT ?`, failedLookups, minSwaps, limit)
-	ids := make([]common.Hash, len(names))
-	for i, name := range names {
-		ids[i] = common.HexToHash(name)
-	}
-	return ids, err
 }
 
 // CountLookups records one more look-up for each of these pools.
@@ -81,23 +76,24 @@ type Survey struct {
 	PoolID    common.Hash
 	Liquidity float64
 	Tick      int32
+
+	changes int64 // of liquidity, counted before the state was read
 }
 
 // SurveysDue lists pools whose depth has not been read, or may have changed.
 func (s *Store) SurveysDue(ctx context.Context, limit int) ([]Survey, error) {
-	names, err := list(ctx, s, column[string], `SELECT pool_id FROM pools WHERE stale ORDER BY id LIMIT ?`, limit)
-	surveys := make([]Survey, len(names))
-	for i, name := range names {
-		surveys[i].PoolID = common.HexToHash(name)
-	}
-	return surveys, err
+	return list(ctx, s, func(v *Survey) []any { return []any{hexHash{&v.PoolID}, &v.changes} }, `
+		SELECT pool_id, coalesce((SELECT changes FROM pool_totals WHERE pool = id), 0) FROM pools WHERE stale ORDER BY id LIMIT ?`, limit)
 }
 
-// SaveSurveys stores the depth of pools.
+// SaveSurveys stores the depth of pools. One whose liquidity has changed since
+// SurveysDue listed it stays due.
 func (s *Store) SaveSurveys(ctx context.Context, surveys []Survey) error {
 	return s.update(ctx, "store pool depths", func(t *txn) {
 		for _, survey := range surveys {
-			t.exec(`UPDATE pools SET liquidity = ?, tick = ?, stale = 0 WHERE pool_id = ?`, survey.Liquidity, survey.Tick, survey.PoolID.Hex())
+			t.exec(`
+				UPDATE pools SET liquidity = ?, tick = ?, stale = coalesce((SELECT changes FROM pool_totals WHERE pool = id), 0) != ?
+				WHERE pool_id = ? AND currency0 IS NOT NULL`, survey.Liquidity, survey.Tick, survey.changes, survey.PoolID.Hex())
 		}
 	})
 }

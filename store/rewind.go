@@ -82,7 +82,21 @@ func (w *writer) dropHoursFrom(fork uint64) {
 	w.exec(`UPDATE hours SET dirty = 1 WHERE hour >= ?`, hour)
 	w.exec(`DELETE FROM swaps WHERE block >= ?`, undone.From)
 	w.replaceChanges(undone, nil)
+	w.uncountChangesOfPoolsFrom(undone.From)
 	for _, stream := range []Stream{Swaps, Rollups, Provisional} {
 		w.covered[stream] = w.covered[stream].Without(undone)
+	}
+}
+
+// uncountChangesOfPoolsFrom clears the liquidity counts of the pools created from
+// a block on. An older pool keeps those of its changes that have aged out, since
+// nothing records their blocks.
+func (w *writer) uncountChangesOfPoolsFrom(block uint64) {
+	type counted struct{ pool, changes, adds, removals int64 }
+	for _, row := range rowsOf(w.txn, func(c *counted) []any { return []any{&c.pool, &c.changes, &c.adds, &c.removals} }, `
+		SELECT n.pool, n.changes, n.adds, n.removals FROM pools p CROSS JOIN pool_totals n ON n.pool = p.id
+		WHERE p.created_block >= ?`, block) {
+		totals := w.rollup.totalsOf(row.pool)
+		totals.changes, totals.adds, totals.removals = -row.changes, -row.adds, -row.removals
 	}
 }

@@ -67,6 +67,15 @@ func (a hexAddress) Scan(src any) error {
 	return nil
 }
 
+// hexHash scans a hash that is stored as text.
+type hexHash struct{ *common.Hash }
+
+func (h hexHash) Scan(src any) error {
+	s, _ := src.(string)
+	*h.Hash = common.HexToHash(s)
+	return nil
+}
+
 // txn is a write transaction that keeps its statements prepared and remembers
 // its first error, so that a run of statements needs one check at the end.
 // After an error every method does nothing and returns zero.

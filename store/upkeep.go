@@ -94,7 +94,8 @@ func (s *Store) TruncateWAL(ctx context.Context) error {
 	}
 	s.writeMu.Lock()
 	defer s.writeMu.Unlock()
-	_, err := s.writer.ExecContext(context.WithoutCancel(ctx),
-		`PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 30000`)
-	return err
+	ctx = context.WithoutCancel(ctx)
+	_, err := s.writer.ExecContext(ctx, `PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)`)
+	_, restoreErr := s.writer.ExecContext(ctx, `PRAGMA busy_timeout = 30000`) // also after a full disk
+	return errors.Join(err, restoreErr)
 }
