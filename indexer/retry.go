@@ -20,11 +20,10 @@ const (
 )
 
 const (
-	// Once gives up after maxFailures in a row that span minPatience, or after
-	// fewer that span maxPatience, if the index got no further meanwhile.
-	maxFailures = 4
-	minPatience = 30 * time.Second
-	maxPatience = 2 * time.Minute
+	// Once gives up when failures have kept the index from getting further for
+	// this long. At a scaled pace it still tries minTries times.
+	patience = 30 * time.Second
+	minTries = 4
 
 	maxPause = 30 * time.Second
 )
@@ -55,7 +54,7 @@ func (x *Indexer) persist(ctx context.Context, m mode, name string, step func(co
 			if x.hopeless(stuck) {
 				return err
 			}
-			longest = x.scaled(minPatience) / 10
+			longest = x.scaled(patience) / 10
 		}
 		x.fault(name, err)
 		pause(ctx, min(x.opts.Poll<<min(stuck.failures-1, 10), longest))
@@ -93,7 +92,7 @@ func (s *streak) add(at map[store.Stream]uint64) {
 func (x *Indexer) hopeless(s streak) bool {
 	answered := slices.ContainsFunc(x.client.Stats(), func(e chain.EndpointStats) bool { return e.Requests > e.Errors })
 	lasted := time.Since(s.since)
-	return lasted > maxPatience || s.failures >= maxFailures && (!answered || lasted > x.scaled(minPatience))
+	return lasted > patience || s.failures >= minTries && (!answered || lasted > x.scaled(patience))
 }
 
 func (x *Indexer) fault(step string, err error) {

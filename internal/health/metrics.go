@@ -72,20 +72,12 @@ func (c collector) collectIndex(m metrics) {
 	}
 }
 
-// collectEndpoints adds up endpoints on one host, which share a name.
 func (c collector) collectEndpoints(m metrics) {
-	byName := map[string]chain.EndpointStats{}
 	for _, e := range c.Client.Stats() {
-		sum := byName[e.Name]
-		byName[e.Name] = chain.EndpointStats{
-			Requests: sum.Requests + e.Requests, Calls: sum.Calls + e.Calls, Errors: sum.Errors + e.Errors, Throttles: sum.Throttles + e.Throttles,
-		}
-	}
-	for name, e := range byName {
-		m.counter("rpc_requests_total", "HTTP requests to an endpoint.", e.Requests, "endpoint", name)
-		m.counter("rpc_calls_total", "JSON-RPC calls inside those requests.", e.Calls, "endpoint", name)
-		m.counter("rpc_errors_total", "Failed requests, throttles aside.", e.Errors, "endpoint", name)
-		m.counter("rpc_throttles_total", "Requests refused for their rate.", e.Throttles, "endpoint", name)
+		m.counter("rpc_requests_total", "HTTP requests to an endpoint.", e.Requests, "endpoint", e.Name)
+		m.counter("rpc_calls_total", "JSON-RPC calls inside those requests.", e.Calls, "endpoint", e.Name)
+		m.counter("rpc_errors_total", "Failed requests, throttles aside.", e.Errors, "endpoint", e.Name)
+		m.counter("rpc_throttles_total", "Requests refused for their rate.", e.Throttles, "endpoint", e.Name)
 	}
 }
 
