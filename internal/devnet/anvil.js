@@ -8,4 +8,4 @@ const stop = () => child.kill("SIGKILL");
 
 child.on("exit", (code) => process.exit(code ?? 0));
 process.stdin.on("close", stop).resume();
-process.on("SIGINT", stop).on("SIGTERM", stop);
+process.on("SIGINT", stop).on("SIGTERM", stop).on("SIGHUP", stop);
