@@ -243,4 +243,13 @@ func (d *desk) spentToday() float64 {
 	return used.Spent.Float()
 }
 
+func (d *desk) lastRefusedRule() string {
+	ledger, err := policy.OpenLedger(d.ledger)
+	require.NoError(d.t, err)
+	refusals, err := ledger.Decisions(d.t.Context(), policy.Refused, 1)
+	require.NoError(d.t, err)
+	require.Len(d.t, refusals, 1)
+	return refusals[0].Rules[0].Rule
+}
+
 func (d *desk) intercept(handle sendHandler) { d.onSend.Store(&handle) }

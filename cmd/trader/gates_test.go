@@ -83,6 +83,7 @@ func eligibility(t *testing.T, d *desk) {
 	for _, buy := range []args{swap("10", "USDG", "nvda"), confirmed(swap("10", "USDG", d.Tokens["NVDA"].Address.Hex())), swap("500", "USDG", "NVDA")} {
 		assert.Equal(t, "not_eligible", a.blocked(swapTool, buy).Code)
 	}
+	assert.Equal(t, "Eligibility", d.lastRefusedRule())
 	assert.Equal(t, "no_route", a.blocked(swapTool, swap("10", "USDG", meme)).Code)
 	assert.Contains(t, a.blocked(swapTool, swap("10", "USDG", "MEME")).Error, "ticker of a genuine Stock Token")
 	assert.Equal(t, "success", a.execute(swapTool, swap("0.1", "NVDA", "USDG")).Status, "selling needs no acknowledgement")
@@ -121,6 +122,7 @@ func confirmation(t *testing.T, d *desk) {
 	a.Call("get_swap_quote", trade, nil)
 	assert.Equal(t, "preview_required", a.blocked(swapTool, confirmed(trade)).Code)
 	assert.Equal(t, "preview_required", a.blocked(swapTool, confirmed(trade)).Code, "a blocked confirmation is no preview")
+	assert.Equal(t, "Confirm", d.lastRefusedRule())
 
 	untouched := d.state()
 	assert.False(t, a.call(swapTool, with(trade, "confirm", false)).Confirmed)

@@ -1,6 +1,7 @@
 package signer
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/big"
@@ -34,6 +35,14 @@ func (c Config) checkEligibility(bought erc20.Token) error {
 	}
 	return tools.Errorf(codeIneligible, "%s is a Stock Token, a security that may not be offered to US persons and is limited in "+
 		"Canada, the UK and Switzerland. It can be bought only if the operator affirms eligibility with %s=1", bought.Symbol, envEligibility)
+}
+
+// block puts a gate's refusal in the audit log, beside the policy's, and returns it.
+func (t *Trader) block(ctx context.Context, kind policy.Kind, request, gate string, refusal error) error {
+	entry := policy.Entry{Kind: kind, Policy: t.market.Policy.Name, Wallet: t.Address().Hex(), Summary: request}
+	// The refusal stands even if the ledger cannot be written, and then every trade says so.
+	_ = t.market.Ledger.Log(ctx, entry, policy.Refused, []policy.Rule{policy.Verdict(gate, false, refusal.Error())})
+	return refusal
 }
 
 // caps are the limits of this process. Spends are added only during the

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/internal/units"
@@ -59,11 +60,13 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 	if err != nil {
 		return result, err
 	}
+	request := fmt.Sprintf("swap %s %s for %s within %d bps", s.Amount, s.TokenIn, s.TokenOut, *s.SlippageBps)
 	if err := t.config.checkEligibility(s.out); err != nil {
-		return result, err
+		return result, t.block(ctx, policy.KindSwap, request, "Eligibility", err)
 	}
 	result.SwapTerms, result.Outcome, err = run(ctx, t, order[SwapTerms]{
-		request: fmt.Sprintf("swap %s %s for %s within %d bps", s.Amount, s.TokenIn, s.TokenOut, *s.SlippageBps),
+		kind:    policy.KindSwap,
+		request: request,
 		preview: func(ctx context.Context) (SwapTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.Preview(ctx, s.Order)
 			if err != nil {
@@ -82,7 +85,7 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 		},
 	}, input.Confirm)
 	if errors.Is(err, trade.ErrPriceMoved) {
-		return result, tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err)
+		err = t.block(ctx, policy.KindSwap, request, "Confirm", tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err))
 	}
 	return result, err
 }

@@ -55,6 +55,7 @@ func (t *Trader) Address() common.Address { return t.wallet.address }
 
 // order is a swap or a transfer, whose terms as shown to the caller are a T.
 type order[T any] struct {
+	kind policy.Kind
 	// request is the same for two calls exactly when their arguments mean the same.
 	request string
 	// preview runs every rule, spends nothing, and returns the least that would arrive.
@@ -99,8 +100,8 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 		done, err = pay(ctx, t, turn, o, minimum)
 	default:
 		if _, _, err = o.preview(ctx); err == nil { // an earlier gate gives the better reason
-			err = tools.Errorf(codeNoPreview, "nothing was sent: confirm needs a preview of the same arguments from the last two minutes, "+
-				"and each preview serves once. Call again without confirm")
+			err = t.block(ctx, o.kind, o.request, "Confirm", tools.Errorf(codeNoPreview, "nothing was sent: confirm needs a preview "+
+				"of the same arguments from the last two minutes, and each preview serves once. Call again without confirm"))
 		}
 	}
 	if err != nil {

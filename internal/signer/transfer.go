@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/internal/trade"
@@ -33,6 +34,7 @@ func (t *Trader) Transfer(ctx context.Context, input TransferInput) (result Tran
 		}
 	}
 	result.TransferTerms, result.Outcome, err = run(ctx, t, order[TransferTerms]{
+		kind:    policy.KindTransfer,
 		request: fmt.Sprintf("transfer %s USDG to %s", o.Amount, o.To),
 		preview: func(ctx context.Context) (TransferTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.PreviewTransfer(ctx, o)
