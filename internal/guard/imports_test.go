@@ -16,6 +16,7 @@ import (
 // its own room: a name here, with the folders under it.
 var rows = [][]string{
 	{"cmd/indexer", "cmd/mcp", "cmd/trader"},
+	{"internal/mcpcmd"},
 	{"internal/server", "internal/explorer", "internal/signer", "internal/doctor"},
 	{"internal/tools", "internal/app", "internal/health", "internal/report"},
 	{"indexer", "internal/trade", "internal/payments"},
