@@ -110,11 +110,11 @@ func (x index) apply(batches ...*store.Batch) {
 }
 
 // rows runs a query as a researcher would, and spells each row as one line.
-func (x index) rows(query string, args ...any) (lines []string) {
+func (x index) rows(query string) (lines []string) {
 	db, err := sql.Open("sqlite", x.Path())
 	require.NoError(x.t, err)
 	defer db.Close()
-	rows, err := db.Query(query, args...)
+	rows, err := db.Query(query)
 	require.NoError(x.t, err)
 	defer rows.Close()
 	columns, _ := rows.Columns()
