@@ -142,7 +142,7 @@ func (p *poolProbe) describe(found findings) string {
 	var parts []string
 	if found.gapBps > 0 {
 		sold, _ := p.currencies(found.gapAt)
-		parts = append(parts, fmt.Sprintf("selling %s units of %s gave %d bps less in a transaction than in a bare call", found.gapAt.Amount, sold, found.gapBps))
+		parts = append(parts, fmt.Sprintf("selling %s (%s in its smallest unit) gave %d bps less in a transaction than in a bare call", sold, found.gapAt.Amount, found.gapBps))
 	}
 	if found.blocked != nil {
 		_, bought := p.currencies(*found.blocked)
