@@ -67,8 +67,10 @@ func Open(ctx context.Context, c *chain.Client, contracts *chain.Contracts, orig
 		return nil, err
 	}
 	// Geth shows a base fee of zero to a call that has no gas price, so ask for one beside it.
+	// That goes first: a node works through a batch in order, and on Nitro the base fee can
+	// drop by more than the headroom while the survey runs.
 	price := chain.GasPrice(s.GasPrice)
-	if err := c.Batch(ctx, job.Call, price); err != nil {
+	if err := c.Batch(ctx, price, job.Call); err != nil {
 		return nil, err
 	}
 	if price.Err != nil {
@@ -105,7 +107,7 @@ func Open(ctx context.Context, c *chain.Client, contracts *chain.Contracts, orig
 }
 
 // WithHeadroom raises a gas price a little, since a node refuses a call below its
-// block's base fee, and the price may have been read a few blocks later.
+// block's base fee, and the price may have been read at another block.
 func WithHeadroom(price *big.Int) *big.Int {
 	return new(big.Int).Add(price, new(big.Int).Rsh(price, 4))
 }
