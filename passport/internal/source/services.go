@@ -50,7 +50,8 @@ func parseSourcify(status int, body []byte, codehash common.Hash) (Answer, bool)
 	if status != http.StatusOK {
 		return Answer{}, false
 	}
-	if isOtherCode(contract.RuntimeBytecode.OnchainBytecode, codehash) {
+	// A match of the creation code alone vouches for nothing: a constructor may return any code.
+	if contract.RuntimeMatch == "" || isOtherCode(contract.RuntimeBytecode.OnchainBytecode, codehash) {
 		return Answer{Status: None}, true
 	}
 	answer := Answer{Status: Partial, Name: contract.Compilation.Name, Functions: mutators(contract.ABI)}

@@ -71,6 +71,7 @@ func TestFind(t *testing.T) {
 		sourcify, blockscout reply
 		want                 string
 	}{
+		"only the creation code matches":  {reply{200, `{"match":"exact_match","runtimeMatch":null}`}, reply{}, "none"},
 		"only the creation code is exact": {reply{200, `{"match":"exact_match","runtimeMatch":"match"}`}, reply{}, "partial Sourcify"},
 		"not verified":                    {reply{404, notVerified}, reply{}, "none"},
 		"other code was verified":         {reply{200, strings.Replace(verified, "0x6000", "0x6001", 1)}, reply{}, "none"},
