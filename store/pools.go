@@ -72,7 +72,7 @@ func (s *Store) Pools(ctx context.Context, f PoolFilter) (pools []Pool, total in
 		pools, err = list(ctx, s, (*Pool).fields, `
 			SELECT `+poolColumns+` FROM (
 				SELECT p.id, n.swaps FROM pools p LEFT JOIN pool_totals n ON n.pool = p.id WHERE `+q.where+`
-				ORDER BY coalesce(n.swaps, 0) DESC, p.created_block DESC, p.pool_id LIMIT ?3
+				ORDER BY coalesce(n.swaps, 0) DESC, p.created_block DESC, p.id DESC LIMIT ?3
 			) CROSS JOIN pools p USING (id)`, args...)
 		return pools, q.total, err
 	}
