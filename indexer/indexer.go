@@ -32,7 +32,7 @@ const (
 	MinHistory = 30 * time.Minute
 
 	// defaultPoll leaves the jobs room under five calls a second: a poll takes three.
-	defaultPoll = 750 * time.Millisecond
+	defaultPoll = 800 * time.Millisecond
 )
 
 // Options configure an Indexer. The zero value indexes without passports.

@@ -29,7 +29,7 @@ func (x *Indexer) jobs() []Job {
 		{"tokens", 5 * time.Second, x.readTokens},
 		{"ranks", time.Second, x.rank},
 		{"v3 pools", 10 * time.Second, x.findV3Pools},
-		{"pool depths", 15 * time.Second, x.surveyPools},
+		{"pool depths", 30 * time.Second, x.surveyPools},
 		{"hook ages", 5 * time.Second, x.dateHooks},
 		{"traders", time.Minute, x.sampleTraders},
 	}
