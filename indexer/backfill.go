@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -72,7 +73,7 @@ func (x *Indexer) fillGaps(ctx context.Context, stream store.Stream) (done bool,
 		return err == nil, err
 	}
 
-	batches := make(chan *store.Batch, readers[stream])
+	batches := make(chan *ingest.Batch, readers[stream])
 	group, ctx := errgroup.WithContext(ctx)
 	var readErr error
 	group.Go(func() error {
@@ -92,7 +93,7 @@ func (x *Indexer) fillGaps(ctx context.Context, stream store.Stream) (done bool,
 // serve do not hold up those before them. It cannot know how many they are, so it
 // skips an eighth of the gap, then a quarter and a half, and leaves that to the
 // next pass.
-func readGaps(ctx context.Context, s source, gaps store.Ranges, head uint64, workers int, out chan<- *store.Batch) (first error) {
+func readGaps(ctx context.Context, s source, gaps store.Ranges, head uint64, workers int, out chan<- *ingest.Batch) (first error) {
 	for share := uint64(8); len(gaps) > 0 && share > 0 && ctx.Err() == nil; {
 		gap := gaps[len(gaps)-1]
 		gaps = gaps[:len(gaps)-1]
@@ -109,7 +110,7 @@ func readGaps(ctx context.Context, s source, gaps store.Ranges, head uint64, wor
 
 // readGap reads the parts of a gap side by side, newest first, until one fails.
 // It then returns the newest block that this part still lacked.
-func readGap(ctx context.Context, s source, gap store.Range, head uint64, workers int, out chan<- *store.Batch) (uint64, error) {
+func readGap(ctx context.Context, s source, gap store.Range, head uint64, workers int, out chan<- *ingest.Batch) (uint64, error) {
 	var group errgroup.Group
 	group.SetLimit(workers)
 	var failedAt atomic.Pointer[uint64]
@@ -121,7 +122,7 @@ func readGap(ctx context.Context, s source, gap store.Range, head uint64, worker
 				return nil // it failed while this part waited for its turn
 			}
 			next := part.To
-			err := s.each(ctx, part, head, func(b *store.Batch) error {
+			err := s.each(ctx, part, head, func(b *ingest.Batch) error {
 				select {
 				case out <- b:
 					next = b.From - 1
@@ -143,9 +144,9 @@ func readGap(ctx context.Context, s source, gap store.Range, head uint64, worker
 }
 
 // commitAll writes batches as they come, joining those that are waiting.
-func (x *Indexer) commitAll(ctx context.Context, on *branch, batches <-chan *store.Batch) error {
+func (x *Indexer) commitAll(ctx context.Context, on *branch, batches <-chan *ingest.Batch) error {
 	for b := range batches {
-		joined := []*store.Batch{b}
+		joined := []*ingest.Batch{b}
 		for logs := logCount(b); logs < logsPerCommit && len(batches) > 0; logs += logCount(b) {
 			b = <-batches
 			joined = append(joined, b)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/indexer/internal/clock"
-	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/internal/ingest"
 )
 
 const (
@@ -48,7 +48,7 @@ func (x *Indexer) write(from *branch, change func() error) error {
 	return change()
 }
 
-func (x *Indexer) commit(ctx context.Context, from *branch, batches ...*store.Batch) error {
+func (x *Indexer) commit(ctx context.Context, from *branch, batches ...*ingest.Batch) error {
 	return x.write(from, func() error {
 		if err := x.store.Apply(ctx, batches...); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -107,7 +108,7 @@ const (
 	handfulShare = 0.9
 )
 
-var sampleRule = store.SampleRule{Pools: 50, MinSwaps: 30, Size: 48, MaxAge: 6 * 3600}
+var sampleRule = ingest.SampleRule{Pools: 50, MinSwaps: 30, Size: 48, MaxAge: 6 * 3600}
 
 // sampleTraders looks up who sent some of a busy pool's swaps. A log names only
 // the router.
@@ -124,7 +125,7 @@ func (x *Indexer) sampleTraders(ctx context.Context) (bool, error) {
 	if err := x.background.Batch(ctx, calls...); err != nil {
 		return false, err
 	}
-	var answered []store.SampledSwap
+	var answered []ingest.SampledSwap
 	for i, call := range calls {
 		if call.Err == nil {
 			answered = append(answered, sample.Swaps[i])
@@ -139,7 +140,7 @@ func (x *Indexer) sampleTraders(ctx context.Context) (bool, error) {
 	return true, x.write(on, func() error { return x.store.SaveSample(ctx, sample) })
 }
 
-func fewAccounts(swaps []store.SampledSwap) bool {
+func fewAccounts(swaps []ingest.SampledSwap) bool {
 	byAccount := map[common.Address]int{}
 	for _, swap := range swaps {
 		byAccount[swap.Account]++

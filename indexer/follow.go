@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -81,7 +82,7 @@ func (x *Indexer) step(ctx context.Context) error {
 		x.tail.lastAdvance.Store(time.Now().UnixNano())
 	}
 	for _, r := range slices.Backward(young(status, head.Number).Without(status.Coverage[store.Provisional]...)) {
-		err := x.source(on, store.Provisional).each(ctx, r, head.Number, func(b *store.Batch) error {
+		err := x.source(on, store.Provisional).each(ctx, r, head.Number, func(b *ingest.Batch) error {
 			b.Head, advance = advance, nil
 			return x.commit(ctx, on, b)
 		})
@@ -91,7 +92,7 @@ func (x *Indexer) step(ctx context.Context) error {
 	}
 	switch {
 	case advance != nil:
-		return x.commit(ctx, on, &store.Batch{Head: advance})
+		return x.commit(ctx, on, &ingest.Batch{Head: advance})
 	case status.Lag() >= 2*time.Second:
 		return x.store.Touch(ctx)
 	}

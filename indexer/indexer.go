@@ -20,6 +20,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer/internal/lookup"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )
@@ -59,7 +60,7 @@ type Indexer struct {
 	// client follows the head. background does all else, and gives way to it.
 	client, background *chain.Client
 	profile            *chain.Profile
-	store              *store.Store
+	store              ingest.Index
 	lookup             lookup.Chain
 	opts               Options
 	log                *slog.Logger
@@ -78,7 +79,7 @@ func New(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) (*Inde
 		return nil, fmt.Errorf("a history of %s is too short: the least is %s", opts.History, MinHistory)
 	}
 	opts.Poll = cmp.Or(opts.Poll, defaultPoll)
-	x := &Indexer{client: c, background: c.Background(), profile: p, store: s, opts: opts}
+	x := &Indexer{client: c, background: c.Background(), profile: p, store: ingest.Into(s), opts: opts}
 	x.log = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	x.lookup = lookup.Chain{Client: x.background, Contracts: p.Contracts}
 	x.current.Store(x.newBranch())

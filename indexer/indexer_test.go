@@ -17,6 +17,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -204,9 +205,9 @@ func TestAReaderDoesNotHoldTheIndexerUp(t *testing.T) {
 	require.NoError(t, tx.QueryRow(`SELECT count(*) FROM v_swaps`).Scan(&swaps))
 
 	assert.Equal(t, r.trueSwaps(0), r.once().storedSwaps())
-	require.NoError(t, r.index.TruncateWAL(t.Context()))
+	require.NoError(t, ingest.Into(r.index).TruncateWAL(t.Context()))
 	assert.Positive(t, r.index.WALSize(), "the reader still needs it")
 	require.NoError(t, tx.Rollback())
-	require.NoError(t, r.index.TruncateWAL(t.Context()))
+	require.NoError(t, ingest.Into(r.index).TruncateWAL(t.Context()))
 	assert.Zero(t, r.index.WALSize())
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -18,7 +19,7 @@ const (
 
 // findKeys asks the PositionManager about pools that have logs but no key.
 func (x *Indexer) findKeys(ctx context.Context) (bool, error) {
-	return x.identify(ctx, 0, 0, keysPerCall, func(ids []common.Hash) ([]store.NewPool, error) { return x.lookup.Keys(ctx, ids) })
+	return x.identify(ctx, 0, 0, keysPerCall, func(ids []common.Hash) ([]ingest.NewPool, error) { return x.lookup.Keys(ctx, ids) })
 }
 
 // searchPool looks for the Initialize log of one pool that the PositionManager
@@ -40,7 +41,7 @@ func (x *Indexer) searchBusiestPools(ctx context.Context) (more bool, err error)
 }
 
 func (x *Indexer) search(ctx context.Context, minSwaps int) (bool, error) {
-	return x.identify(ctx, 1, minSwaps, 1, func(ids []common.Hash) ([]store.NewPool, error) {
+	return x.identify(ctx, 1, minSwaps, 1, func(ids []common.Hash) ([]ingest.NewPool, error) {
 		status, err := x.store.Status(ctx)
 		if err != nil {
 			return nil, err
@@ -52,7 +53,7 @@ func (x *Indexer) search(ctx context.Context, minSwaps int) (bool, error) {
 // identify tries one way of finding keys on the pools for which the ways before
 // it have failed. A way that cannot work on this chain must not block the next,
 // so an error counts as a try.
-func (x *Indexer) identify(ctx context.Context, way, minSwaps, limit int, find func([]common.Hash) ([]store.NewPool, error)) (bool, error) {
+func (x *Indexer) identify(ctx context.Context, way, minSwaps, limit int, find func([]common.Hash) ([]ingest.NewPool, error)) (bool, error) {
 	on := x.current.Load()
 	ids, err := x.store.UnknownPools(ctx, way, minSwaps, limit)
 	if err != nil || len(ids) == 0 {

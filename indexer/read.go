@@ -8,6 +8,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer/internal/clock"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -48,7 +49,7 @@ func (x *Indexer) settling(on *branch) source {
 }
 
 // each reads a range one reply at a time, newest first.
-func (s source) each(ctx context.Context, r store.Range, head uint64, use func(*store.Batch) error) error {
+func (s source) each(ctx context.Context, r store.Range, head uint64, use func(*ingest.Batch) error) error {
 	for {
 		b, err := s.newest(ctx, r, head)
 		if err != nil {
@@ -62,9 +63,9 @@ func (s source) each(ctx context.Context, r store.Range, head uint64, use func(*
 }
 
 // newest reads as much of the end of a range as one reply holds.
-func (s source) newest(ctx context.Context, r store.Range, head uint64) (*store.Batch, error) {
+func (s source) newest(ctx context.Context, r store.Range, head uint64) (*ingest.Batch, error) {
 	page, err := s.client.Logs(ctx, s.filter, r.From, r.To)
-	var b *store.Batch
+	var b *ingest.Batch
 	if err == nil {
 		b, err = s.decode(ctx, page, head)
 	}
@@ -74,7 +75,7 @@ func (s source) newest(ctx context.Context, r store.Range, head uint64) (*store.
 	return b, nil
 }
 
-func (s source) decode(ctx context.Context, page chain.Page, head uint64) (*store.Batch, error) {
+func (s source) decode(ctx context.Context, page chain.Page, head uint64) (*ingest.Batch, error) {
 	var timed []uint64
 	for i := range page.Logs {
 		if log := &page.Logs[i]; log.Topics[0] == uniswap.TopicSwap || log.Topics[0] == uniswap.TopicModifyLiquidity {
@@ -86,7 +87,7 @@ func (s source) decode(ctx context.Context, page chain.Page, head uint64) (*stor
 		return nil, err
 	}
 
-	b := &store.Batch{Range: store.Range{From: page.From, To: page.To}, Streams: s.streams, Swaps: make([]store.Swap, 0, len(timed))}
+	b := &ingest.Batch{Range: store.Range{From: page.From, To: page.To}, Streams: s.streams, Swaps: make([]ingest.Swap, 0, len(timed))}
 	for i := range page.Logs {
 		if err := appendLog(b, &page.Logs[i], times); err != nil {
 			return nil, err
@@ -97,31 +98,31 @@ func (s source) decode(ctx context.Context, page chain.Page, head uint64) (*stor
 
 // appendLog adds a log to a batch. times are those of the swaps and liquidity
 // changes, in order.
-func appendLog(b *store.Batch, log *chain.Log, times []uint64) error {
+func appendLog(b *ingest.Batch, log *chain.Log, times []uint64) error {
 	if n := len(b.Blocks); n == 0 || b.Blocks[n-1].Number != log.Block {
-		b.Blocks = append(b.Blocks, store.BlockID{Number: log.Block, Hash: log.BlockHash})
+		b.Blocks = append(b.Blocks, ingest.BlockID{Number: log.Block, Hash: log.BlockHash})
 	}
-	origin := func() store.Origin {
-		return store.Origin{Block: log.Block, Index: log.Index, TxHash: log.TxHash, Time: times[len(b.Swaps)+len(b.Changes)]}
+	origin := func() ingest.Origin {
+		return ingest.Origin{Block: log.Block, Index: log.Index, TxHash: log.TxHash, Time: times[len(b.Swaps)+len(b.Changes)]}
 	}
 	switch log.Topics[0] {
 	case uniswap.TopicSwap:
 		swap, err := uniswap.ParseSwap(log)
-		b.Swaps = append(b.Swaps, store.Swap{Origin: origin(), Swap: swap})
+		b.Swaps = append(b.Swaps, ingest.Swap{Origin: origin(), Swap: swap})
 		return err
 	case uniswap.TopicModifyLiquidity:
 		change, err := uniswap.ParseModifyLiquidity(log)
-		b.Changes = append(b.Changes, store.LiquidityChange{Origin: origin(), ModifyLiquidity: change})
+		b.Changes = append(b.Changes, ingest.LiquidityChange{Origin: origin(), ModifyLiquidity: change})
 		return err
 	case uniswap.TopicInitialize:
 		pool, err := uniswap.ParseInitialize(log)
-		b.Pools = append(b.Pools, store.NewPool{Pool: pool, Block: log.Block})
+		b.Pools = append(b.Pools, ingest.NewPool{Pool: pool, Block: log.Block})
 		return err
 	default:
 		pool, err := uniswap.ParsePoolCreated(log)
-		b.Pools = append(b.Pools, store.NewPool{Pool: pool, Block: log.Block})
+		b.Pools = append(b.Pools, ingest.NewPool{Pool: pool, Block: log.Block})
 		return err
 	}
 }
 
-func logCount(b *store.Batch) int { return len(b.Pools) + len(b.Swaps) + len(b.Changes) }
+func logCount(b *ingest.Batch) int { return len(b.Pools) + len(b.Swaps) + len(b.Changes) }

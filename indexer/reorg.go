@@ -7,6 +7,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer/internal/clock"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -53,7 +54,7 @@ func (x *Indexer) checkShorter(ctx context.Context, on *branch, head chain.Heade
 }
 
 // check rolls the index back if one of these blocks is no longer on the chain.
-func (x *Indexer) check(ctx context.Context, on *branch, blocks ...store.BlockID) error {
+func (x *Indexer) check(ctx context.Context, on *branch, blocks ...ingest.BlockID) error {
 	for _, block := range blocks {
 		var header chain.Header
 		if err := x.client.Do(ctx, chain.HeaderAt(block.Number, &header)); err != nil {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -69,7 +70,7 @@ func (x *Indexer) reread(ctx context.Context, refresh store.Range) error {
 	}
 	tail := status.Coverage[store.Provisional]
 	recent := tail.Within(firstProvisional(status, status.HeadBlock), status.HeadBlock)
-	replace := func(b *store.Batch) error {
+	replace := func(b *ingest.Batch) error {
 		if err := x.checkWitnesses(ctx, on, b); err != nil {
 			return err
 		}
@@ -90,7 +91,7 @@ func (x *Indexer) reread(ctx context.Context, refresh store.Range) error {
 
 // checkWitnesses refuses a batch that lacks a block whose logs the index holds.
 // Either the chain has lost that block, or the node that answered never had it.
-func (x *Indexer) checkWitnesses(ctx context.Context, on *branch, b *store.Batch) error {
+func (x *Indexer) checkWitnesses(ctx context.Context, on *branch, b *ingest.Batch) error {
 	witnesses, err := x.store.Witnesses(ctx, b.Range)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -34,7 +35,7 @@ func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, r
 		s := x.source(on, stream)
 		s.client, s.filter.Provisional = x.background, false
 		for _, r := range slices.Backward(status.Coverage[stream].Within(within.From, within.To)) {
-			err := s.each(ctx, r, max(r.To, status.HeadBlock), func(b *store.Batch) error {
+			err := s.each(ctx, r, max(r.To, status.HeadBlock), func(b *ingest.Batch) error {
 				d, differs, err := x.compare(ctx, stream, b)
 				if err != nil || !differs {
 					return err
@@ -59,7 +60,7 @@ func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, r
 	return nil
 }
 
-func (x *Indexer) compare(ctx context.Context, stream store.Stream, b *store.Batch) (d Difference, differs bool, err error) {
+func (x *Indexer) compare(ctx context.Context, stream store.Stream, b *ingest.Batch) (d Difference, differs bool, err error) {
 	mismatches, err := x.store.Compare(ctx, b)
 	if err != nil || len(mismatches) == 0 {
 		return d, false, err
@@ -70,7 +71,7 @@ func (x *Indexer) compare(ctx context.Context, stream store.Stream, b *store.Bat
 		return d, false, err
 	}
 	kept := slices.Concat(status.Coverage[stream], status.Coverage[store.Swaps])
-	mismatches = slices.DeleteFunc(mismatches, func(m store.Mismatch) bool { return len(kept.Within(m.Block, m.Block)) == 0 })
+	mismatches = slices.DeleteFunc(mismatches, func(m ingest.Mismatch) bool { return len(kept.Within(m.Block, m.Block)) == 0 })
 	if len(mismatches) == 0 {
 		return d, false, nil
 	}

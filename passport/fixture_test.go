@@ -14,7 +14,9 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/devnet"
 	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -68,16 +70,16 @@ func zooNames(t *testing.T) []string {
 // index adds pools, and returns the block that the index takes for their creation.
 func (w *world) index(pools ...uniswap.Pool) uint64 {
 	w.blocks++
-	batch := &store.Batch{Range: store.Range{From: w.blocks, To: w.blocks}, Streams: []store.Stream{store.V4Pools}}
+	batch := &ingest.Batch{Range: store.Range{From: w.blocks, To: w.blocks}, Streams: []store.Stream{store.V4Pools}}
 	for _, pool := range pools {
-		batch.Pools = append(batch.Pools, store.NewPool{Pool: pool, Block: w.blocks})
+		batch.Pools = append(batch.Pools, ingest.NewPool{Pool: pool, Block: w.blocks})
 	}
-	require.NoError(w, w.store.Apply(w.Context(), batch))
+	require.NoError(w, ingest.Into(w.store).Apply(w.Context(), batch))
 	return w.blocks
 }
 
 func (w *world) date(block uint64, age time.Duration) {
-	require.NoError(w, w.store.SaveFirstTimes(w.Context(), map[uint64]uint64{block: w.head().Time - uint64(age.Seconds())}))
+	require.NoError(w, ingest.Into(w.store).SaveFirstTimes(w.Context(), map[uint64]uint64{block: w.head().Time - uint64(age.Seconds())}))
 }
 
 // addHook opens and indexes an old pool of ETH and ZOO.
@@ -199,7 +201,7 @@ func (w *world) events(address common.Address) []string {
 }
 
 func (w *world) alerts() (kinds []string) {
-	alerts, err := w.store.PendingAlerts(w.Context(), 100)
+	alerts, err := dossier.In(w.store).PendingAlerts(w.Context(), 100)
 	require.NoError(w, err)
 	for _, a := range alerts {
 		kinds = append(kinds, a.Kind)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/store"
 )
 
 const (
@@ -46,12 +46,12 @@ type hooklistEntry struct {
 	}
 }
 
-func parseHooklist(data []byte, chainID uint64) ([]store.Listing, error) {
+func parseHooklist(data []byte, chainID uint64) ([]dossier.Listing, error) {
 	entries, err := hooklistEntries(data)
 	if err != nil {
 		return nil, err
 	}
-	var listings []store.Listing
+	var listings []dossier.Listing
 	position := map[common.Address]int{}
 	for n, entry := range entries {
 		h := entry.Hook
@@ -69,7 +69,7 @@ func parseHooklist(data []byte, chainID uint64) ([]store.Listing, error) {
 		if err != nil {
 			return nil, fmt.Errorf("entry %d: %w", n+1, err)
 		}
-		listing := store.Listing{
+		listing := dossier.Listing{
 			Address: address, Name: text.Inert(h.Name, maxListedName),
 			Description: text.Inert(h.Description, maxDescription), AuditURL: webLink(h.AuditURL),
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
@@ -100,15 +101,15 @@ func TestClosedPoolEarnsNoTrustAndLosesNone(t *testing.T) {
 // trade indexes swaps of a pool at these fees, and ranks the hooks.
 func (w *world) trade(fees map[common.Hash][]uint32) {
 	head := w.head()
-	batch := &store.Batch{Range: store.Range{From: head.Number, To: head.Number}, Streams: []store.Stream{store.Swaps}, Head: &head}
+	batch := &ingest.Batch{Range: store.Range{From: head.Number, To: head.Number}, Streams: []store.Stream{store.Swaps}, Head: &head}
 	for pool, list := range fees {
 		for _, fee := range list {
-			origin := store.Origin{Block: head.Number, Index: uint32(len(batch.Swaps)), Time: head.Time}
-			batch.Swaps = append(batch.Swaps, store.Swap{Origin: origin, Swap: uniswap.Swap{PoolID: pool, Fee: fee}})
+			origin := ingest.Origin{Block: head.Number, Index: uint32(len(batch.Swaps)), Time: head.Time}
+			batch.Swaps = append(batch.Swaps, ingest.Swap{Origin: origin, Swap: uniswap.Swap{PoolID: pool, Fee: fee}})
 		}
 	}
-	require.NoError(w, w.store.Apply(w.Context(), batch))
-	require.NoError(w, w.store.Rank(w.Context()))
+	require.NoError(w, ingest.Into(w.store).Apply(w.Context(), batch))
+	require.NoError(w, ingest.Into(w.store).Rank(w.Context()))
 }
 
 func TestBusyHookIsProbedHourly(t *testing.T) {
@@ -178,8 +179,8 @@ func TestPinHistorySurvivesAReorg(t *testing.T) {
 	require.NoError(t, err)
 	w.after(2 * time.Hour)
 
-	require.NoError(t, w.store.Rewind(t.Context(), 1))
-	require.NoError(t, w.store.Prune(t.Context(), store.Range{To: w.head().Number}))
+	require.NoError(t, ingest.Into(w.store).Rewind(t.Context(), 1))
+	require.NoError(t, ingest.Into(w.store).Prune(t.Context(), store.Range{To: w.head().Number}))
 	require.Empty(t, w.column(`SELECT hook FROM v_hooks`))
 	w.date(w.index(hook.Pools...), 2*day)
 	w.run()

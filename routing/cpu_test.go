@@ -19,6 +19,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/devnet"
 	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -35,7 +36,7 @@ func BenchmarkQuoteCPU(b *testing.B) {
 	names := []string{"ETH", "USDG", "ETH", "USDG", "NVDA", "TSLA", "MEME"}
 	for _, pools := range []int{10_000, 1_000_000} {
 		b.Run(fmt.Sprint(pools, "-pools"), func(b *testing.B) {
-			router := routing.New(client, c.Profile, crowdedStore(b, c, pools), routing.Options{})
+			router := routing.New(client, c.Profile, crowdedStore(b, c, pools))
 			r := rand.New(rand.NewPCG(1, 1))
 			var millis []float64
 			for b.Loop() {
@@ -74,9 +75,9 @@ func crowdedStore(b *testing.B, c *devnet.Chain, total int) *store.Store {
 	b.Cleanup(func() { require.NoError(b, s.Close()) })
 
 	var pools []uniswap.Pool
-	var surveys []store.Survey
+	var surveys []ingest.Survey
 	for _, p := range c.Pools {
-		pools, surveys = append(pools, p), append(surveys, store.Survey{PoolID: p.ID(), Liquidity: 1e18})
+		pools, surveys = append(pools, p), append(surveys, ingest.Survey{PoolID: p.ID(), Liquidity: 1e18})
 	}
 	market := len(pools)
 	newAddress := func() common.Address { return common.BigToAddress(new(big.Int).Lsh(big.NewInt(r.Int64()), 96)) }
@@ -100,21 +101,21 @@ func crowdedStore(b *testing.B, c *devnet.Chain, total int) *store.Store {
 		key := uniswap.PoolKey{Currency0: pair[0], Currency1: pair[1], Fee: uint32(i), TickSpacing: 77}
 		pools = append(pools, uniswap.Pool{Protocol: uniswap.V4, Key: key})
 		if r.IntN(20) == 0 {
-			surveys = append(surveys, store.Survey{PoolID: key.ID(), Liquidity: 1e9 * r.Float64()})
+			surveys = append(surveys, ingest.Survey{PoolID: key.ID(), Liquidity: 1e9 * r.Float64()})
 		}
 	}
 
 	block := c.Profile.StartBlock
 	for chunk := range slices.Chunk(pools, 50_000) {
 		block++
-		batch := &store.Batch{Range: store.Range{From: block, To: block}, Streams: []store.Stream{store.V3Pools, store.V4Pools}}
+		batch := &ingest.Batch{Range: store.Range{From: block, To: block}, Streams: []store.Stream{store.V3Pools, store.V4Pools}}
 		for _, p := range chunk {
-			batch.Pools = append(batch.Pools, store.NewPool{Pool: p, Block: block})
+			batch.Pools = append(batch.Pools, ingest.NewPool{Pool: p, Block: block})
 		}
-		require.NoError(b, s.Apply(ctx, batch))
+		require.NoError(b, ingest.Into(s).Apply(ctx, batch))
 	}
-	require.NoError(b, s.SaveTokens(ctx, block, stocks, nil))
-	require.NoError(b, s.SaveSurveys(ctx, surveys))
-	require.NoError(b, s.Rank(ctx))
+	require.NoError(b, ingest.Into(s).SaveTokens(ctx, block, stocks, nil))
+	require.NoError(b, ingest.Into(s).SaveSurveys(ctx, surveys))
+	require.NoError(b, ingest.Into(s).Rank(ctx))
 	return s
 }

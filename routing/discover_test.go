@@ -47,7 +47,7 @@ func TestDiscoverFindsPoolsCreatedOrTradedLately(t *testing.T) {
 
 func TestExtraPoolsServeWithoutAnIndex(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
-	m.Router = routing.New(m.client, m.Profile, nil, routing.Options{})
+	m.Router = routing.New(m.client, m.Profile, nil)
 	missing := m.Pools["ETH/USDG v4 500"]
 	missing.Key.Fee++
 	m.AddPools(routing.ExtraPool{Pool: missing, Swaps: 9}, routing.ExtraPool{Pool: m.Pools["ETH/USDG v4 500"]}, routing.ExtraPool{Pool: missing})

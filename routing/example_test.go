@@ -24,7 +24,7 @@ func Example() {
 		log.Panic(err)
 	}
 
-	router := routing.New(client, local.Profile, nil, routing.Options{})
+	router := routing.New(client, local.Profile, nil)
 	router.AddPools(routing.ExtraPool{Pool: local.Pools["ETH/USDG v4 500"]}, routing.ExtraPool{Pool: local.Pools["WETH/USDG v3 500"]})
 	eth, usdg := local.Tokens["ETH"], local.Tokens["USDG"]
 	quote, err := router.Quote(ctx, routing.Request{TokenIn: eth.Address, TokenOut: usdg.Address, Amount: eth.Amount(100)})

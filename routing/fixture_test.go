@@ -40,7 +40,7 @@ func newMarket(t *testing.T, faults fakechain.Faults) *market {
 		m.listed = append(m.listed, c.Pools[name])
 	}
 	m.client = fakechain.Connect(c.Profile, chain.Options{}, m.proxy)
-	m.Router = routing.New(m.client, c.Profile, m, routing.Options{})
+	m.Router = routing.New(m.client, c.Profile, m)
 	return m
 }
 

@@ -43,7 +43,7 @@ func (s batchSpy) RoundTrip(r *http.Request) (*http.Response, error) {
 func TestGasPriceIsReadBeforeTheSurveyRuns(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
 	spy := batchSpy{m.proxy, make(chan []string, 100)}
-	router := routing.New(fakechain.Connect(m.Profile, chain.Options{}, spy), m.Profile, m, routing.Options{})
+	router := routing.New(fakechain.Connect(m.Profile, chain.Options{}, spy), m.Profile, m)
 	_, err := router.Quote(t.Context(), m.sell("ETH", "USDG", 100))
 	require.NoError(t, err)
 

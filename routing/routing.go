@@ -41,38 +41,29 @@ type Index interface {
 	Partners(ctx context.Context, token common.Address, limit int) ([]store.Partner, error)
 }
 
-const defaultPoolsPerPair = 12
-
-// Options tunes a [Router]. The zero value is a good default.
-type Options struct {
-	// PoolsPerPair is how many of the busiest pools of the traded pair a quote considers, and how
-	// many of the deepest. Other pairs on a route get half as many. The default is 12.
-	PoolsPerPair int
-}
+// poolsPerPair is how many of the busiest pools of the traded pair a quote considers, and how
+// many of the deepest. Other pairs on a route get half as many.
+const poolsPerPair = 12
 
 // Router quotes swaps and prices tokens. It is safe for concurrent use.
 type Router struct {
 	client  *chain.Client
 	profile *chain.Profile
 	index   Index
-	perPair int
 	extra   *candidates.Extra
 	// stranger is the origin of trials when no wallet is known. It is random, so no hook can know it.
 	stranger common.Address
 }
 
 // New returns a router over the pools of index. It does no I/O.
-func New(c *chain.Client, p *chain.Profile, index Index, opts Options) *Router {
-	r := &Router{client: c, profile: p, index: index, perPair: opts.PoolsPerPair, extra: candidates.NewExtra(p.Contracts.WETH.Address)}
-	if r.perPair <= 0 {
-		r.perPair = defaultPoolsPerPair
-	}
+func New(c *chain.Client, p *chain.Profile, index Index) *Router {
+	r := &Router{client: c, profile: p, index: index, extra: candidates.NewExtra(p.Contracts.WETH.Address)}
 	_, _ = rand.Read(r.stranger[:]) // it never fails
 	return r
 }
 
 func (r *Router) finder(bar func(common.Address) string) *candidates.Finder {
-	return candidates.NewFinder(r.index, r.extra, r.profile.Contracts.USDG.Address, r.perPair, bar)
+	return candidates.NewFinder(r.index, r.extra, r.profile.Contracts.USDG.Address, poolsPerPair, bar)
 }
 
 func (r *Router) asset(token common.Address) common.Address {

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -50,7 +51,7 @@ func TestOrderAndRepeatsChangeNothing(t *testing.T) {
 	straight.advance(101, 2*hour, late()...)
 
 	shuffled.advance(101, 2*hour, late()...)
-	require.NoError(t, shuffled.AddPools(t.Context(), []store.NewPool{{Pool: hookedPool}}))
+	require.NoError(t, shuffled.AddPools(t.Context(), []ingest.NewPool{{Pool: hookedPool}}))
 	shuffled.apply(batch(0, 100, early()...), batch(0, 2*hour, append(early(), late()...)...))
 
 	assert.Equal(t, straight.dump(), shuffled.dump())

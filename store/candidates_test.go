@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -14,15 +15,15 @@ import (
 func TestCandidatesStandOutAmongThousandsOfDeadPools(t *testing.T) {
 	busy, quietButDeep, justInTime := v4(eth, usdg, 1, eth), v4(weth, usdg, 2, eth), v4(eth, usdg, 3, hookA)
 	logs := []any{created(busy, 1), created(quietButDeep, 1), created(justInTime, 1), created(v3Pool, 1), swap(busy, 2, "1", "-1", 1)}
-	surveys := []store.Survey{
+	surveys := []ingest.Survey{
 		{PoolID: busy.ID(), Liquidity: 1e12, Tick: -200_000}, {PoolID: quietButDeep.ID(), Liquidity: 1e16, Tick: -200_010},
 	}
 	for i := range uint32(6000) {
 		junk := v4(eth, usdg, 100+i, eth)
-		survey := store.Survey{Liquidity: 1e3, Tick: -200_000}
+		survey := ingest.Survey{Liquidity: 1e3, Tick: -200_000}
 		switch {
 		case i < 10:
-			survey = store.Survey{Liquidity: 1e20, Tick: 500_000}
+			survey = ingest.Survey{Liquidity: 1e20, Tick: 500_000}
 		case i < 100:
 			junk.Key.Fee, survey.Liquidity = 900_000+i, 1e20
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/hookline/hookline/internal/devnet"
 	"github.com/hookline/hookline/internal/devnet/devnettest"
 	"github.com/hookline/hookline/internal/indextest"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -88,7 +89,7 @@ func cookbookIndex(t *testing.T) (index, []string) {
 	require.NoError(t, err)
 	t.Cleanup(func() { s.Close() })
 	hook := func(name string) string { return text.Hex(c.Hooks[name].Address) }
-	return index{s, t}, []string{
+	return index{ingest.Into(s), t}, []string{
 		`24h ` + hook("plain") + ` \d+ \d+ \d+ 0`,
 		hook("wash") + ` [3-9]\d \d `,
 		hook("young") + ` 20\d\d-\S+ \S+ \d+`,

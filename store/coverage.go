@@ -1,10 +1,5 @@
 package store
 
-import (
-	"cmp"
-	"slices"
-)
-
 // Stream is a kind of rows whose progress is kept by itself.
 type Stream string
 
@@ -65,57 +60,5 @@ func (rs Ranges) Within(from, to uint64) (part Ranges) {
 	return part
 }
 
-func (rs Ranges) with(more ...Range) (union Ranges) {
-	all := slices.Concat(rs, more)
-	slices.SortFunc(all, func(a, b Range) int { return cmp.Compare(a.From, b.From) })
-	for _, r := range all {
-		if last := len(union) - 1; last >= 0 && r.From <= union[last].To+1 {
-			union[last].To = max(union[last].To, r.To)
-		} else {
-			union = append(union, r)
-		}
-	}
-	return union
-}
-
-func (rs Ranges) contains(block uint64) bool {
-	return slices.ContainsFunc(rs, func(r Range) bool { return r.From <= block && block <= r.To })
-}
-
 // Coverage is the blocks that each stream has been read for.
 type Coverage map[Stream]Ranges
-
-// agedOut is the blocks whose swaps are in the rollups but have no raw rows.
-func (c Coverage) agedOut() Ranges {
-	return c[Rollups].Without(c[Swaps]...)
-}
-
-const coverageQuery = `SELECT stream, from_block, to_block FROM coverage ORDER BY stream, from_block`
-
-type coverageRow struct {
-	stream Stream
-	Range
-}
-
-func (r *coverageRow) fields() []any { return []any{&r.stream, &r.From, &r.To} }
-
-func coverageOf(rows []coverageRow) Coverage {
-	c := Coverage{}
-	for _, row := range rows {
-		c[row.stream] = append(c[row.stream], row.Range)
-	}
-	return c
-}
-
-func (t *txn) coverage() Coverage {
-	return coverageOf(rowsOf(t, (*coverageRow).fields, coverageQuery))
-}
-
-func (t *txn) saveCoverage(c Coverage) {
-	t.exec(`DELETE FROM coverage`)
-	for stream, ranges := range c {
-		for _, r := range ranges {
-			t.exec(`INSERT INTO coverage VALUES (?, ?, ?)`, string(stream), r.From, r.To)
-		}
-	}
-}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -38,7 +39,7 @@ var (
 )
 
 type index struct {
-	*store.Store
+	ingest.Index
 	t testing.TB
 }
 
@@ -46,7 +47,7 @@ func newIndex(t testing.TB) index {
 	s, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "index.db"), profile)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
-	return index{s, t}
+	return index{ingest.Into(s), t}
 }
 
 func v4(a, b common.Address, fee uint32, hook common.Address) uniswap.Pool {
@@ -56,8 +57,8 @@ func v4(a, b common.Address, fee uint32, hook common.Address) uniswap.Pool {
 	return uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{Currency0: a, Currency1: b, Fee: fee, TickSpacing: 10, Hooks: hook}}
 }
 
-func created(pool uniswap.Pool, block uint64) store.NewPool {
-	return store.NewPool{Pool: pool, Block: block}
+func created(pool uniswap.Pool, block uint64) ingest.NewPool {
+	return ingest.NewPool{Pool: pool, Block: block}
 }
 
 func int128(decimal string) uniswap.Int128 {
@@ -66,31 +67,31 @@ func int128(decimal string) uniswap.Int128 {
 	return uniswap.Int128{Hi: int64(words[1]), Lo: words[0]}
 }
 
-func origin(block uint64, index uint32) store.Origin {
-	return store.Origin{Block: block, Index: index, Time: genesis + block, TxHash: common.BigToHash(big.NewInt(int64(block)))}
+func origin(block uint64, index uint32) ingest.Origin {
+	return ingest.Origin{Block: block, Index: index, Time: genesis + block, TxHash: common.BigToHash(big.NewInt(int64(block)))}
 }
 
-func swap(pool uniswap.Pool, block uint64, amount0, amount1 string, liquidity float64) store.Swap {
-	return store.Swap{Origin: origin(block, 0), Swap: uniswap.Swap{
+func swap(pool uniswap.Pool, block uint64, amount0, amount1 string, liquidity float64) ingest.Swap {
+	return ingest.Swap{Origin: origin(block, 0), Swap: uniswap.Swap{
 		PoolID: pool.ID(), Amount0: int128(amount0), Amount1: int128(amount1), Fee: pool.Key.Fee,
 		Liquidity: *uint256.MustFromDecimal(fmt.Sprintf("%.0f", math.Round(liquidity))),
 	}}
 }
 
-func change(pool uniswap.Pool, block uint64, delta int64) store.LiquidityChange {
-	return store.LiquidityChange{Origin: origin(block, 1), ModifyLiquidity: uniswap.ModifyLiquidity{PoolID: pool.ID(), Delta: big.NewInt(delta)}}
+func change(pool uniswap.Pool, block uint64, delta int64) ingest.LiquidityChange {
+	return ingest.LiquidityChange{Origin: origin(block, 1), ModifyLiquidity: uniswap.ModifyLiquidity{PoolID: pool.ID(), Delta: big.NewInt(delta)}}
 }
 
 // batch makes a settled batch of pools, swaps and liquidity changes.
-func batch(from, to uint64, logs ...any) *store.Batch {
-	b := &store.Batch{Range: store.Range{From: from, To: to}, Streams: settled}
+func batch(from, to uint64, logs ...any) *ingest.Batch {
+	b := &ingest.Batch{Range: store.Range{From: from, To: to}, Streams: settled}
 	for _, log := range logs {
 		switch log := log.(type) {
-		case store.NewPool:
+		case ingest.NewPool:
 			b.Pools = append(b.Pools, log)
-		case store.Swap:
+		case ingest.Swap:
 			b.Swaps = append(b.Swaps, log)
-		case store.LiquidityChange:
+		case ingest.LiquidityChange:
 			b.Changes = append(b.Changes, log)
 		}
 	}
@@ -104,7 +105,7 @@ func (x index) advance(from, to uint64, logs ...any) {
 	x.apply(b)
 }
 
-func (x index) apply(batches ...*store.Batch) {
+func (x index) apply(batches ...*ingest.Batch) {
 	require.NoError(x.t, x.Apply(x.t.Context(), batches...))
 	require.NoError(x.t, x.Rank(x.t.Context()))
 }

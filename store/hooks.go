@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/indexfile"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -40,6 +42,17 @@ type Activity struct {
 	// the second in pools that a handful of accounts trade.
 	UnpricedSwaps, FewAccountSwaps int64
 }
+
+// Window is a span of time that ends at the newest indexed block.
+type Window string
+
+// The windows that hooks are ranked over.
+const (
+	LastHour Window = "1h"
+	LastDay  Window = "24h"
+	LastWeek Window = "7d"
+	AllTime  Window = "all"
+)
 
 // Order is what hooks are ranked by.
 type Order string
@@ -103,7 +116,7 @@ func (h *Hook) fields() []any {
 
 // Hook finds the hook of some indexed pool.
 func (s *Store) Hook(ctx context.Context, address common.Address) (Hook, bool, error) {
-	return first(list(ctx, s, (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes()))
+	return indexfile.First(indexfile.List(ctx, s.file(), (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes()))
 }
 
 // Hooks ranks hooks, and counts all that the filter selects. Hooks with no swap
@@ -114,7 +127,7 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 	if !known {
 		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume or pools", text.Inert(string(f.Order), 20))
 	}
-	if _, known := windowSeconds[window]; !known {
+	if !slices.Contains([]Window{LastHour, LastDay, LastWeek, AllTime}, window) {
 		return nil, 0, fmt.Errorf("there is no window %q: use 1h, 24h, 7d or all", text.Inert(string(window), 20))
 	}
 	var token string
@@ -128,7 +141,7 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 		return nil, 0, err
 	}
 	// Few hooks are active, so they are sorted alone and the rest come from an index.
-	hooks, err = list(ctx, s, (*Hook).fields, selectHooks(fmt.Sprintf(`(
+	hooks, err = indexfile.List(ctx, s.file(), (*Hook).fields, selectHooks(fmt.Sprintf(`(
 		SELECT * FROM (
 			SELECT h.id FROM hook_ranks r CROSS JOIN hooks h ON h.id = r.hook WHERE r.span = ?1 AND %[1]s
 			ORDER BY %[2]s DESC, %[3]s DESC, h.address LIMIT ?6 + ?7)
@@ -168,7 +181,7 @@ func (s *Store) countHooks(ctx context.Context, f HookFilter, args []any) (where
 	if len(terms) == 1 {
 		query = `SELECT count(*), '' FROM hooks`
 	}
-	_, err = list(ctx, s, func(*struct{}) []any { return []any{&total, &rows} }, query, args...)
+	_, err = indexfile.List(ctx, s.file(), func(*struct{}) []any { return []any{&total, &rows} }, query, args...)
 	if len(terms) > 1 && total <= listableHooks {
 		return `h.id IN (SELECT value FROM json_each(?8))`, total, rows, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -23,7 +24,7 @@ func TestAFileThatIsNotOursIsRefusedUntouched(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "index.db")
 		s, err := store.Open(t.Context(), path, profile)
 		require.NoError(t, err)
-		index{s, t}.rows(change)
+		index{ingest.Into(s), t}.rows(change)
 		require.NoError(t, s.Close())
 		before, err := os.ReadFile(path)
 		require.NoError(t, err)
@@ -56,7 +57,7 @@ func TestAReaderStartsEmptyAndPicksUpTheFile(t *testing.T) {
 	writer, err := store.Open(t.Context(), path, profile)
 	require.NoError(t, err)
 	defer writer.Close()
-	index{writer, t}.advance(0, 9000, created(v4(eth, usdg, 500, eth), 8999))
+	index{ingest.Into(writer), t}.advance(0, 9000, created(v4(eth, usdg, 500, eth), 8999))
 
 	pools, err := reader.PairPools(t.Context(), usdg, weth, 4)
 	require.NoError(t, err)
@@ -66,7 +67,7 @@ func TestAReaderStartsEmptyAndPicksUpTheFile(t *testing.T) {
 	assert.Empty(t, status.Problem(9010))
 	assert.Contains(t, status.Problem(19000), "10000 blocks behind")
 	assert.FileExists(t, path)
-	assert.ErrorContains(t, reader.Touch(t.Context()), "reading only")
+	assert.ErrorContains(t, ingest.Into(reader).Touch(t.Context()), "reading only")
 }
 
 func TestOnlyOneIndexerClaimsAFile(t *testing.T) {

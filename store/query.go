@@ -47,13 +47,13 @@ type Rows struct {
 // Query runs one read-only statement that may come from a stranger. It cannot
 // write, change a setting, or reach any file but the index.
 func (s *Store) Query(ctx context.Context, sql string, limits QueryLimits) (Rows, error) {
-	pool, err := s.readPool(ctx)
+	script, err := s.file().StandIn(ctx)
 	if err != nil {
 		return Rows{}, err
 	}
-	source := sandbox.Source{Path: s.path}
-	if pool.file == nil {
-		source = sandbox.Source{Script: creationScript(s.profile)}
+	source := sandbox.Source{Path: s.Path()}
+	if script != "" {
+		source = sandbox.Source{Script: script}
 	}
 	result, err := sandbox.Run(ctx, source, sql, sandbox.Limits{
 		Rows:   cmp.Or(limits.Rows, 1000),

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -58,7 +59,7 @@ func TestRankingWithAndWithoutPoolsOfFewAccounts(t *testing.T) {
 	x := newIndex(t)
 	x.advance(0, 100, logs...)
 
-	rule := store.SampleRule{Pools: 10, MinSwaps: 2, Size: 3, MaxAge: hour}
+	rule := ingest.SampleRule{Pools: 10, MinSwaps: 2, Size: 3, MaxAge: hour}
 	sample, due, err := x.SampleDue(t.Context(), rule)
 	require.NoError(t, err)
 	require.True(t, due)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/hookline/hookline/internal/indexfile"
 )
 
 const (
@@ -37,17 +39,27 @@ type Status struct {
 func (s *Store) Status(ctx context.Context) (Status, error) {
 	var st Status
 	var checked, advanced, history int64
-	rows, err := list(ctx, s, func(c *coverageRow) []any {
-		return append(c.fields(), &st.ChainID, &st.StartBlock, &st.HeadBlock, &st.HeadTime, &checked, &advanced,
-			&history, &st.HistoryBlock, &st.HistoryKnown, &st.Pools, &st.Hooks, &st.Swaps)
+	type covered struct {
+		stream Stream
+		Range
+	}
+	rows, err := indexfile.List(ctx, s.file(), func(c *covered) []any {
+		return []any{
+			&c.stream, &c.From, &c.To, &st.ChainID, &st.StartBlock, &st.HeadBlock, &st.HeadTime, &checked, &advanced,
+			&history, &st.HistoryBlock, &st.HistoryKnown, &st.Pools, &st.Hooks, &st.Swaps,
+		}
 	}, `
 		SELECT coalesce(stream, ''), coalesce(from_block, 0), coalesce(to_block, 0),
 			chain_id, start_block, head_block, head_time, checked_at, advanced_at,
 			history, coalesce(history_block, start_block), history_block IS NOT NULL, pools, (SELECT count(*) FROM hooks), swaps
 		FROM meta LEFT JOIN coverage ORDER BY stream, from_block`)
 	st.CheckedAt, st.AdvancedAt, st.History = time.Unix(checked, 0), time.Unix(advanced, 0), time.Duration(history)*time.Second
-	st.Coverage = coverageOf(rows)
-	delete(st.Coverage, "")
+	st.Coverage = Coverage{}
+	for _, row := range rows {
+		if row.stream != "" {
+			st.Coverage[row.stream] = append(st.Coverage[row.stream], row.Range)
+		}
+	}
 	return st, err
 }
 

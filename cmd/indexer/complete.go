@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/genuine"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/text"
@@ -53,7 +54,7 @@ func hookAddresses(ctx context.Context, s session, typed string) (addresses []st
 }
 
 func changedAddresses(ctx context.Context, s session, _ string) (addresses []string, err error) {
-	pins, err := s.index.Pins(ctx, store.PinFilter{Status: "changed", Limit: maxCompletions})
+	pins, err := dossier.In(s.index).Pins(ctx, dossier.PinFilter{Status: "changed", Limit: maxCompletions})
 	for _, pin := range pins {
 		addresses = append(addresses, text.Hex(pin.Address))
 	}

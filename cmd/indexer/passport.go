@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/table"
@@ -47,7 +48,7 @@ builds one from the chain, and stores nothing.`,
 }
 
 func findPassport(cmd *cobra.Command, s session, hook common.Address) (*passport.Passport, error) {
-	stored, err := s.index.Evidence(cmd.Context(), hook)
+	stored, err := dossier.In(s.index).Evidence(cmd.Context(), hook)
 	if err != nil {
 		return nil, err
 	}

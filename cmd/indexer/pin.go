@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/table"
@@ -40,7 +41,7 @@ trusted. A "changed" address stays so until "indexer pin accept".`,
 				return cli.Misuse(err)
 			}
 			return read(cmd, flags, func(s session) error {
-				pins, err := report.ReadPins(cmd.Context(), s.index, store.PinFilter{Status: status})
+				pins, err := report.ReadPins(cmd.Context(), s.index, dossier.PinFilter{Status: status})
 				if err != nil {
 					return err
 				}
@@ -85,7 +86,7 @@ func accept(ctx context.Context, s session, address common.Address, f format, ou
 	if err := s.inspector(s.client, 0).Accept(ctx, address); err != nil {
 		return err
 	}
-	pins, err := report.ReadPins(ctx, s.index, store.PinFilter{Addresses: []common.Address{address}})
+	pins, err := report.ReadPins(ctx, s.index, dossier.PinFilter{Addresses: []common.Address{address}})
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/alert"
 	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/progress"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/units"
@@ -91,7 +92,7 @@ func parseHistory(s string) (time.Duration, error) {
 }
 
 func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, display *progress.Display) error {
-	webhook, err := alert.New(settings.Get("WEBHOOK_URL"), s.index, s.profile)
+	webhook, err := alert.New(settings.Get("WEBHOOK_URL"), dossier.In(s.index), s.profile)
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/store"
 )
 
 const (
@@ -29,9 +29,9 @@ const (
 	batchSize      = 50
 )
 
-// Outbox is the part of *store.Store that holds alerts.
+// Outbox is the part of dossier.Index that holds alerts.
 type Outbox interface {
-	PendingAlerts(ctx context.Context, limit int) ([]store.Alert, error)
+	PendingAlerts(ctx context.Context, limit int) ([]dossier.Alert, error)
 	MarkDelivered(ctx context.Context, id int64) error
 }
 
@@ -99,7 +99,7 @@ type message struct {
 	Text string `json:"text"`
 }
 
-func (w *Webhook) message(a store.Alert) message {
+func (w *Webhook) message(a dossier.Alert) message {
 	address := text.Hex(a.Address)
 	// The row's id alone would repeat in a rebuilt index.
 	id := crypto.Keccak256(fmt.Appendln(nil, w.profile.ChainID, a.ID, a.Kind, address, a.Block))

@@ -14,20 +14,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/store"
 )
 
 // outbox opens an index with an alert at each of the blocks.
-func outbox(t *testing.T, blocks ...uint64) *store.Store {
+func outbox(t *testing.T, blocks ...uint64) dossier.Index {
 	s, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "index.db"), chain.Robinhood())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
-	in := store.Inspection{Pin: store.Pin{Address: common.HexToAddress("0xcc"), Status: "changed"}}
+	in := dossier.Inspection{Pin: dossier.Pin{Address: common.HexToAddress("0xcc"), Status: "changed"}}
 	for _, block := range blocks {
-		in.Alerts = append(in.Alerts, store.Alert{Kind: "code-changed", Block: block, Time: 86_400, Detail: "it moved"})
+		in.Alerts = append(in.Alerts, dossier.Alert{Kind: "code-changed", Block: block, Time: 86_400, Detail: "it moved"})
 	}
-	require.NoError(t, s.SaveInspection(t.Context(), in))
-	return s
+	require.NoError(t, dossier.In(s).SaveInspection(t.Context(), in))
+	return dossier.In(s)
 }
 
 // receiver answers with the statuses in turn, then with 204. Status 0 drops the connection.
@@ -59,7 +60,7 @@ func receiver(t *testing.T, statuses ...int) (url string, received func() []mess
 	}
 }
 
-func webhook(t *testing.T, url string, s *store.Store) *Webhook {
+func webhook(t *testing.T, url string, s dossier.Index) *Webhook {
 	w, err := New(url, s, chain.Robinhood())
 	require.NoError(t, err)
 	return w

@@ -84,7 +84,7 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 	if m.Store, err = store.OpenReader(ctx, path, m.Profile); err != nil {
 		return nil, err
 	}
-	m.Router = routing.New(m.Client, m.Profile, m.Store, routing.Options{})
+	m.Router = routing.New(m.Client, m.Profile, m.Store)
 	if file := settings.Get("POOLS_FILE"); file != "" {
 		pools, err := routing.ReadPoolsFile(file)
 		if err != nil {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/report"
-	"github.com/hookline/hookline/store"
 )
 
 var eventNames = []string{"changed", "accepted", "unpinned", "pinned", "all"}
@@ -20,7 +20,7 @@ type changesPage struct {
 
 // change is an event, and how the pin stands now.
 type change struct {
-	store.PinEvent
+	dossier.PinEvent
 	Pin report.Pin
 }
 
@@ -33,7 +33,7 @@ func (v *visit) changes() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	events, err := v.index.PinEvents(v.ctx(), store.PinEventFilter{Event: strings.TrimPrefix(event, "all"), Limit: pageSize + 1, Offset: offset})
+	events, err := dossier.In(v.index).PinEvents(v.ctx(), dossier.PinEventFilter{Event: strings.TrimPrefix(event, "all"), Limit: pageSize + 1, Offset: offset})
 	if err != nil {
 		return page{}, err
 	}
@@ -42,11 +42,11 @@ func (v *visit) changes() (page, error) {
 	return page{Template: "changes", Title: "Code changes", Body: body}, err
 }
 
-func (v *visit) withPins(events []store.PinEvent) ([]change, error) {
+func (v *visit) withPins(events []dossier.PinEvent) ([]change, error) {
 	if len(events) == 0 {
 		return nil, nil // no addresses would select every pin
 	}
-	var f store.PinFilter
+	var f dossier.PinFilter
 	for _, event := range events {
 		f.Addresses = append(f.Addresses, event.Address)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/health"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -40,7 +41,7 @@ func TestEndpointsFollowTheIndex(t *testing.T) {
 	assert.Equal(t, http.StatusServiceUnavailable, get(check).Code)
 	assert.Contains(t, get(metrics).Body.String(), "hookline_healthy 0")
 
-	require.NoError(t, index.Apply(t.Context(), &store.Batch{Head: &chain.Header{Number: 8939, Time: 1}}))
+	require.NoError(t, ingest.Into(index).Apply(t.Context(), &ingest.Batch{Head: &chain.Header{Number: 8939, Time: 1}}))
 	assert.Equal(t, http.StatusOK, get(check).Code)
 	body := get(metrics).Body.String()
 	for _, want := range []string{"hookline_healthy 1", "hookline_head_block 8939", `hookline_missing_blocks{stream="v4_pools"} 10`, "hookline_rpc_requests_total{"} {

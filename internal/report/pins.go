@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/table"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
@@ -18,13 +19,13 @@ type Pins []Pin
 
 // Pin has a Title: a contract's key in the profile, or a hook's name if it has one.
 type Pin struct {
-	store.Pin
+	dossier.Pin
 	Title string
 }
 
 // ReadPins lists pins, the changed first.
-func ReadPins(ctx context.Context, index *store.Store, f store.PinFilter) (Pins, error) {
-	stored, err := index.Pins(ctx, f)
+func ReadPins(ctx context.Context, index *store.Store, f dossier.PinFilter) (Pins, error) {
+	stored, err := dossier.In(index).Pins(ctx, f)
 	if err != nil {
 		return nil, err
 	}

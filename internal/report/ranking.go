@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/dossier"
 	"github.com/hookline/hookline/internal/table"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
@@ -54,7 +55,7 @@ func Describe(ctx context.Context, index *store.Store, found ...store.Hook) ([]H
 	if err != nil {
 		return nil, err
 	}
-	trust, err := index.Trust(ctx, addresses...)
+	trust, err := dossier.In(index).Trust(ctx, addresses...)
 	hooks := make([]Hook, len(found))
 	for i, h := range found {
 		t := trust[h.Address]

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/passport"
@@ -35,7 +36,7 @@ func newResearch(t *testing.T) research {
 	t.Cleanup(func() { s.Close() })
 	return research{t: t, Trading: tools.Trading{
 		Profile: profile, Store: s, AwaitPools: func(context.Context) {},
-		Router:    routing.New(nil, profile, s, routing.Options{}),
+		Router:    routing.New(nil, profile, s),
 		Inspector: passport.NewInspector(nil, profile, s, passport.Options{}),
 	}}
 }
@@ -60,11 +61,11 @@ func ethPool(token, hook common.Address) uniswap.Pool {
 }
 
 func (r research) addPools(pools ...uniswap.Pool) {
-	batch := &store.Batch{Range: store.Range{From: 10_000, To: 10_000}, Streams: []store.Stream{store.V4Pools}}
+	batch := &ingest.Batch{Range: store.Range{From: 10_000, To: 10_000}, Streams: []store.Stream{store.V4Pools}}
 	for _, pool := range pools {
-		batch.Pools = append(batch.Pools, store.NewPool{Pool: pool, Block: 10_000})
+		batch.Pools = append(batch.Pools, ingest.NewPool{Pool: pool, Block: 10_000})
 	}
-	require.NoError(r.t, r.Store.Apply(r.t.Context(), batch))
+	require.NoError(r.t, ingest.Into(r.Store).Apply(r.t.Context(), batch))
 }
 
 func TestFindToken(t *testing.T) {
@@ -86,7 +87,7 @@ func TestFindToken(t *testing.T) {
 		}
 	}
 	r.addPools(pools...)
-	require.NoError(t, r.Store.SaveTokens(t.Context(), 1, tokens, nil))
+	require.NoError(t, ingest.Into(r.Store).SaveTokens(t.Context(), 1, tokens, nil))
 
 	find := func(arguments string) (rows []string, note string) {
 		var result struct {

@@ -79,7 +79,7 @@ func (d desk) with(fields string) *desk {
 	index, err := store.OpenReader(t.Context(), d.index, profile)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, index.Close()) })
-	d.router = routing.New(client, profile, index, routing.Options{})
+	d.router = routing.New(client, profile, index)
 	d.Service = trade.New(trade.Config{
 		Client: client, Profile: profile, Store: index, Policy: p, Ledger: d.ledger, Router: d.router,
 		Inspector: passport.NewInspector(client, profile, index, passport.Options{}),

@@ -14,6 +14,7 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -35,7 +36,7 @@ type Chain struct {
 
 // Keys asks the PositionManager for the keys of v4 pools. It knows those in
 // which someone has minted a position. A key counts only if it hashes to the id.
-func (c Chain) Keys(ctx context.Context, ids []common.Hash) (found []store.NewPool, err error) {
+func (c Chain) Keys(ctx context.Context, ids []common.Hash) (found []ingest.NewPool, err error) {
 	if c.Contracts.PositionManager.Address == (common.Address{}) {
 		return nil, nil
 	}
@@ -47,7 +48,7 @@ func (c Chain) Keys(ctx context.Context, ids []common.Hash) (found []store.NewPo
 	for i, reply := range replies {
 		if len(reply) == 5*32 && crypto.Keccak256Hash(reply) == ids[i] {
 			word := func(n int) *uint256.Int { return new(uint256.Int).SetBytes(reply[32*n : 32*n+32]) }
-			found = append(found, store.NewPool{Pool: uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{
+			found = append(found, ingest.NewPool{Pool: uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{
 				Currency0: word(0).Bytes20(), Currency1: word(1).Bytes20(),
 				Fee: uint32(word(2).Uint64()), TickSpacing: int32(word(3).Uint64()), Hooks: word(4).Bytes20(),
 			}}})
@@ -62,7 +63,7 @@ const maxSearchRequests = 20
 
 // Initialize searches blocks, newest first, for the creation of one v4 pool. It
 // returns nothing if a modest number of requests does not find it.
-func (c Chain) Initialize(ctx context.Context, id common.Hash, blocks store.Ranges) ([]store.NewPool, error) {
+func (c Chain) Initialize(ctx context.Context, id common.Hash, blocks store.Ranges) ([]ingest.NewPool, error) {
 	filter := chain.Filter{
 		Addresses:   []common.Address{c.Contracts.PoolManager.Address},
 		Topics:      [][]common.Hash{{uniswap.TopicInitialize}, {id}},
@@ -79,7 +80,7 @@ func (c Chain) Initialize(ctx context.Context, id common.Hash, blocks store.Rang
 			if err != nil {
 				return nil, err
 			}
-			return []store.NewPool{{Pool: pool, Block: page.Logs[0].Block}}, nil
+			return []ingest.NewPool{{Pool: pool, Block: page.Logs[0].Block}}, nil
 		}
 		blocks = blocks.Without(store.Range{From: page.From, To: page.To})
 	}
@@ -90,7 +91,7 @@ func (c Chain) Initialize(ctx context.Context, id common.Hash, blocks store.Rang
 var v3Tiers = map[uint32]int32{100: 1, 500: 10, 3000: 60, 10000: 200}
 
 // V3Pools asks the v3 factory for the pools of some pairs. ETH stands for WETH.
-func (c Chain) V3Pools(ctx context.Context, block uint64, pairs [][2]common.Address) (found []store.NewPool, err error) {
+func (c Chain) V3Pools(ctx context.Context, block uint64, pairs [][2]common.Address) (found []ingest.NewPool, err error) {
 	var keys []uniswap.PoolKey
 	var args [][]any
 	for _, pair := range pairs {
@@ -110,14 +111,14 @@ func (c Chain) V3Pools(ctx context.Context, block uint64, pairs [][2]common.Addr
 	replies, err := c.callEach(ctx, block, c.Contracts.V3Factory.Address, "getPool", args)
 	for i, reply := range replies {
 		if address := common.BytesToAddress(reply); len(reply) == 32 && address != (common.Address{}) {
-			found = append(found, store.NewPool{Pool: uniswap.Pool{Protocol: uniswap.V3, Key: keys[i], Address: address}})
+			found = append(found, ingest.NewPool{Pool: uniswap.Pool{Protocol: uniswap.V3, Key: keys[i], Address: address}})
 		}
 	}
 	return found, err
 }
 
 // Survey fills in the liquidity and tick of v4 pools, from the PoolManager's storage.
-func (c Chain) Survey(ctx context.Context, surveys []store.Survey) error {
+func (c Chain) Survey(ctx context.Context, surveys []ingest.Survey) error {
 	// The pools are a mapping at slot 6. A pool's first word holds its tick above
 	// the 160 bits of its price, and its fourth word is its liquidity.
 	poolsSlot := common.Hash{31: 6}

@@ -1,4 +1,4 @@
-package store
+package indexfile
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package store
+package dossier
 
 import (
 	"context"
@@ -6,10 +6,12 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/indexfile"
 )
 
 // probeHistory is how long probes are kept, in seconds.
-const probeHistory = 90 * 24 * secondsPerHour
+const probeHistory = 90 * 24 * indexfile.SecondsPerHour
 
 // ErrPinMoved says that someone else saved a pin after it was read.
 var ErrPinMoved = errors.New("the pin was written by another process meanwhile")
@@ -26,57 +28,57 @@ type Inspection struct {
 
 // SaveInspection commits an inspection whole. It fails with ErrPinMoved unless
 // Pin.Revision is the stored one, or 0 for a first save; afterwards it is one more.
-func (s *Store) SaveInspection(ctx context.Context, in Inspection) error {
-	return s.update(ctx, "store a pin", func(t *txn) {
+func (s Index) SaveInspection(ctx context.Context, in Inspection) error {
+	return s.file().Update(ctx, "store a pin", func(t *indexfile.Txn) {
 		address := in.Pin.Address.Bytes()
-		if t.number(`SELECT revision FROM pins WHERE address = ?`, address) != in.Pin.Revision && t.err == nil {
-			t.err = ErrPinMoved
+		if t.Number(`SELECT revision FROM pins WHERE address = ?`, address) != in.Pin.Revision {
+			t.Fail(ErrPinMoved)
 		}
 		p := in.Pin
-		t.exec(`INSERT OR REPLACE INTO pins VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		t.Exec(`INSERT OR REPLACE INTO pins VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			address, p.Name, p.Status, p.Reason, blobOrNull(p.Codehash), blobOrNull(p.Implementation), p.Proxy,
 			string(p.Pinned), string(p.Seen), p.SeenBlock, p.CheckedBlock, p.EverTrusted, p.Acceptances, p.Revision+1)
 		for _, e := range in.Events {
-			t.exec(`INSERT INTO pin_events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)`,
+			t.Exec(`INSERT INTO pin_events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)`,
 				address, e.Block, e.Time, e.Event, blobOrNull(e.Codehash), blobOrNull(e.Implementation), e.Detail)
 		}
 		for _, a := range in.Alerts {
-			t.exec(`INSERT INTO alerts (kind, address, block, time, detail) VALUES (?, ?, ?, ?, ?)`, a.Kind, address, a.Block, a.Time, a.Detail)
+			t.Exec(`INSERT INTO alerts (kind, address, block, time, detail) VALUES (?, ?, ?, ?, ?)`, a.Kind, address, a.Block, a.Time, a.Detail)
 		}
 		if in.Probe != nil {
-			t.saveProbe(address, in.Probe)
+			saveProbe(t, address, in.Probe)
 		}
 		if in.Passport != nil {
-			t.savePassport(address, in.Passport)
+			savePassport(t, address, in.Passport)
 		}
 		for _, next := range in.Next {
-			t.schedule(in.Pin.Address, next)
+			schedule(t, in.Pin.Address, next)
 		}
 	})
 }
 
-func (t *txn) saveProbe(address []byte, p *Probe) {
-	t.exec(`DELETE FROM probes WHERE address = ? AND time < ? - ?`, address, p.Time, probeHistory)
-	t.exec(`INSERT INTO probes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+func saveProbe(t *indexfile.Txn, address []byte, p *Probe) {
+	t.Exec(`DELETE FROM probes WHERE address = ? AND time < ? - ?`, address, p.Time, probeHistory)
+	t.Exec(`INSERT INTO probes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		address, p.Block, p.Time, p.Fingerprint.Bytes(), p.Outcome, p.Detail, blobOrNull(p.Pool), p.Pools, p.TakeBps, p.GapBps, p.DynamicFeeBps,
 		p.SellBlocked, p.NeedsHookData, p.SwapGas, strings.Join(p.Causes, phraseSeparator), strings.Join(p.NotMeasured, phraseSeparator))
 }
 
-func (t *txn) savePassport(address []byte, p *Passport) {
+func savePassport(t *indexfile.Txn, address []byte, p *Passport) {
 	var feeMin, feeMax *uint32
 	if p.Fees != nil {
 		feeMin, feeMax = &p.Fees.Min, &p.Fees.Max
 	}
-	t.exec(`
+	t.Exec(`
 		INSERT OR REPLACE INTO passports
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?)`,
 		address, p.Score, p.Rating, p.Block, blobOrNull(p.Family), p.Upgradeable, p.Unresolved,
 		p.Owner, p.OwnerKind, p.Admin, p.AdminKind, p.Deployer, p.SourceStatus, p.Name,
 		p.MeasuredBlock, p.TakeBps, p.GapBps, p.SellBlocked, feeMin, feeMax)
-	t.exec(`INSERT OR REPLACE INTO passport_evidence VALUES (?, ?)`, address, string(p.Evidence))
-	t.exec(`DELETE FROM passport_rules WHERE address = ?`, address)
+	t.Exec(`INSERT OR REPLACE INTO passport_evidence VALUES (?, ?)`, address, string(p.Evidence))
+	t.Exec(`DELETE FROM passport_rules WHERE address = ?`, address)
 	for _, r := range p.Rules {
-		t.exec(`INSERT INTO passport_rules VALUES (?, ?, ?, ?, ?, ?, ?)`, address, r.ID, r.Level, r.Title, r.Detail, r.Weight, r.Block)
+		t.Exec(`INSERT INTO passport_rules VALUES (?, ?, ?, ?, ?, ?, ?)`, address, r.ID, r.Level, r.Title, r.Detail, r.Weight, r.Block)
 	}
 }
 

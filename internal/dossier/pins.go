@@ -1,12 +1,13 @@
-package store
+package dossier
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/indexfile"
 )
 
 // Pin is the stored record of the code at a hook or a profile contract.
@@ -50,24 +51,15 @@ type PinFilter struct {
 }
 
 // Pins lists pins: the changed first, then the profile's contracts, then by address.
-func (s *Store) Pins(ctx context.Context, f PinFilter) ([]Pin, error) {
+func (s Index) Pins(ctx context.Context, f PinFilter) ([]Pin, error) {
 	where, args := `?1 IN ('', p.status)`, []any{f.Status, cmp.Or(f.Limit, -1), f.Offset}
 	if len(f.Addresses) > 0 {
 		where += ` AND p.address IN (SELECT unhex(substr(value, 3)) FROM json_each(?4))`
-		args = append(args, jsonList(f.Addresses))
+		args = append(args, indexfile.JSONList(f.Addresses))
 	}
-	return list(ctx, s, (*Pin).fields, `
+	return indexfile.List(ctx, s.file(), (*Pin).fields, `
 		SELECT `+pinColumns+` FROM pins p WHERE `+where+`
 		ORDER BY p.status != 'changed', p.name = '', p.name, p.address LIMIT ?2 OFFSET ?3`, args...)
-}
-
-// jsonList binds any number of addresses or hashes as one parameter.
-func jsonList[T interface{ Hex() string }](values []T) string {
-	quoted := make([]string, len(values))
-	for i, v := range values {
-		quoted[i] = `"` + v.Hex() + `"`
-	}
-	return "[" + strings.Join(quoted, ",") + "]"
 }
 
 // PinEvent is one step in the history of a pin.
@@ -91,7 +83,7 @@ type PinEventFilter struct {
 }
 
 // PinEvents lists events, newest first. Those named "changed" are the feed of code changes.
-func (s *Store) PinEvents(ctx context.Context, f PinEventFilter) ([]PinEvent, error) {
+func (s Index) PinEvents(ctx context.Context, f PinEventFilter) ([]PinEvent, error) {
 	where := `true`
 	var address []byte
 	if f.Address != nil {
@@ -102,7 +94,7 @@ func (s *Store) PinEvents(ctx context.Context, f PinEventFilter) ([]PinEvent, er
 	fields := func(e *PinEvent) []any {
 		return []any{&e.Address, &e.Block, &e.Time, &e.Event, &e.Codehash, &e.Implementation, &e.Detail}
 	}
-	return list(ctx, s, fields, `
+	return indexfile.List(ctx, s.file(), fields, `
 		SELECT address, block, time, event, coalesce(codehash, zeroblob(32)), coalesce(implementation, zeroblob(20)), detail
 		FROM pin_events WHERE `+where+` ORDER BY id DESC LIMIT ?3 OFFSET ?4`, address, f.Event, cmp.Or(f.Limit, -1), f.Offset)
 }
@@ -119,12 +111,12 @@ type Alert struct {
 }
 
 // PendingAlerts lists the alerts not yet delivered, oldest first.
-func (s *Store) PendingAlerts(ctx context.Context, limit int) ([]Alert, error) {
+func (s Index) PendingAlerts(ctx context.Context, limit int) ([]Alert, error) {
 	fields := func(a *Alert) []any { return []any{&a.ID, &a.Kind, &a.Address, &a.Block, &a.Time, &a.Detail} }
-	return list(ctx, s, fields, `SELECT id, kind, address, block, time, detail FROM alerts WHERE NOT delivered ORDER BY id LIMIT ?`, limit)
+	return indexfile.List(ctx, s.file(), fields, `SELECT id, kind, address, block, time, detail FROM alerts WHERE NOT delivered ORDER BY id LIMIT ?`, limit)
 }
 
 // MarkDelivered takes an alert off the pending list.
-func (s *Store) MarkDelivered(ctx context.Context, id int64) error {
-	return s.update(ctx, "store a delivered alert", func(t *txn) { t.exec(`UPDATE alerts SET delivered = 1 WHERE id = ?`, id) })
+func (s Index) MarkDelivered(ctx context.Context, id int64) error {
+	return s.file().Update(ctx, "store a delivered alert", func(t *indexfile.Txn) { t.Exec(`UPDATE alerts SET delivered = 1 WHERE id = ?`, id) })
 }

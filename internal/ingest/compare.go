@@ -1,4 +1,4 @@
-package store
+package ingest
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -30,7 +32,7 @@ type fact struct {
 
 // Compare lists, in block order, what applying a batch would change. Times are
 // estimates, and are not compared.
-func (s *Store) Compare(ctx context.Context, b *Batch) ([]Mismatch, error) {
+func (s Index) Compare(ctx context.Context, b *Batch) ([]Mismatch, error) {
 	stored, err := s.storedFacts(ctx, b)
 	if err != nil {
 		return nil, err
@@ -69,10 +71,10 @@ func (b *Batch) facts() (facts []fact) {
 	return facts
 }
 
-func (s *Store) storedFacts(ctx context.Context, b *Batch) ([]fact, error) {
-	return list(ctx, s, func(f *fact) []any {
+func (s Index) storedFacts(ctx context.Context, b *Batch) ([]fact, error) {
+	return indexfile.List(ctx, s.file(), func(f *fact) []any {
 		return []any{
-			&f.block, &f.index, &f.pool, &f.txHash, hexAddress{&f.sender},
+			&f.block, &f.index, &f.pool, &f.txHash, indexfile.HexAddress{Address: &f.sender},
 			&f.numbers[0], &f.numbers[1], exactAmount{&f.amounts[0]}, exactAmount{&f.amounts[1]},
 		}
 	}, `
@@ -86,5 +88,5 @@ func (s *Store) storedFacts(ctx context.Context, b *Batch) ([]fact, error) {
 		SELECT block, log_index, (SELECT pool_id FROM pools WHERE id = pool), tx_hash, (SELECT address FROM senders WHERE id = sender),
 			tick_lower, tick_upper, delta, 0
 		FROM liquidity_changes WHERE ?5 AND block BETWEEN ?1 AND ?2`,
-		b.From, b.To, b.holds(V3Pools), b.holds(V4Pools), b.holds(Swaps))
+		b.From, b.To, b.holds(store.V3Pools), b.holds(store.V4Pools), b.holds(store.Swaps))
 }

@@ -1,10 +1,11 @@
-package store
+package ingest
 
 import (
 	"context"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/indexfile"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -34,12 +35,12 @@ type SampleRule struct {
 
 // SampleDue draws swaps, spread over the last 24 hours, from the busiest pool
 // that has no fresh sample. It reports false if there is none.
-func (s *Store) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, error) {
+func (s Index) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, error) {
 	type due struct {
 		row  int64
 		name string
 	}
-	pool, found, err := first(list(ctx, s, func(d *due) []any { return []any{&d.row, &d.name} }, `
+	pool, found, err := indexfile.First(indexfile.List(ctx, s.file(), func(d *due) []any { return []any{&d.row, &d.name} }, `
 		SELECT p.id, p.pool_id FROM (
 			SELECT * FROM (SELECT pool, swaps FROM busy_pools WHERE swaps >= ?2 ORDER BY swaps DESC LIMIT ?1)
 			UNION SELECT * FROM (SELECT pool, swaps FROM busy_pools WHERE swaps >= ?2 ORDER BY micro_usd DESC LIMIT ?1)
@@ -49,7 +50,7 @@ func (s *Store) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, e
 	if err != nil || !found {
 		return Sample{}, false, err
 	}
-	swaps, err := list(ctx, s, func(w *SampledSwap) []any { return []any{&w.Block, &w.Index, &w.TxHash} }, `
+	swaps, err := indexfile.List(ctx, s.file(), func(w *SampledSwap) []any { return []any{&w.Block, &w.Index, &w.TxHash} }, `
 		SELECT block, log_index, s.tx_hash FROM (
 			SELECT s.block, s.log_index FROM hours h CROSS JOIN swaps s ON s.hour = h.hour AND s.pool = ?1
 			WHERE h.hour >= (SELECT head_time / 3600 - 24 FROM meta)
@@ -59,29 +60,29 @@ func (s *Store) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, e
 }
 
 // SaveSample replaces a pool's sample.
-func (s *Store) SaveSample(ctx context.Context, sample Sample) error {
-	return s.update(ctx, "store traders", func(t *txn) {
-		pool := t.number(`SELECT id FROM pools WHERE pool_id = ?`, sample.PoolID.Hex())
-		t.dropSample(pool)
+func (s Index) SaveSample(ctx context.Context, sample Sample) error {
+	return s.file().Update(ctx, "store traders", func(t *indexfile.Txn) {
+		pool := t.Number(`SELECT id FROM pools WHERE pool_id = ?`, sample.PoolID.Hex())
+		dropSample(t, pool)
 		for _, swap := range sample.Swaps {
-			t.exec(`
+			t.Exec(`
 				INSERT INTO sampled_swaps
 				SELECT pool, block, log_index, ?, CAST(amount0 AS REAL) < 0 OR CAST(amount1 AS REAL) > 0
 				FROM swaps WHERE block = ? AND log_index = ? AND pool = ?`, text.Hex(swap.Account), swap.Block, swap.Index, pool)
 		}
-		t.exec(`
+		t.Exec(`
 			INSERT INTO pool_traders
 			SELECT ?1, (SELECT head_time FROM meta), count(*), count(DISTINCT account), ?2 FROM sampled_swaps WHERE pool = ?1`,
 			pool, sample.FewAccounts)
 		if sample.FewAccounts {
-			t.revalueHoursOf(pool)
+			revalueHoursOf(t, pool)
 		}
 	})
 }
 
-func (t *txn) dropSample(pool int64) {
-	t.exec(`DELETE FROM sampled_swaps WHERE pool = ?`, pool)
-	if t.number(`DELETE FROM pool_traders WHERE pool = ? RETURNING few_accounts`, pool) != 0 {
-		t.revalueHoursOf(pool)
+func dropSample(t *indexfile.Txn, pool int64) {
+	t.Exec(`DELETE FROM sampled_swaps WHERE pool = ?`, pool)
+	if t.Number(`DELETE FROM pool_traders WHERE pool = ? RETURNING few_accounts`, pool) != 0 {
+		revalueHoursOf(t, pool)
 	}
 }

@@ -1,11 +1,13 @@
-package store
+package ingest
 
 import (
 	"context"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/indexfile"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/store"
 )
 
 // This file holds the work lists of the indexer's jobs, each beside the write
@@ -13,35 +15,37 @@ import (
 
 // UnknownPools lists pools that have logs but no key, and for which the given
 // number of look-ups have failed. The busiest come first.
-func (s *Store) UnknownPools(ctx context.Context, failedLookups, minSwaps, limit int) ([]common.Hash, error) {
-	return list(ctx, s, func(id *common.Hash) []any { return []any{hexHash{id}} }, `
+func (s Index) UnknownPools(ctx context.Context, failedLookups, minSwaps, limit int) ([]common.Hash, error) {
+	return indexfile.List(ctx, s.file(), func(id *common.Hash) []any { return []any{indexfile.HexHash{Hash: id}} }, `
 		SELECT p.pool_id FROM pools p INDEXED BY pools_by_block CROSS JOIN pool_totals n ON n.pool = p.id
 		WHERE p.created_block IS NULL AND p.currency0 IS NULL AND p.lookups = ? AND n.swaps >= ?
 		ORDER BY n.swaps DESC LIMIT ?`, failedLookups, minSwaps, limit)
 }
 
 // CountLookups records one more look-up for each of these pools.
-func (s *Store) CountLookups(ctx context.Context, pools []common.Hash) error {
-	return s.update(ctx, "record look-ups", func(t *txn) {
+func (s Index) CountLookups(ctx context.Context, pools []common.Hash) error {
+	return s.file().Update(ctx, "record look-ups", func(t *indexfile.Txn) {
 		for _, id := range pools {
-			t.exec(`UPDATE pools SET lookups = lookups + 1 WHERE pool_id = ?`, id.Hex())
+			t.Exec(`UPDATE pools SET lookups = lookups + 1 WHERE pool_id = ?`, id.Hex())
 		}
 	})
 }
 
 // BusyPairs lists the pairs with most swaps in the last 24 hours. ETH stands
 // for WETH too.
-func (s *Store) BusyPairs(ctx context.Context, limit int) ([][2]common.Address, error) {
-	return list(ctx, s, func(p *[2]common.Address) []any { return []any{hexAddress{&p[0]}, hexAddress{&p[1]}} }, `
+func (s Index) BusyPairs(ctx context.Context, limit int) ([][2]common.Address, error) {
+	return indexfile.List(ctx, s.file(), func(p *[2]common.Address) []any {
+		return []any{indexfile.HexAddress{Address: &p[0]}, indexfile.HexAddress{Address: &p[1]}}
+	}, `
 		SELECT (SELECT address FROM tokens WHERE id = asset0), (SELECT address FROM tokens WHERE id = asset1)
 		FROM busy_pools WHERE asset0 != asset1 GROUP BY asset0, asset1 ORDER BY sum(swaps) DESC LIMIT ?`, limit)
 }
 
 // TokensDue lists tokens to read, those of busy pools first. A pool can be made
 // before its token, so a busy one that gave no answer is asked again.
-func (s *Store) TokensDue(ctx context.Context, askedBefore uint64, limit int) ([]common.Address, error) {
-	fields := func(a *common.Address) []any { return []any{hexAddress{a}} }
-	busy, err := list(ctx, s, fields, `
+func (s Index) TokensDue(ctx context.Context, askedBefore uint64, limit int) ([]common.Address, error) {
+	fields := func(a *common.Address) []any { return []any{indexfile.HexAddress{Address: a}} }
+	busy, err := indexfile.List(ctx, s.file(), fields, `
 		SELECT t.address FROM (
 			SELECT asset0 AS id, swaps FROM busy_pools UNION ALL SELECT asset1, swaps FROM busy_pools
 			UNION ALL SELECT id, 1e9 FROM tokens WHERE id <= 3
@@ -51,22 +55,22 @@ func (s *Store) TokensDue(ctx context.Context, askedBefore uint64, limit int) ([
 	if err != nil || len(busy) > 0 {
 		return busy, err
 	}
-	return list(ctx, s, fields, `SELECT address FROM tokens WHERE read_block IS NULL ORDER BY id LIMIT ?`, limit)
+	return indexfile.List(ctx, s.file(), fields, `SELECT address FROM tokens WHERE read_block IS NULL ORDER BY id LIMIT ?`, limit)
 }
 
 // SaveTokens stores what tokens said of themselves at a block, and which
 // addresses did not answer as a token does.
-func (s *Store) SaveTokens(ctx context.Context, block uint64, tokens []Token, mute []common.Address) error {
-	return s.update(ctx, "store tokens", func(t *txn) {
+func (s Index) SaveTokens(ctx context.Context, block uint64, tokens []store.Token, mute []common.Address) error {
+	return s.file().Update(ctx, "store tokens", func(t *indexfile.Txn) {
 		for _, token := range tokens {
-			t.exec(`UPDATE tokens SET read_block = ?, symbol = ?, name = ?, decimals = ?, is_stock = ? WHERE address = ?`,
+			t.Exec(`UPDATE tokens SET read_block = ?, symbol = ?, name = ?, decimals = ?, is_stock = ? WHERE address = ?`,
 				block, token.Symbol, token.Name, token.Decimals, token.IsStock, text.Hex(token.Address))
-			if token.IsStock || token.Address == s.profile.Contracts.USDG.Address {
-				t.exec(`UPDATE hours SET dirty = 1 WHERE NOT dirty`) // it prices swaps
+			if token.IsStock || token.Address == s.file().Profile().Contracts.USDG.Address {
+				t.Exec(`UPDATE hours SET dirty = 1 WHERE NOT dirty`) // it prices swaps
 			}
 		}
 		for _, address := range mute {
-			t.exec(`UPDATE tokens SET read_block = ? WHERE address = ?`, block, text.Hex(address))
+			t.Exec(`UPDATE tokens SET read_block = ? WHERE address = ?`, block, text.Hex(address))
 		}
 	})
 }
@@ -81,17 +85,17 @@ type Survey struct {
 }
 
 // SurveysDue lists pools whose depth has not been read, or may have changed.
-func (s *Store) SurveysDue(ctx context.Context, limit int) ([]Survey, error) {
-	return list(ctx, s, func(v *Survey) []any { return []any{hexHash{&v.PoolID}, &v.changes} }, `
+func (s Index) SurveysDue(ctx context.Context, limit int) ([]Survey, error) {
+	return indexfile.List(ctx, s.file(), func(v *Survey) []any { return []any{indexfile.HexHash{Hash: &v.PoolID}, &v.changes} }, `
 		SELECT pool_id, coalesce((SELECT changes FROM pool_totals WHERE pool = id), 0) FROM pools WHERE stale ORDER BY id LIMIT ?`, limit)
 }
 
 // SaveSurveys stores the depth of pools. One whose liquidity has changed since
 // SurveysDue listed it stays due.
-func (s *Store) SaveSurveys(ctx context.Context, surveys []Survey) error {
-	return s.update(ctx, "store pool depths", func(t *txn) {
+func (s Index) SaveSurveys(ctx context.Context, surveys []Survey) error {
+	return s.file().Update(ctx, "store pool depths", func(t *indexfile.Txn) {
 		for _, survey := range surveys {
-			t.exec(`
+			t.Exec(`
 				UPDATE pools SET liquidity = ?, tick = ?, stale = coalesce((SELECT changes FROM pool_totals WHERE pool = id), 0) != ?
 				WHERE pool_id = ? AND currency0 IS NOT NULL`, survey.Liquidity, survey.Tick, survey.changes, survey.PoolID.Hex())
 		}
@@ -100,18 +104,18 @@ func (s *Store) SaveSurveys(ctx context.Context, surveys []Survey) error {
 
 // FirstBlocksDue lists blocks that created a hook's first pool and whose time is
 // not known yet, the busiest hooks' first.
-func (s *Store) FirstBlocksDue(ctx context.Context, limit int) ([]uint64, error) {
-	return list(ctx, s, column[uint64], `
+func (s Index) FirstBlocksDue(ctx context.Context, limit int) ([]uint64, error) {
+	return indexfile.List(ctx, s.file(), indexfile.Column[uint64], `
 		SELECT h.first_block FROM hooks h LEFT JOIN hook_ranks r ON r.span = '24h' AND r.hook = h.id
 		WHERE h.first_block IS NOT NULL AND h.first_time IS NULL
 		ORDER BY r.swaps DESC LIMIT ?`, limit)
 }
 
 // SaveFirstTimes stores the times of such blocks.
-func (s *Store) SaveFirstTimes(ctx context.Context, times map[uint64]uint64) error {
-	return s.update(ctx, "store hook ages", func(t *txn) {
+func (s Index) SaveFirstTimes(ctx context.Context, times map[uint64]uint64) error {
+	return s.file().Update(ctx, "store hook ages", func(t *indexfile.Txn) {
 		for block, time := range times {
-			t.exec(`UPDATE hooks SET first_time = ? WHERE first_block = ? AND first_time IS NULL`, time, block)
+			t.Exec(`UPDATE hooks SET first_time = ? WHERE first_block = ? AND first_time IS NULL`, time, block)
 		}
 	})
 }
@@ -119,9 +123,9 @@ func (s *Store) SaveFirstTimes(ctx context.Context, times map[uint64]uint64) err
 // DateOldHooks gives an age to hooks before the backfill reaches their pools. A
 // pool that has a log inside a range, but no Initialize in it, is older than
 // the range. r must be covered for V4Pools, and start at the given time.
-func (s *Store) DateOldHooks(ctx context.Context, r Range, time uint64) error {
-	return s.update(ctx, "store hook ages", func(t *txn) {
-		t.exec(`
+func (s Index) DateOldHooks(ctx context.Context, r store.Range, time uint64) error {
+	return s.file().Update(ctx, "store hook ages", func(t *indexfile.Txn) {
+		t.Exec(`
 			UPDATE hooks SET older_than = ?1
 			WHERE coalesce(older_than, ?1 + 1) > ?1 AND id IN (
 				SELECT hook FROM pools INDEXED BY pools_by_block WHERE created_block IS NULL AND seen_block <= ?2)`, time, r.To)

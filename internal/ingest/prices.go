@@ -1,10 +1,12 @@
-package store
+package ingest
 
 import (
 	"cmp"
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/hookline/hookline/internal/indexfile"
 )
 
 // A pool sets an hour's price only within these bounds.
@@ -46,17 +48,17 @@ type trading struct {
 func hourPrices(hour int64, usdgUnit float64, trades []trading, earlier map[int64]price) map[int64]price {
 	prices := maps.Clone(earlier)
 	maps.DeleteFunc(prices, func(_ int64, p price) bool { return hour-p.measuredHour > maxPriceAge })
-	prices[usdgID] = price{tierUSDG, usdgUnit, hour}
+	prices[indexfile.USDGRow] = price{tierUSDG, usdgUnit, hour}
 
 	byBase := map[int64][]trading{}
 	for _, t := range trades {
 		byBase[t.base] = append(byBase[t.base], t)
 	}
-	if usd, ok := deepPrice(byBase[ethID], prices); ok {
-		prices[ethID] = price{tierETH, usd, hour}
-		prices[wethID] = prices[ethID]
+	if usd, ok := deepPrice(byBase[indexfile.ETHRow], prices); ok {
+		prices[indexfile.ETHRow] = price{tierETH, usd, hour}
+		prices[indexfile.WETHRow] = prices[indexfile.ETHRow]
 	}
-	delete(byBase, ethID)
+	delete(byBase, indexfile.ETHRow)
 	for stock, pools := range byBase {
 		if usd, ok := deepPrice(pools, prices); ok {
 			prices[stock] = price{tierStock, usd, hour}
@@ -90,44 +92,44 @@ func deepPrice(pools []trading, known map[int64]price) (usd float64, ok bool) {
 	return 0, false
 }
 
-func (t *txn) pricesAt(hour int64) map[int64]price {
+func pricesAt(t *indexfile.Txn, hour int64) map[int64]price {
 	type row struct {
 		token int64
 		price
 	}
 	prices := map[int64]price{}
-	for _, r := range rowsOf(t, func(r *row) []any { return []any{&r.token, &r.tier, &r.usd, &r.measuredHour} },
+	for _, r := range indexfile.Rows(t, func(r *row) []any { return []any{&r.token, &r.tier, &r.usd, &r.measuredHour} },
 		`SELECT token, tier, usd, measured_hour FROM prices WHERE hour = ?`, hour) {
 		prices[r.token] = r.price
 	}
 	return prices
 }
 
-func (t *txn) tradingAt(hour int64) []trading {
-	return rowsOf(t, func(r *trading) []any { return []any{&r.quote, &r.base, &r.quoteVolume, &r.baseVolume, &r.liquidity} }, `
+func tradingAt(t *indexfile.Txn, hour int64) []trading {
+	return indexfile.Rows(t, func(r *trading) []any { return []any{&r.quote, &r.base, &r.quoteVolume, &r.baseVolume, &r.liquidity} }, `
 		SELECT p.asset0, p.asset1,
 			CAST(iif(p.currency0 < p.currency1, r.volume0, r.volume1) AS REAL),
 			CAST(iif(p.currency0 < p.currency1, r.volume1, r.volume0) AS REAL),
 			pow(2, 1.0 * r.depth / r.swaps - 0.5)
 		FROM pool_hours r CROSS JOIN pools p ON p.id = r.pool
 		WHERE r.hour = ?1 AND r.fee_max <= ?2 AND p.asset0 <= ?3 AND p.asset0 != p.asset1
-			AND (p.asset1 = ?3 OR p.asset1 IN (SELECT id FROM tokens WHERE is_stock))`, hour, maxPriceFee, ethID)
+			AND (p.asset1 = ?3 OR p.asset1 IN (SELECT id FROM tokens WHERE is_stock))`, hour, maxPriceFee, indexfile.ETHRow)
 }
 
 // reprice brings an hour's prices up to date and reports whether they changed.
-func (t *txn) reprice(hour int64, empty bool) bool {
+func reprice(t *indexfile.Txn, hour int64, empty bool) bool {
 	prices := map[int64]price{}
 	if !empty {
-		decimals := t.number(`SELECT coalesce(decimals, 6) FROM tokens WHERE id = ?`, usdgID)
-		earlier := t.pricesAt(t.number(`SELECT max(hour) FROM prices WHERE hour < ?`, hour))
-		prices = hourPrices(hour, math.Pow10(-int(decimals)), t.tradingAt(hour), earlier)
+		decimals := t.Number(`SELECT coalesce(decimals, 6) FROM tokens WHERE id = ?`, indexfile.USDGRow)
+		earlier := pricesAt(t, t.Number(`SELECT max(hour) FROM prices WHERE hour < ?`, hour))
+		prices = hourPrices(hour, math.Pow10(-int(decimals)), tradingAt(t, hour), earlier)
 	}
-	if maps.Equal(prices, t.pricesAt(hour)) {
+	if maps.Equal(prices, pricesAt(t, hour)) {
 		return false
 	}
-	t.exec(`DELETE FROM prices WHERE hour = ?`, hour)
+	t.Exec(`DELETE FROM prices WHERE hour = ?`, hour)
 	for token, p := range prices {
-		t.exec(`INSERT INTO prices VALUES (?, ?, ?, ?, ?)`, hour, token, p.tier, p.usd, p.measuredHour)
+		t.Exec(`INSERT INTO prices VALUES (?, ?, ?, ?, ?)`, hour, token, p.tier, p.usd, p.measuredHour)
 	}
 	return true
 }

@@ -1,56 +1,51 @@
-package store
+package ingest
 
 import (
 	"context"
 	"database/sql"
 	"fmt"
 	"math"
+
+	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/store"
 )
 
-// Window is a span of time that ends at the newest indexed block.
-type Window string
-
-// The windows that hooks are ranked over.
-const (
-	LastHour Window = "1h"
-	LastDay  Window = "24h"
-	LastWeek Window = "7d"
-	AllTime  Window = "all"
-)
-
-var windowSeconds = map[Window]int64{
-	LastHour: secondsPerHour, LastDay: 24 * secondsPerHour, LastWeek: 7 * 24 * secondsPerHour, AllTime: math.MaxInt32 * secondsPerHour,
+var windowSeconds = map[store.Window]int64{
+	store.LastHour: indexfile.SecondsPerHour,
+	store.LastDay:  24 * indexfile.SecondsPerHour,
+	store.LastWeek: 7 * 24 * indexfile.SecondsPerHour,
+	store.AllTime:  math.MaxInt32 * indexfile.SecondsPerHour,
 }
 
 // Rank brings what is derived from the rollups up to date: prices, each hook's
 // hours, the ranking for every window, and the list of busy pools. The long
 // reads do not hold the writer.
-func (s *Store) Rank(ctx context.Context) error {
+func (s Index) Rank(ctx context.Context) error {
 	// Oldest first, since an hour may inherit prices from the one before.
 	for hour := int64(-1); hour != 0; {
-		err := s.update(ctx, "value swaps", func(t *txn) {
-			if hour = t.number(`SELECT min(hour) FROM hours WHERE dirty AND hour > ?`, hour); hour != 0 {
-				t.revalue(hour)
+		err := s.file().Update(ctx, "value swaps", func(t *indexfile.Txn) {
+			if hour = t.Number(`SELECT min(hour) FROM hours WHERE dirty AND hour > ?`, hour); hour != 0 {
+				revalue(t, hour)
 			}
 		})
 		if err != nil {
 			return err
 		}
 	}
-	next, stored, err := s.readRanking(ctx)
-	if err != nil {
+	var next, stored ranking
+	if err := s.file().View(ctx, func(t *indexfile.Txn) { next, stored = readRanking(t) }); err != nil {
 		return fmt.Errorf("rank hooks: %w", err)
 	}
-	return s.update(ctx, "rank hooks", func(t *txn) { t.saveRanking(next, stored) })
+	return s.file().Update(ctx, "rank hooks", func(t *indexfile.Txn) { saveRanking(t, next, stored) })
 }
 
-func (t *txn) revalue(hour int64) {
-	empty := t.number(`SELECT EXISTS (SELECT 1 FROM pool_hours WHERE hour = ?)`, hour) == 0
-	if t.reprice(hour, empty) {
-		t.exec(`UPDATE hours SET dirty = 1 WHERE hour = (SELECT min(hour) FROM hours WHERE hour > ?)`, hour)
+func revalue(t *indexfile.Txn, hour int64) {
+	empty := t.Number(`SELECT EXISTS (SELECT 1 FROM pool_hours WHERE hour = ?)`, hour) == 0
+	if reprice(t, hour, empty) {
+		t.Exec(`UPDATE hours SET dirty = 1 WHERE hour = (SELECT min(hour) FROM hours WHERE hour > ?)`, hour)
 	}
-	t.exec(`DELETE FROM hook_hours WHERE hour = ?`, hour)
-	t.exec(`
+	t.Exec(`DELETE FROM hook_hours WHERE hour = ?`, hour)
+	t.Exec(`
 		INSERT INTO hook_hours
 		SELECT ?1, v.hook, count(*), sum(v.swaps), sum(v.unpriced), sum(v.micro_usd),
 			sum(iif(f.few_accounts, 0, v.swaps)), sum(iif(f.few_accounts, NULL, v.micro_usd))
@@ -58,9 +53,9 @@ func (t *txn) revalue(hour int64) {
 		WHERE v.hour = ?1 AND +v.hook IS NOT NULL
 		GROUP BY +v.hook`, hour)
 	if empty {
-		t.exec(`DELETE FROM hours WHERE hour = ?`, hour)
+		t.Exec(`DELETE FROM hours WHERE hour = ?`, hour)
 	} else {
-		t.exec(`UPDATE hours SET dirty = 0, revision = random() >> 12 WHERE hour = ?`, hour)
+		t.Exec(`UPDATE hours SET dirty = 0, revision = random() >> 12 WHERE hour = ?`, hour)
 	}
 }
 
@@ -71,7 +66,7 @@ type ranking struct {
 }
 
 type rankKey struct {
-	window Window
+	window store.Window
 	hook   int64
 }
 
@@ -136,31 +131,20 @@ const (
 		WHERE p.currency0 IS NOT NULL`
 )
 
-// readRanking computes the ranking and reads the stored one, in one snapshot.
-func (s *Store) readRanking(ctx context.Context) (next, stored ranking, err error) {
-	db, err := s.reader(ctx)
-	if err != nil {
-		return next, stored, err
-	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return next, stored, err
-	}
-	defer tx.Rollback() //nolint:errcheck // it wrote nothing
-
-	t := &txn{tx: tx, statements: map[string]*sql.Stmt{}}
-	now := t.number(`SELECT head_time FROM meta`)
+// readRanking computes the ranking and reads the stored one.
+func readRanking(t *indexfile.Txn) (next, stored ranking) {
+	now := t.Number(`SELECT head_time FROM meta`)
 	var hooks []hookRank
 	for window, seconds := range windowSeconds {
 		start := now - seconds
-		hooks = append(hooks, rowsOf(t, (*hookRank).fields, hookRanksQuery, start, start/secondsPerHour, string(window))...)
+		hooks = append(hooks, indexfile.Rows(t, (*hookRank).fields, hookRanksQuery, start, start/indexfile.SecondsPerHour, string(window))...)
 	}
-	start := now - windowSeconds[LastDay]
-	next = newRanking(hooks, rowsOf(t, (*busyPool).fields, busyPoolsQuery, start, start/secondsPerHour))
+	start := now - windowSeconds[store.LastDay]
+	next = newRanking(hooks, indexfile.Rows(t, (*busyPool).fields, busyPoolsQuery, start, start/indexfile.SecondsPerHour))
 	stored = newRanking(
-		rowsOf(t, (*hookRank).fields, `SELECT * FROM hook_ranks`),
-		rowsOf(t, (*busyPool).fields, `SELECT * FROM busy_pools`))
-	return next, stored, t.err
+		indexfile.Rows(t, (*hookRank).fields, `SELECT * FROM hook_ranks`),
+		indexfile.Rows(t, (*busyPool).fields, `SELECT * FROM busy_pools`))
+	return next, stored
 }
 
 func newRanking(hooks []hookRank, pools []busyPool) ranking {
@@ -175,28 +159,28 @@ func newRanking(hooks []hookRank, pools []busyPool) ranking {
 }
 
 // saveRanking writes only the rows that differ.
-func (t *txn) saveRanking(next, stored ranking) {
+func saveRanking(t *indexfile.Txn, next, stored ranking) {
 	for key, r := range next.hooks {
 		if r != stored.hooks[key] {
-			t.exec(`INSERT OR REPLACE INTO hook_ranks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			t.Exec(`INSERT OR REPLACE INTO hook_ranks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 				string(r.window), r.hook, r.pools, r.swaps, r.unpriced, r.usd, r.organicPools, r.organicSwaps, r.organicUSD)
 		}
 	}
 	for key := range stored.hooks {
 		if _, kept := next.hooks[key]; !kept {
-			t.exec(`DELETE FROM hook_ranks WHERE span = ? AND hook = ?`, string(key.window), key.hook)
+			t.Exec(`DELETE FROM hook_ranks WHERE span = ? AND hook = ?`, string(key.window), key.hook)
 		}
 	}
 	for id, p := range next.pools {
 		if p != stored.pools[id] {
-			t.exec(`INSERT OR REPLACE INTO busy_pools VALUES (?, ?, ?, ?, ?)`, id, p.asset0, p.asset1, p.swaps, p.usd)
+			t.Exec(`INSERT OR REPLACE INTO busy_pools VALUES (?, ?, ?, ?, ?)`, id, p.asset0, p.asset1, p.swaps, p.usd)
 		}
 	}
 	for id := range stored.pools {
 		if _, kept := next.pools[id]; !kept {
-			t.exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
+			t.Exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
 			// From here on only its depth can make it a candidate, and its swaps have moved that.
-			t.exec(`UPDATE pools SET stale = 1 WHERE id = ? AND currency0 IS NOT NULL`, id)
+			t.Exec(`UPDATE pools SET stale = 1 WHERE id = ? AND currency0 IS NOT NULL`, id)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package store
+package ingest
 
 import (
 	"context"
@@ -8,15 +8,17 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
 
 // Batch is everything that happened in a range of blocks, for some streams.
 type Batch struct {
-	Range
+	store.Range
 	// Streams are those that the batch is complete for: any of V3Pools, V4Pools
 	// and Swaps, or Provisional alone, which stands for all three.
-	Streams []Stream
+	Streams []store.Stream
 	Pools   []NewPool
 	Swaps   []Swap
 	Changes []LiquidityChange
@@ -59,15 +61,15 @@ type LiquidityChange struct {
 	uniswap.ModifyLiquidity
 }
 
-func (b *Batch) holds(stream Stream) bool {
-	return slices.Contains(b.Streams, stream) || slices.Contains(b.Streams, Provisional)
+func (b *Batch) holds(stream store.Stream) bool {
+	return slices.Contains(b.Streams, stream) || slices.Contains(b.Streams, store.Provisional)
 }
 
 // Apply makes the index agree with each batch over its range: rows that it
 // lacks are added and rows that the batch lacks are removed, so applying a
 // batch twice changes nothing. Rows, rollups and coverage commit together.
-func (s *Store) Apply(ctx context.Context, batches ...*Batch) error {
-	return s.update(ctx, "store logs", func(t *txn) {
+func (s Index) Apply(ctx context.Context, batches ...*Batch) error {
+	return s.file().Update(ctx, "store logs", func(t *indexfile.Txn) {
 		w := newWriter(t)
 		for _, b := range batches {
 			w.apply(b)
@@ -79,51 +81,51 @@ func (s *Store) Apply(ctx context.Context, batches ...*Batch) error {
 // writer changes rows, and gathers what that does to the aggregates so that
 // each is written once per transaction.
 type writer struct {
-	*txn
-	covered Coverage
+	*indexfile.Txn
+	covered store.Coverage
 	rollup  rollup
 	census  census
 }
 
-func newWriter(t *txn) *writer {
-	return &writer{txn: t, covered: t.coverage(), rollup: newRollup(), census: newCensus()}
+func newWriter(t *indexfile.Txn) *writer {
+	return &writer{Txn: t, covered: coverage(t), rollup: newRollup(), census: newCensus()}
 }
 
 func (w *writer) apply(b *Batch) {
-	if b.holds(V3Pools) {
+	if b.holds(store.V3Pools) {
 		w.replacePools(uniswap.V3, b.Range, b.Pools)
 	}
-	if b.holds(V4Pools) {
+	if b.holds(store.V4Pools) {
 		w.replacePools(uniswap.V4, b.Range, b.Pools)
 	}
-	if b.holds(Swaps) {
+	if b.holds(store.Swaps) {
 		w.replaceSwaps(b.Range, b.Swaps)
 		w.replaceChanges(b.Range, b.Changes)
 	}
 	w.cover(b)
 	if b.Head != nil {
 		now := time.Now().Unix()
-		w.exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)`, b.Head.Number, b.Head.Hash[:], b.Head.Time)
-		w.exec(`UPDATE meta SET head_block = ?, head_time = ?, checked_at = ?, advanced_at = ?`, b.Head.Number, b.Head.Time, now, now)
+		w.Exec(`INSERT OR REPLACE INTO checkpoints VALUES (?, ?, ?)`, b.Head.Number, b.Head.Hash[:], b.Head.Time)
+		w.Exec(`UPDATE meta SET head_block = ?, head_time = ?, checked_at = ?, advanced_at = ?`, b.Head.Number, b.Head.Time, now, now)
 	}
 }
 
 func (w *writer) cover(b *Batch) {
-	if b.holds(V3Pools) && b.holds(V4Pools) && b.holds(Swaps) {
-		w.exec(`DELETE FROM witnesses WHERE block BETWEEN ? AND ?`, b.From, b.To)
-		w.covered[Provisional] = w.covered[Provisional].Without(b.Range)
+	if b.holds(store.V3Pools) && b.holds(store.V4Pools) && b.holds(store.Swaps) {
+		w.Exec(`DELETE FROM witnesses WHERE block BETWEEN ? AND ?`, b.From, b.To)
+		w.covered[store.Provisional] = w.covered[store.Provisional].Without(b.Range)
 	}
-	if slices.Contains(b.Streams, Provisional) {
+	if slices.Contains(b.Streams, store.Provisional) {
 		for _, block := range b.Blocks {
-			w.exec(`INSERT INTO witnesses VALUES (?, ?)`, block.Number, block.Hash[:])
+			w.Exec(`INSERT INTO witnesses VALUES (?, ?)`, block.Number, block.Hash[:])
 		}
 	}
 	for _, stream := range b.Streams {
-		w.covered[stream] = w.covered[stream].with(b.Range)
-		if stream == Swaps {
-			w.covered[Rollups] = w.covered[Rollups].with(b.Range)
+		w.covered[stream] = union(w.covered[stream], b.Range)
+		if stream == store.Swaps {
+			w.covered[store.Rollups] = union(w.covered[store.Rollups], b.Range)
 			// One checkpoint in each settled stretch is enough to find a deep fork.
-			w.exec(`DELETE FROM checkpoints WHERE block >= ?1 AND block < (SELECT max(block) FROM checkpoints WHERE block <= ?2)`, b.From, b.To)
+			w.Exec(`DELETE FROM checkpoints WHERE block >= ?1 AND block < (SELECT max(block) FROM checkpoints WHERE block <= ?2)`, b.From, b.To)
 		}
 	}
 }
@@ -131,5 +133,5 @@ func (w *writer) cover(b *Batch) {
 func (w *writer) finish() {
 	w.saveRollup()
 	w.saveCensus()
-	w.saveCoverage(w.covered)
+	saveCoverage(w.Txn, w.covered)
 }

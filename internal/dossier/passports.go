@@ -1,4 +1,4 @@
-package store
+package dossier
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/indexfile"
 )
 
 // Passport is the part of a hook's passport that SQL can select by.
@@ -46,14 +48,14 @@ type Trust struct {
 }
 
 // Trust reads several addresses in one query, and leaves out those without a pin.
-func (s *Store) Trust(ctx context.Context, addresses ...common.Address) (map[common.Address]Trust, error) {
+func (s Index) Trust(ctx context.Context, addresses ...common.Address) (map[common.Address]Trust, error) {
 	fields := func(t *Trust) []any {
 		return append(t.fields(), &t.Score, &t.Rating, &t.TakeBps, &t.GapBps, &t.SellBlocked)
 	}
-	rows, err := list(ctx, s, fields, `
+	rows, err := indexfile.List(ctx, s.file(), fields, `
 		SELECT `+pinColumns+`, d.score, coalesce(d.rating, ''), d.take_bps, d.gap_bps, d.sell_blocked
 		FROM json_each(?) wanted CROSS JOIN pins p ON p.address = unhex(substr(wanted.value, 3))
-		LEFT JOIN passports d ON d.address = p.address`, jsonList(addresses))
+		LEFT JOIN passports d ON d.address = p.address`, indexfile.JSONList(addresses))
 	found := make(map[common.Address]Trust, len(rows))
 	for _, row := range rows {
 		found[row.Address] = row
@@ -62,14 +64,14 @@ func (s *Store) Trust(ctx context.Context, addresses ...common.Address) (map[com
 }
 
 // Evidence returns the Evidence of a hook's passport, or nil if it has none.
-func (s *Store) Evidence(ctx context.Context, hook common.Address) (json.RawMessage, error) {
-	evidence, _, err := first(list(ctx, s, column[[]byte], `SELECT evidence FROM passport_evidence WHERE address = ?`, hook.Bytes()))
+func (s Index) Evidence(ctx context.Context, hook common.Address) (json.RawMessage, error) {
+	evidence, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[[]byte], `SELECT evidence FROM passport_evidence WHERE address = ?`, hook.Bytes()))
 	return evidence, err
 }
 
 // FamilySize counts the passports of a family.
-func (s *Store) FamilySize(ctx context.Context, family common.Hash) (int, error) {
-	n, _, err := first(list(ctx, s, column[int], `SELECT count(*) FROM passports WHERE family = ?`, family.Bytes()))
+func (s Index) FamilySize(ctx context.Context, family common.Hash) (int, error) {
+	n, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[int], `SELECT count(*) FROM passports WHERE family = ?`, family.Bytes()))
 	return n, err
 }
 
@@ -103,14 +105,14 @@ func (p phrases) Scan(src any) error {
 }
 
 // Probes lists a hook's probes from a chain time on, newest first.
-func (s *Store) Probes(ctx context.Context, hook common.Address, since uint64) ([]Probe, error) {
+func (s Index) Probes(ctx context.Context, hook common.Address, since uint64) ([]Probe, error) {
 	fields := func(p *Probe) []any {
 		return []any{
 			&p.Block, &p.Time, &p.Fingerprint, &p.Outcome, &p.Detail, &p.Pool, &p.Pools, &p.TakeBps, &p.GapBps, &p.DynamicFeeBps,
 			&p.SellBlocked, &p.NeedsHookData, &p.SwapGas, phrases{&p.Causes}, phrases{&p.NotMeasured},
 		}
 	}
-	return list(ctx, s, fields, `
+	return indexfile.List(ctx, s.file(), fields, `
 		SELECT block, time, fingerprint, outcome, detail, coalesce(pool_id, zeroblob(32)), pools, take_bps, gap_bps, dynamic_fee_bps,
 			sell_blocked, needs_hook_data, swap_gas, causes, not_measured
 		FROM probes WHERE address = ? AND time >= ? ORDER BY id DESC`, hook.Bytes(), since)
@@ -121,14 +123,14 @@ type FeeRange struct{ Min, Max uint32 }
 
 // FeesSeen returns the range of fees in some pools' swaps from a chain time on,
 // or nil if there were none. A swap that the hook filled itself counts too.
-func (s *Store) FeesSeen(ctx context.Context, pools []common.Hash, since uint64) (*FeeRange, error) {
-	fees, found, err := first(list(ctx, s, func(r *FeeRange) []any { return []any{&r.Min, &r.Max} }, `
+func (s Index) FeesSeen(ctx context.Context, pools []common.Hash, since uint64) (*FeeRange, error) {
+	fees, found, err := indexfile.First(indexfile.List(ctx, s.file(), func(r *FeeRange) []any { return []any{&r.Min, &r.Max} }, `
 		SELECT min(r.fee_min), max(r.fee_max)
 		FROM json_each(?) wanted CROSS JOIN pools p ON p.pool_id = wanted.value
 		CROSS JOIN pool_totals n ON n.pool = p.id
 		CROSS JOIN hours h ON h.hour BETWEEN ? AND n.last_hour
 		CROSS JOIN pool_hours r ON r.hour = h.hour AND r.pool = p.id
-		HAVING count(*) > 0`, jsonList(pools), since/secondsPerHour))
+		HAVING count(*) > 0`, indexfile.JSONList(pools), since/indexfile.SecondsPerHour))
 	if !found {
 		return nil, err
 	}
@@ -136,16 +138,16 @@ func (s *Store) FeesSeen(ctx context.Context, pools []common.Hash, since uint64)
 }
 
 // Source returns what SaveSource stored for this code at this address, or nil.
-func (s *Store) Source(ctx context.Context, address common.Address, codehash common.Hash) (json.RawMessage, error) {
-	answer, _, err := first(list(ctx, s, column[[]byte],
+func (s Index) Source(ctx context.Context, address common.Address, codehash common.Hash) (json.RawMessage, error) {
+	answer, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[[]byte],
 		`SELECT answer FROM sources WHERE address = ? AND codehash = ?`, address.Bytes(), codehash.Bytes()))
 	return answer, err
 }
 
 // SaveSource stores a source service's answer.
-func (s *Store) SaveSource(ctx context.Context, address common.Address, codehash common.Hash, answer json.RawMessage) error {
-	return s.update(ctx, "store a source", func(t *txn) {
-		t.exec(`INSERT OR REPLACE INTO sources VALUES (?, ?, ?)`, address.Bytes(), codehash.Bytes(), string(answer))
+func (s Index) SaveSource(ctx context.Context, address common.Address, codehash common.Hash, answer json.RawMessage) error {
+	return s.file().Update(ctx, "store a source", func(t *indexfile.Txn) {
+		t.Exec(`INSERT OR REPLACE INTO sources VALUES (?, ?, ?)`, address.Bytes(), codehash.Bytes(), string(answer))
 	})
 }
 
@@ -156,16 +158,16 @@ type Listing struct {
 }
 
 // Listing finds a hook's entry.
-func (s *Store) Listing(ctx context.Context, hook common.Address) (Listing, bool, error) {
+func (s Index) Listing(ctx context.Context, hook common.Address) (Listing, bool, error) {
 	fields := func(l *Listing) []any { return []any{&l.Address, &l.Name, &l.Description, &l.AuditURL} }
-	return first(list(ctx, s, fields, `SELECT address, name, description, audit_url FROM listings WHERE address = ?`, hook.Bytes()))
+	return indexfile.First(indexfile.List(ctx, s.file(), fields, `SELECT address, name, description, audit_url FROM listings WHERE address = ?`, hook.Bytes()))
 }
 
 // SaveListings adds entries, in place of any for the same hooks.
-func (s *Store) SaveListings(ctx context.Context, listings []Listing) error {
-	return s.update(ctx, "store the hooklist", func(t *txn) {
+func (s Index) SaveListings(ctx context.Context, listings []Listing) error {
+	return s.file().Update(ctx, "store the hooklist", func(t *indexfile.Txn) {
 		for _, l := range listings {
-			t.exec(`INSERT OR REPLACE INTO listings VALUES (?, ?, ?, ?)`, l.Address.Bytes(), l.Name, l.Description, l.AuditURL)
+			t.Exec(`INSERT OR REPLACE INTO listings VALUES (?, ?, ?, ?)`, l.Address.Bytes(), l.Name, l.Description, l.AuditURL)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package store
+package indexfile
 
 import (
 	"context"
@@ -51,7 +51,7 @@ func checkChain(ctx context.Context, db rowQuerier, p *chain.Profile) error {
 	var poolManager, usdg, weth common.Address
 	err := db.QueryRowContext(ctx, `
 		SELECT chain_id, pool_manager, (SELECT address FROM tokens WHERE id = ?), (SELECT address FROM tokens WHERE id = ?)
-		FROM meta`, usdgID, wethID).Scan(&chainID, hexAddress{&poolManager}, hexAddress{&usdg}, hexAddress{&weth})
+		FROM meta`, USDGRow, WETHRow).Scan(&chainID, HexAddress{&poolManager}, HexAddress{&usdg}, HexAddress{&weth})
 	if err != nil {
 		return err
 	}
@@ -81,6 +81,6 @@ func creationScript(p *chain.Profile) string {
 		INSERT INTO tokens (id, address, read_block, symbol, name, decimals, is_stock) VALUES (%d, '%s', 0, 'ETH', 'Ether', 18, 0);
 		ANALYZE sqlite_schema;`,
 		p.ChainID, text.Hex(p.Contracts.PoolManager.Address), p.StartBlock, defaultHistory/time.Second,
-		usdgID, text.Hex(p.Contracts.USDG.Address), wethID, text.Hex(p.Contracts.WETH.Address),
-		ethID, text.Hex(common.Address{}))
+		USDGRow, text.Hex(p.Contracts.USDG.Address), WETHRow, text.Hex(p.Contracts.WETH.Address),
+		ETHRow, text.Hex(common.Address{}))
 }

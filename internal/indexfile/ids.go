@@ -1,4 +1,4 @@
-package store
+package indexfile
 
 import (
 	"github.com/ethereum/go-ethereum/common"
@@ -25,6 +25,9 @@ func (c *idCache) dropIfStale(dataVersion int64) {
 	}
 }
 
+// ForgetRows must follow the deletion of a pool, a token or a hook.
+func (t *Txn) ForgetRows() { *t.ids = idCache{version: t.ids.version} }
+
 func cached[K comparable](cache *map[K]int64, key K, load func() int64) int64 {
 	id, ok := (*cache)[key]
 	if !ok {
@@ -38,35 +41,37 @@ func cached[K comparable](cache *map[K]int64, key K, load func() int64) int64 {
 }
 
 // intern finds a row by its key, or inserts it from the key and further values.
-func (t *txn) intern(find, insert string, key any, more ...any) int64 {
-	if id := t.number(find, key); id != 0 {
+func (t *Txn) intern(find, insert string, key any, more ...any) int64 {
+	if id := t.Number(find, key); id != 0 {
 		return id
 	}
 	return t.insert(insert, append([]any{key}, more...)...)
 }
 
-// poolRow is the row of a v4 pool that a log in this block names.
-func (t *txn) poolRow(id common.Hash, block uint64) int64 {
+// PoolRow is the row of a v4 pool that a log in this block names.
+func (t *Txn) PoolRow(id common.Hash, block uint64) int64 {
 	return cached(&t.ids.pools, id, func() int64 {
 		return t.intern(`SELECT id FROM pools WHERE pool_id = ?`,
 			`INSERT INTO pools (pool_id, protocol, seen_block) VALUES (?, 4, ?)`, id.Hex(), block)
 	})
 }
 
-func (t *txn) senderRow(a common.Address) int64 {
+// SenderRow is the row of a log's sender.
+func (t *Txn) SenderRow(a common.Address) int64 {
 	return cached(&t.ids.senders, a, func() int64 {
 		return t.intern(`SELECT id FROM senders WHERE address = ?`, `INSERT INTO senders (address) VALUES (?)`, text.Hex(a))
 	})
 }
 
-func (t *txn) tokenRow(a common.Address) int64 {
+// TokenRow is the row of a token.
+func (t *Txn) TokenRow(a common.Address) int64 {
 	return cached(&t.ids.tokens, a, func() int64 {
 		return t.intern(`SELECT id FROM tokens WHERE address = ?`, `INSERT INTO tokens (address) VALUES (?)`, text.Hex(a))
 	})
 }
 
-// hookRow is 0 for no hook.
-func (t *txn) hookRow(a common.Address) int64 {
+// HookRow is 0 for no hook.
+func (t *Txn) HookRow(a common.Address) int64 {
 	if a == (common.Address{}) {
 		return 0
 	}

@@ -1,15 +1,17 @@
-package store
+package ingest
 
 import (
 	"context"
 	"database/sql"
 
+	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
 
 // AddPools stores pools that a look-up found ahead of the backfill.
-func (s *Store) AddPools(ctx context.Context, pools []NewPool) error {
-	return s.update(ctx, "store pools", func(t *txn) {
+func (s Index) AddPools(ctx context.Context, pools []NewPool) error {
+	return s.file().Update(ctx, "store pools", func(t *indexfile.Txn) {
 		w := newWriter(t)
 		for _, pool := range pools {
 			w.addPool(pool)
@@ -33,9 +35,9 @@ func (l *poolLinks) fields() []any {
 	return []any{&l.id, &l.currency0, &l.currency1, &l.hook, &l.name, &l.block}
 }
 
-func (w *writer) replacePools(protocol uniswap.Protocol, r Range, pools []NewPool) {
+func (w *writer) replacePools(protocol uniswap.Protocol, r store.Range, pools []NewPool) {
 	stored := map[string]poolLinks{}
-	for _, old := range rowsOf(w.txn, (*poolLinks).fields,
+	for _, old := range indexfile.Rows(w.Txn, (*poolLinks).fields,
 		selectLinks+`WHERE created_block BETWEEN ? AND ? AND protocol = ?`, r.From, r.To, int64(protocol)) {
 		stored[old.name] = old
 	}
@@ -56,10 +58,10 @@ func (w *writer) replacePools(protocol uniswap.Protocol, r Range, pools []NewPoo
 
 func (w *writer) addPool(pool NewPool) {
 	name, key := pool.String(), pool.Key
-	old, _, _ := first(rowsOf(w.txn, (*poolLinks).fields, selectLinks+`WHERE pool_id = ?`, name), nil)
+	old, _, _ := indexfile.First(indexfile.Rows(w.Txn, (*poolLinks).fields, selectLinks+`WHERE pool_id = ?`, name), nil)
 	if old.currency0 == 0 {
-		links := poolLinks{currency0: w.tokenRow(key.Currency0), currency1: w.tokenRow(key.Currency1), hook: w.hookRow(key.Hooks)}
-		w.exec(`
+		links := poolLinks{currency0: w.TokenRow(key.Currency0), currency1: w.TokenRow(key.Currency1), hook: w.HookRow(key.Hooks)}
+		w.Exec(`
 			INSERT INTO pools (pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, stale)
 			VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0), nullif(?8, 0), ?2 = 4)
 			ON CONFLICT (pool_id) DO UPDATE SET
@@ -68,29 +70,29 @@ func (w *writer) addPool(pool NewPool) {
 			name, int64(pool.Protocol), links.currency0, links.currency1, key.Fee, key.TickSpacing, links.hook, pool.Block)
 		w.census.count(links, +1)
 		if old.id != 0 {
-			w.revalueHoursOf(old.id) // its swaps came first, and now have a pair and a hook
+			revalueHoursOf(w.Txn, old.id) // its swaps came first, and now have a pair and a hook
 		}
 	} else if pool.Block != 0 {
-		w.exec(`UPDATE pools SET created_block = ? WHERE id = ?`, pool.Block, old.id)
+		w.Exec(`UPDATE pools SET created_block = ? WHERE id = ?`, pool.Block, old.id)
 		w.census.count(old, 0)
 	}
 }
 
 // forgetPool undoes a pool's creation. Its row stays while any log names it.
 func (w *writer) forgetPool(old poolLinks) {
-	w.exec(`
+	w.Exec(`
 		UPDATE pools SET currency0 = NULL, currency1 = NULL, fee = NULL, tick_spacing = NULL, hook = NULL,
 			seen_block = NULL, created_block = NULL, lookups = 0, liquidity = NULL, tick = NULL, stale = 0
 		WHERE id = ?`, old.id)
-	w.revalueHoursOf(old.id)
+	revalueHoursOf(w.Txn, old.id)
 	if old.currency0 != 0 {
 		w.census.count(old, -1)
 	}
 	w.census.suspects[old.id] = true
 }
 
-func (t *txn) revalueHoursOf(pool int64) {
-	t.exec(`
+func revalueHoursOf(t *indexfile.Txn, pool int64) {
+	t.Exec(`
 		UPDATE hours SET dirty = 1
 		WHERE NOT dirty AND EXISTS (SELECT 1 FROM pool_hours WHERE hour = hours.hour AND pool = ?)`, pool)
 }
@@ -124,26 +126,26 @@ func (c *census) count(pool poolLinks, n int64) {
 func (w *writer) saveCensus() {
 	c := &w.census
 	w.deleteUnnamedPools()
-	w.exec(`UPDATE meta SET pools = pools + ?`, c.pools)
+	w.Exec(`UPDATE meta SET pools = pools + ?`, c.pools)
 	for token, n := range c.tokens {
-		w.exec(`UPDATE tokens SET pools = pools + ? WHERE id = ?`, n, token)
+		w.Exec(`UPDATE tokens SET pools = pools + ? WHERE id = ?`, n, token)
 		if n <= 0 {
-			w.exec(`DELETE FROM tokens WHERE id = ? AND id > ? AND pools = 0`, token, wethID)
+			w.Exec(`DELETE FROM tokens WHERE id = ? AND id > ? AND pools = 0`, token, indexfile.WETHRow)
 		}
 	}
 	for pair, n := range c.hookTokens {
-		w.exec(`INSERT INTO hook_tokens VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET pools = pools + excluded.pools`, pair[0], pair[1], n)
+		w.Exec(`INSERT INTO hook_tokens VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET pools = pools + excluded.pools`, pair[0], pair[1], n)
 		if n <= 0 {
-			w.exec(`DELETE FROM hook_tokens WHERE token = ? AND hook = ? AND pools = 0`, pair[0], pair[1])
+			w.Exec(`DELETE FROM hook_tokens WHERE token = ? AND hook = ? AND pools = 0`, pair[0], pair[1])
 		}
 	}
 	for hook, n := range c.hooks {
-		block := w.number(`SELECT min(created_block) FROM pools WHERE hook = ?`, hook)
-		w.exec(`
+		block := w.Number(`SELECT min(created_block) FROM pools WHERE hook = ?`, hook)
+		w.Exec(`
 			UPDATE hooks SET pools = pools + ?1, first_time = iif(first_block = ?2 AND ?1 >= 0, first_time, NULL), first_block = ?2
 			WHERE id = ?3`, n, sql.NullInt64{Int64: block, Valid: block != 0}, hook)
-		if n <= 0 && w.number(`DELETE FROM hooks WHERE id = ? AND pools = 0 RETURNING id`, hook) != 0 {
-			w.exec(`DELETE FROM hook_ranks WHERE hook = ?`, hook) // before a new hook takes the id
+		if n <= 0 && w.Number(`DELETE FROM hooks WHERE id = ? AND pools = 0 RETURNING id`, hook) != 0 {
+			w.Exec(`DELETE FROM hook_ranks WHERE hook = ?`, hook) // before a new hook takes the id
 		}
 	}
 }
@@ -151,16 +153,16 @@ func (w *writer) saveCensus() {
 // deleteUnnamedPools removes the suspects that no stored log names any more.
 func (w *writer) deleteUnnamedPools() {
 	for id := range w.census.suspects {
-		for _, gone := range rowsOf(w.txn, (*poolLinks).fields,
+		for _, gone := range indexfile.Rows(w.Txn, (*poolLinks).fields,
 			selectLinks+`WHERE id = ?1 AND created_block IS NULL AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = ?1)`, id) {
 			if gone.currency0 != 0 {
 				w.census.count(gone, -1)
 			}
-			w.exec(`DELETE FROM pools WHERE id = ?`, id)
-			w.exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
+			w.Exec(`DELETE FROM pools WHERE id = ?`, id)
+			w.Exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
 		}
 	}
 	if len(w.census.suspects) > 0 {
-		*w.ids = idCache{version: w.ids.version}
+		w.ForgetRows()
 	}
 }

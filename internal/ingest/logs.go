@@ -1,8 +1,10 @@
-package store
+package ingest
 
 import (
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -28,21 +30,21 @@ func (r swapRow) countsAs(other swapRow) bool {
 	return r == other
 }
 
-func (w *writer) replaceSwaps(r Range, swaps []Swap) {
+func (w *writer) replaceSwaps(r store.Range, swaps []Swap) {
 	stored := map[position]swapRow{}
-	for _, old := range rowsOf(w.txn, (*swapRow).fields, `SELECT * FROM swaps WHERE block BETWEEN ? AND ?`, r.From, r.To) {
+	for _, old := range indexfile.Rows(w.Txn, (*swapRow).fields, `SELECT * FROM swaps WHERE block BETWEEN ? AND ?`, r.From, r.To) {
 		stored[old.position] = old
 	}
-	counted := w.covered.agedOut().Within(r.From, r.To)
+	counted := agedOut(w.covered).Within(r.From, r.To)
 
 	// OR FAIL spares SQLite a statement journal: an error ends the transaction anyway.
-	insert := w.bulk(`INSERT OR FAIL INTO swaps VALUES %s`, 11)
+	insert := w.Bulk(`INSERT OR FAIL INTO swaps VALUES %s`, 11)
 	for i := range swaps {
 		s := &swaps[i]
 		row := swapRow{
 			position: position{int64(s.Block), int64(s.Index)},
-			hour:     int64(s.Time / secondsPerHour), second: int64(s.Time % secondsPerHour),
-			pool: w.poolRow(s.PoolID, s.Block), sender: w.senderRow(s.Sender),
+			hour:     int64(s.Time / indexfile.SecondsPerHour), second: int64(s.Time % indexfile.SecondsPerHour),
+			pool: w.PoolRow(s.PoolID, s.Block), sender: w.SenderRow(s.Sender),
 			fee: int64(s.Fee), depth: int64(s.Liquidity.BitLen()),
 			amount0: s.Amount0, amount1: s.Amount1, txHash: s.TxHash,
 		}
@@ -50,56 +52,56 @@ func (w *writer) replaceSwaps(r Range, swaps []Swap) {
 			delete(stored, row.position)
 			if old.countsAs(row) {
 				if old.second != row.second {
-					w.exec(`UPDATE swaps SET second = ? WHERE block = ? AND log_index = ?`, row.second, row.block, row.index)
+					w.Exec(`UPDATE swaps SET second = ? WHERE block = ? AND log_index = ?`, row.second, row.block, row.index)
 				}
 				continue
 			}
 			w.removeSwap(&old)
 		}
-		insert.add(row.block, row.index, row.hour, row.second, row.pool, row.sender, row.fee, row.depth,
+		insert.Add(row.block, row.index, row.hour, row.second, row.pool, row.sender, row.fee, row.depth,
 			exactValue(row.amount0), exactValue(row.amount1), s.TxHash[:])
-		if !counted.contains(s.Block) {
+		if !contains(counted, s.Block) {
 			w.rollup.countSwap(&row, +1)
 		}
 	}
-	insert.flush()
+	insert.Flush()
 	for _, old := range stored {
 		w.removeSwap(&old)
 	}
 }
 
 func (w *writer) removeSwap(old *swapRow) {
-	w.exec(`DELETE FROM swaps WHERE block = ? AND log_index = ?`, old.block, old.index)
+	w.Exec(`DELETE FROM swaps WHERE block = ? AND log_index = ?`, old.block, old.index)
 	w.rollup.countSwap(old, -1)
 	w.census.suspects[old.pool] = true
 }
 
 // replaceChanges deletes and inserts every row: there are few, and their only
 // aggregates are counts.
-func (w *writer) replaceChanges(r Range, changes []LiquidityChange) {
+func (w *writer) replaceChanges(r store.Range, changes []LiquidityChange) {
 	type removed struct {
 		pool  int64
 		delta uniswap.Int128
 	}
 	lost := map[int64]bool{}
-	for _, old := range rowsOf(w.txn, func(c *removed) []any { return []any{&c.pool, exactAmount{&c.delta}} },
+	for _, old := range indexfile.Rows(w.Txn, func(c *removed) []any { return []any{&c.pool, exactAmount{&c.delta}} },
 		`DELETE FROM liquidity_changes WHERE block BETWEEN ? AND ? RETURNING pool, delta`, r.From, r.To) {
 		w.rollup.countChange(old.pool, old.delta.Sign(), -1)
 		lost[old.pool] = true
 	}
-	counted := w.covered.agedOut().Within(r.From, r.To)
+	counted := agedOut(w.covered).Within(r.From, r.To)
 
-	insert := w.bulk(`INSERT OR FAIL INTO liquidity_changes VALUES %s`, 9)
+	insert := w.Bulk(`INSERT OR FAIL INTO liquidity_changes VALUES %s`, 9)
 	for i := range changes {
 		c := &changes[i]
-		pool := w.poolRow(c.PoolID, c.Block)
-		insert.add(c.Block, c.Index, c.Time, pool, w.senderRow(c.Sender), c.TickLower, c.TickUpper, exactBig(c.Delta), c.TxHash[:])
-		if !counted.contains(c.Block) {
+		pool := w.PoolRow(c.PoolID, c.Block)
+		insert.Add(c.Block, c.Index, c.Time, pool, w.SenderRow(c.Sender), c.TickLower, c.TickUpper, exactBig(c.Delta), c.TxHash[:])
+		if !contains(counted, c.Block) {
 			w.rollup.countChange(pool, c.Delta.Sign(), +1)
 		}
 		delete(lost, pool)
 	}
-	insert.flush()
+	insert.Flush()
 	for pool := range lost {
 		w.census.suspects[pool] = true
 	}

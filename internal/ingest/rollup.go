@@ -1,4 +1,4 @@
-package store
+package ingest
 
 import (
 	"cmp"
@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 )
-
-const secondsPerHour = 3600
 
 // rollup gathers changes to pool_hours, pool_totals and hours.
 type rollup struct {
@@ -80,7 +78,7 @@ func (r *rollup) totalsOf(pool int64) *poolTotals {
 func (w *writer) saveRollup() {
 	w.savePoolHours()
 	for hour, block := range w.rollup.firstBlock {
-		w.exec(`INSERT INTO hours VALUES (?, ?, 1, NULL) ON CONFLICT DO UPDATE SET dirty = 1, first_block = min(first_block, excluded.first_block)`, hour, block)
+		w.Exec(`INSERT INTO hours VALUES (?, ?, 1, NULL) ON CONFLICT DO UPDATE SET dirty = 1, first_block = min(first_block, excluded.first_block)`, hour, block)
 	}
 	w.savePoolTotals()
 }
@@ -91,7 +89,7 @@ func (w *writer) savePoolHours() {
 	keys := slices.SortedFunc(maps.Keys(r.poolHours), func(a, b poolHour) int {
 		return cmp.Or(cmp.Compare(a.hour, b.hour), cmp.Compare(a.pool, b.pool))
 	})
-	upsert := w.bulk(`
+	upsert := w.Bulk(`
 		INSERT INTO pool_hours VALUES %s ON CONFLICT DO UPDATE SET
 			swaps = swaps + excluded.swaps, blind = blind + excluded.blind,
 			sold0 = sold0 + excluded.sold0, depth = depth + excluded.depth,
@@ -99,7 +97,7 @@ func (w *writer) savePoolHours() {
 			volume0 = hookline_add(volume0, excluded.volume0), volume1 = hookline_add(volume1, excluded.volume1)`, 10)
 	for _, key := range keys {
 		s := r.poolHours[key]
-		upsert.add(key.hour, key.pool, s.swaps, s.blind, s.sold0, s.depth, s.feeMin, s.feeMax, s.volume0.value(), s.volume1.value())
+		upsert.Add(key.hour, key.pool, s.swaps, s.blind, s.sold0, s.depth, s.feeMin, s.feeMax, s.volume0.value(), s.volume1.value())
 
 		totals := r.totalsOf(key.pool)
 		totals.swaps += s.swaps
@@ -109,13 +107,13 @@ func (w *writer) savePoolHours() {
 			r.firstBlock[key.hour] = s.firstBlock
 		}
 	}
-	upsert.flush()
+	upsert.Flush()
 
 	for _, key := range keys {
 		if r.poolHours[key].shrunk {
 			// A minimum cannot be subtracted, so it is read again from the raw rows.
-			w.exec(`DELETE FROM pool_hours WHERE hour = ? AND pool = ? AND swaps = 0`, key.hour, key.pool)
-			w.exec(`
+			w.Exec(`DELETE FROM pool_hours WHERE hour = ? AND pool = ? AND swaps = 0`, key.hour, key.pool)
+			w.Exec(`
 				UPDATE pool_hours SET (fee_min, fee_max) = (
 					SELECT coalesce(min(fee), fee_min), coalesce(max(fee), fee_max) FROM swaps WHERE hour = ?1 AND pool = ?2)
 				WHERE hour = ?1 AND pool = ?2`, key.hour, key.pool)
@@ -125,31 +123,31 @@ func (w *writer) savePoolHours() {
 
 func (w *writer) savePoolTotals() {
 	var swaps int64
-	upsert := w.bulk(`
+	upsert := w.Bulk(`
 		INSERT INTO pool_totals VALUES %s ON CONFLICT DO UPDATE SET
 			swaps = swaps + excluded.swaps, changes = changes + excluded.changes,
 			adds = adds + excluded.adds, removals = removals + excluded.removals,
 			last_hour = max(last_hour, excluded.last_hour)`, 6)
 	for _, pool := range slices.Sorted(maps.Keys(w.rollup.totals)) {
 		t := w.rollup.totals[pool]
-		upsert.add(pool, t.swaps, t.changes, t.adds, t.removals, t.lastHour)
+		upsert.Add(pool, t.swaps, t.changes, t.adds, t.removals, t.lastHour)
 		swaps += t.swaps
 	}
-	upsert.flush()
-	w.exec(`UPDATE meta SET swaps = swaps + ?`, swaps)
+	upsert.Flush()
+	w.Exec(`UPDATE meta SET swaps = swaps + ?`, swaps)
 
 	for pool, t := range w.rollup.totals {
 		if t.adds != 0 || t.removals != 0 {
-			w.exec(`UPDATE pools SET stale = 1 WHERE id = ? AND NOT stale AND currency0 IS NOT NULL`, pool)
+			w.Exec(`UPDATE pools SET stale = 1 WHERE id = ? AND NOT stale AND currency0 IS NOT NULL`, pool)
 		}
 		if t.shrunk {
-			w.exec(`
+			w.Exec(`
 				UPDATE pool_totals SET last_hour = coalesce((
 					SELECT h.hour FROM hours h CROSS JOIN pool_hours r ON r.hour = h.hour AND r.pool = ?1 ORDER BY h.hour DESC), 0)
 				WHERE pool = ?1`, pool)
 		}
 		if w.census.suspects[pool] {
-			w.exec(`DELETE FROM pool_totals WHERE pool = ? AND swaps = 0 AND changes = 0`, pool)
+			w.Exec(`DELETE FROM pool_totals WHERE pool = ? AND swaps = 0 AND changes = 0`, pool)
 		}
 	}
 }
