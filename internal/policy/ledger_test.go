@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -55,6 +56,25 @@ func execute(t testing.TB, path, statement string) {
 	defer db.Close()
 	_, err = db.Exec(statement)
 	require.NoError(t, err)
+}
+
+// No test can cut the power, so this holds the settings under which SQLite
+// flushes the last step of a commit on every system.
+func TestACommitEndsWithAFullFlush(t *testing.T) {
+	l := newLedger(t)
+	var mode string
+	var level, full int
+	require.NoError(t, l.write(ctx, func(tx *sql.Tx) error {
+		return errors.Join(tx.QueryRow(`PRAGMA journal_mode`).Scan(&mode),
+			tx.QueryRow(`PRAGMA synchronous`).Scan(&level), tx.QueryRow(`PRAGMA fullfsync`).Scan(&full))
+	}))
+	assert.Equal(t, "truncate", mode)
+	assert.GreaterOrEqual(t, level, 2, "FULL")
+	assert.Equal(t, 1, full)
+
+	mustSpend(t, l, swapOf(5))
+	require.NoError(t, os.Remove(l.Path()+"-journal"))
+	assert.EqualValues(t, 5, spent(t, l), "the spend is in the ledger's own file")
 }
 
 func TestCommitRecordsOnlyWhatItAllows(t *testing.T) {
@@ -237,6 +257,7 @@ func TestAnUnwritableLedgerRefuses(t *testing.T) {
 	// A folder in the journal's place stops a write even for root.
 	l := newLedger(t)
 	mustSpend(t, l, swapOf(1))
+	require.NoError(t, os.Remove(l.Path()+"-journal"))
 	require.NoError(t, os.Mkdir(l.Path()+"-journal", 0o700))
 	_, err := spend(l, swapOf(1), maxCap)
 	var refusal *Refusal

@@ -151,7 +151,10 @@ func transact(ctx context.Context, path string, write bool, step func(*sql.Tx) e
 	// writing too, to roll back what a killed process left.
 	options := fmt.Sprintf("mode=rw&_pragma=busy_timeout(%d)&_pragma=synchronous(EXTRA)&_pragma=fullfsync(1)", lockWait.Milliseconds())
 	if write {
-		options += "&_txlock=immediate"
+		// A commit ends by emptying the journal, which SQLite flushes like any write.
+		// Deleting it gets no full flush on macOS and none on Windows, so a power cut
+		// could bring it back and undo the spend.
+		options += "&_txlock=immediate&_pragma=journal_mode(TRUNCATE)"
 	}
 	return inTransaction(ctx, fileURI(path, options), func(tx *sql.Tx) error {
 		if err := checkWhole(ctx, tx, path); err != nil {
