@@ -24,14 +24,19 @@ func WriteFile(path string, content []byte) error {
 }
 
 // Rename also syncs the folder, without which a power cut can undo a rename.
+// Windows cannot sync a folder, so there it syncs the file under its new name.
 func Rename(from, to string) error {
-	if err := os.Rename(from, to); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
+	if err := os.Rename(from, to); err != nil {
 		return err
 	}
-	dir, err := os.Open(filepath.Dir(to))
+	path, access := filepath.Dir(to), os.O_RDONLY
+	if runtime.GOOS == "windows" {
+		path, access = to, os.O_WRONLY
+	}
+	f, err := os.OpenFile(path, access, 0)
 	if err != nil {
 		return err
 	}
-	defer dir.Close()
-	return dir.Sync()
+	defer f.Close()
+	return f.Sync()
 }
