@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 	"time"
 
@@ -75,7 +76,7 @@ func (t *turn) deliver(ctx context.Context, s sent) (*receipt, *tools.Error) {
 	t.log.Info("sending", "hash", s.Hash, "nonce", s.Nonce)
 	send := &chain.Call{Method: "eth_sendRawTransaction", Params: []any{s.Raw}}
 	answered := t.client.Batch(ctx, send) == nil
-	rejected := answered && send.Err != nil && !isDuplicate(send.Err)
+	rejected := answered && send.Err != nil && isRejection(send.Err)
 	if rejected {
 		ctx, cancel = context.WithTimeout(ctx, rejectionWait)
 		defer cancel()
@@ -94,10 +95,22 @@ func (t *turn) deliver(ctx context.Context, s sent) (*receipt, *tools.Error) {
 	return nil, t.failure(codeRejected, s, fmt.Sprintf("the node rejected the transaction: %v", send.Err))
 }
 
-// isDuplicate recognises "already known", "known transaction" and "already imported".
-func isDuplicate(err error) bool {
+// undecided matches the errors after which a transaction may be mined all the same.
+var undecided = regexp.MustCompile(strings.Join([]string{
+	// A node has it in its pool.
+	`already`, `\bknown transaction`,
+	// Nitro has no pool. This is its answer to a second copy, and the node that
+	// serves receipts may be behind the sequencer.
+	`nonce too low`,
+	// A Nitro node passes it on to the sequencer, and lost the answer.
+	`failed to publish transaction`, `\bpost "`, `context canceled`, `bad gateway`, `service unavailable`,
+}, "|"))
+
+// isRejection reports whether an error of eth_sendRawTransaction turns the
+// transaction down. A sequencer may refuse one that reverts, with any reason.
+func isRejection(err error) bool {
 	message := strings.ToLower(err.Error())
-	return strings.Contains(message, "already") || strings.Contains(message, " known transaction")
+	return strings.Contains(message, "execution reverted") || !undecided.MatchString(message)
 }
 
 // await polls for a receipt, through any failure, and returns nil when ctx ends.
