@@ -27,7 +27,7 @@ var knownErrors = sync.OnceValue(func() map[[4]byte]string {
 		"TransactionDeadlinePassed()", "InsufficientToken()", "InsufficientETH()", "InsufficientBalance()",
 		"InvalidCommandType(uint256)", "LengthMismatch()", "SliceOutOfBounds()",
 		"V3TooLittleReceived()", "V3TooMuchRequested()", "V3InvalidAmountOut()", "V3InvalidSwap()",
-		"V4TooLittleReceived(uint256,uint256)", "V4TooMuchRequested(uint256,uint256)",
+		"V4TooLittleReceived(uint256,uint256)", "V4TooMuchRequested(uint256,uint256)", "V4ExactOutputUnfilled(uint256,uint256)",
 		"DeltaNotPositive(address)", "DeltaNotNegative(address)",
 		"AllowanceExpired(uint256)", "InsufficientAllowance(uint256)",
 		"CurrencyNotSettled()", "PoolNotInitialized()", "SwapAmountCannotBeZero()", "PriceLimitAlreadyExceeded(uint160,uint160)",
