@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/indexfile"
 	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 )
@@ -80,4 +81,13 @@ func TestOnlyOneIndexerClaimsAFile(t *testing.T) {
 	release, err = x.Claim()
 	require.NoError(t, err)
 	require.NoError(t, release())
+}
+
+func TestTheWriterIsSetToSurviveAPowerCut(t *testing.T) {
+	file := (*indexfile.File)(newIndex(t).Store)
+	require.NoError(t, file.Update(t.Context(), "read settings", func(tx *indexfile.Txn) {
+		assert.Equal(t, []string{"wal"}, indexfile.Rows(tx, indexfile.Column[string], `PRAGMA journal_mode`))
+		assert.EqualValues(t, 1, tx.Number(`PRAGMA synchronous`))
+		assert.EqualValues(t, 1, tx.Number(`PRAGMA checkpoint_fullfsync`))
+	}))
 }

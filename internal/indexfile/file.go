@@ -35,8 +35,10 @@ const (
 	readOptions = "mode=ro&_pragma=busy_timeout(10000)&_pragma=cache_size(-3072)"
 
 	// In WAL mode, synchronous=NORMAL keeps every commit through a crash of the
-	// process. A power cut may drop the last few, each whole.
-	writeOptions = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(NORMAL)" +
+	// process. A power cut may drop those since the last checkpoint, each whole:
+	// on macOS only if the checkpoint makes a full flush.
+	writeOptions = "_txlock=immediate&_pragma=busy_timeout(30000)" +
+		"&_pragma=synchronous(NORMAL)&_pragma=checkpoint_fullfsync(1)" +
 		"&_pragma=cache_size(-24576)&_pragma=temp_store(MEMORY)" +
 		"&_pragma=wal_autocheckpoint(4096)&_pragma=journal_size_limit(67108864)"
 
@@ -155,7 +157,7 @@ func (f *File) write(ctx context.Context, change func(*sql.Tx) error) error {
 	return err
 }
 
-// TruncateWAL empties the write-ahead log. SQLite does so by itself only at a
+// TruncateWAL empties the write-ahead log. SQLite reuses it by itself only from a
 // moment when nobody reads, which overlapping readers can put off for ever.
 // This waits briefly for such a moment, and leaves the log as it is otherwise.
 func (f *File) TruncateWAL(ctx context.Context) error {

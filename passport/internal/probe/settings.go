@@ -17,7 +17,8 @@ const (
 	// lowestGasPrice stands in on a chain that shows no base fee.
 	lowestGasPrice = gwei / 50
 	// highGasPrice is past the 100 gwei at which a hook has been seen to turn. Nitro
-	// shows a hook the base fee in place of any price that is offered.
+	// shows a hook the base fee in place of any price that is offered, unless the
+	// chain collects tips.
 	highGasPrice = 120 * gwei
 	// fundedCallGas is named where a real balance has to cover it.
 	fundedCallGas = 30_000_000
