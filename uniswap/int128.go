@@ -32,14 +32,6 @@ func (x Int128) IsInt64() bool { return x.Hi == int64(x.Lo)>>63 }
 // Int64 returns x, which must fit an int64.
 func (x Int128) Int64() int64 { return int64(x.Lo) }
 
-// Float64 returns an estimate of x.
-func (x Int128) Float64() float64 {
-	if x.IsInt64() {
-		return float64(x.Int64())
-	}
-	return float64(x.Hi)*0x1p64 + float64(x.Lo)
-}
-
 // Big returns x as a new big.Int.
 func (x Int128) Big() *big.Int {
 	b := big.NewInt(x.Hi)

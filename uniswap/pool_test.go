@@ -83,11 +83,9 @@ func TestInt128(t *testing.T) {
 		"-170141183460469231731687303715884105728": {Hi: -1 << 63},
 	} {
 		exact, _ := new(big.Int).SetString(want, 10)
-		estimate, _ := exact.Float64()
 		assert.Equal(t, want, x.String())
 		assert.Equal(t, want, x.Big().String())
 		assert.Equal(t, exact.Sign(), x.Sign(), want)
 		assert.Equal(t, exact.IsInt64(), x.IsInt64(), want)
-		assert.Equal(t, estimate, x.Float64(), want)
 	}
 }

@@ -3,7 +3,6 @@
 package lens
 
 import (
-	"context"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -59,30 +58,13 @@ type Job struct {
 	output     []byte
 }
 
-// Run calls the runtime code with the input and returns its output. If the
-// code fails, the error is a [*chain.RevertError].
-func Run(ctx context.Context, c *chain.Client, code, input []byte, block uint64, env Env) ([]byte, error) {
-	features, err := c.Features(ctx)
-	if err != nil {
-		return nil, err
-	}
-	job, err := Prepare(features, code, input, block, env)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.Batch(ctx, job.Call); err != nil {
-		return nil, err
-	}
-	return job.Result()
-}
-
 // MaxInput returns the longest input with which the code runs on any endpoint.
 func MaxInput(code []byte) int {
 	const framing = 6 * 32 // two offsets, two lengths and the padding of both arguments
 	return maxInitCodeSize - len(deploylessCode) - len(code) - framing
 }
 
-// Prepare builds the call that [Run] would make.
+// Prepare builds a call of the runtime code with the input.
 func Prepare(features chain.Features, code, input []byte, block uint64, env Env) (*Job, error) {
 	job := &Job{deployless: !features.StateOverrides}
 	m := chain.Message{From: env.From, Gas: env.Gas, GasPrice: env.GasPrice, Value: env.Value}

@@ -27,6 +27,15 @@ type fixture struct {
 	callee    common.Address
 }
 
+func (f fixture) run(t *testing.T, input []byte, env lens.Env) ([]byte, error) {
+	job, err := lens.Prepare(chain.Features{StateOverrides: f.overrides}, f.code, input, chain.Latest, env)
+	if err != nil {
+		return nil, err
+	}
+	require.NoError(t, f.client.Batch(t.Context(), job.Call))
+	return job.Result()
+}
+
 func onBothKindsOfEndpoint(t *testing.T, test func(*testing.T, fixture)) {
 	c := devnettest.Isolated(t, devnet.Options{Bare: true})
 	artifact, err := devnet.Compile(t.Context(), "testdata/Callee.sol:Callee")
@@ -49,11 +58,11 @@ func onBothKindsOfEndpoint(t *testing.T, test func(*testing.T, fixture)) {
 func TestRunReturnsAnyOutput(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
 		for _, size := range []int{0, 1, 24_575, 24_576, 200_000} {
-			out, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("flood(uint256)", size), chain.Latest, lens.Env{})
+			out, err := f.run(t, devnet.Calldata("flood(uint256)", size), lens.Env{})
 			require.NoError(t, err, size)
 			assert.True(t, bytes.Equal(append([]byte{0xef}, make([]byte, size)...)[:size], out), size)
 		}
-		out, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("callBack()"), chain.Latest, lens.Env{})
+		out, err := f.run(t, devnet.Calldata("callBack()"), lens.Env{})
 		require.NoError(t, err)
 		assert.Equal(t, common.LeftPadBytes([]byte{7}, 32), out)
 	})
@@ -62,10 +71,10 @@ func TestRunReturnsAnyOutput(t *testing.T) {
 func TestRunReportsAFailedLens(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
 		var revert *chain.RevertError
-		_, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("refuse()"), chain.Latest, lens.Env{})
+		_, err := f.run(t, devnet.Calldata("refuse()"), lens.Env{})
 		require.ErrorAs(t, err, &revert)
 		assert.Equal(t, "refused", revert.Reason())
-		_, err = lens.Run(t.Context(), f.client, f.code, devnet.Calldata("burn()"), chain.Latest, lens.Env{})
+		_, err = f.run(t, devnet.Calldata("burn()"), lens.Env{})
 		assert.ErrorAs(t, err, &revert)
 	})
 }
@@ -76,7 +85,7 @@ func TestRunSetsTheEnvironment(t *testing.T) {
 			From: f.Wallets[0].Address, Gas: 1_000_000, GasPrice: big.NewInt(5e9), Value: big.NewInt(3),
 			At: f.Profile.Contracts.UniversalRouter.Address,
 		}
-		out, err := lens.Run(t.Context(), f.client, f.code, devnet.Calldata("surroundings()"), chain.Latest, env)
+		out, err := f.run(t, devnet.Calldata("surroundings()"), env)
 		require.NoError(t, err)
 		assert.Equal(t, devnet.Calldata("", env.From, env.GasPrice, env.Value)[4:], out[:96])
 		assert.InEpsilon(t, env.Gas, new(big.Int).SetBytes(out[96:128]).Uint64(), 0.05)
@@ -88,9 +97,9 @@ func TestInputLimitWithoutOverrides(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
 		input := make([]byte, lens.MaxInput(f.code))
 		copy(input, devnet.Calldata("echo(uint256)", 1))
-		_, err := lens.Run(t.Context(), f.client, f.code, input, chain.Latest, lens.Env{})
+		_, err := f.run(t, input, lens.Env{})
 		require.NoError(t, err)
-		if _, err = lens.Run(t.Context(), f.client, f.code, append(input, 0), chain.Latest, lens.Env{}); f.overrides {
+		if _, err = f.run(t, append(input, 0), lens.Env{}); f.overrides {
 			assert.NoError(t, err)
 		} else {
 			assert.ErrorIs(t, err, lens.ErrTooLarge)

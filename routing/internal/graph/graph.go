@@ -132,9 +132,7 @@ func allowed(e *edge) bool { return e.Barred == "" }
 
 func (f filter) and(other filter) filter { return func(e *edge) bool { return f(e) && other(e) } }
 
-// Problem returns the search over the allowed pools. GasCost is the price of one gas in the sought token.
-func (g *Graph) Problem(gasCost float64) search.Problem { return g.problem(gasCost, allowed) }
-
+// problem is the search over some edges. gasCost is the price of one gas in the sought token.
 func (g *Graph) problem(gasCost float64, use filter) search.Problem {
 	p := search.Problem{
 		Edges: make([]search.Edge, len(g.edges)), Amount: snapshot.Float(g.Amount), ExactOutput: g.ExactOutput,
