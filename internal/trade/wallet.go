@@ -8,7 +8,6 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
-	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/erc20"
@@ -43,7 +42,7 @@ func (s *Service) readFunds(ctx context.Context, block uint64, owner, token comm
 	replies, _, err := lens.ReadAll(ctx, s.cfg.Client, block, []lens.Read{
 		{To: token, Data: erc20.BalanceOf(owner)},
 		{To: token, Data: erc20.Allowance(owner, permit2)},
-		{To: permit2, Data: encodeCall("allowance(address,address,address)", owner[:], token[:], router[:])},
+		{To: permit2, Data: erc20.Permit2Allowance(owner, token, router)},
 	})
 	if err != nil {
 		return funds{}, fmt.Errorf("read the wallet: %w", err)
@@ -116,8 +115,7 @@ func (s *Service) approvals(ctx context.Context, d *deal) (calls []approval, mis
 	}
 	if d.funds.toRouter.Cmp(d.maxIn) < 0 || d.funds.expires < d.deadline {
 		expiry := time.Unix(int64(d.now), 0).Add(approvalLife).UTC()
-		add(permit2,
-			encodeCall("approve(address,address,uint160,uint48)", d.in.Address[:], router[:], d.maxIn.Bytes(), big.NewInt(expiry.Unix()).Bytes()),
+		add(permit2, erc20.Permit2Approve(d.in.Address, router, d.maxIn, expiry),
 			fmt.Sprintf("Let the Universal Router spend exactly %s through Permit2 until %s", amount, expiry.Format(time.RFC3339)))
 		missing = append(missing, missingPermit2)
 	}
@@ -133,13 +131,4 @@ func (s *Service) needsReset(ctx context.Context, d *deal, approve []byte) (bool
 		From: d.wallet, To: d.in.Address, Data: approve, Block: d.quote.Block, GasPrice: d.quote.GasPrice, Fund: true,
 	})
 	return !outcome.OK, err
-}
-
-// encodeCall encodes a call whose arguments are all single unsigned words.
-func encodeCall(signature string, arguments ...[]byte) []byte {
-	data := crypto.Keccak256([]byte(signature))[:4:4]
-	for _, argument := range arguments {
-		data = append(data, common.LeftPadBytes(argument, 32)...)
-	}
-	return data
 }
