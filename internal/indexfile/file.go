@@ -10,13 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text"
 )
 
 // The tokens that every index starts with. schema.sql relies on these ids.
@@ -115,7 +114,7 @@ func (f *File) openWriter(ctx context.Context) (err error) {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
 		return err
 	}
-	if f.writer, err = sql.Open("sqlite", fileURI(f.path, writeOptions)); err != nil {
+	if f.writer, err = sql.Open("sqlite", text.FileURI(f.path, writeOptions)); err != nil {
 		return err
 	}
 	f.writer.SetMaxOpenConns(1)
@@ -198,13 +197,4 @@ func (f *File) readPool(ctx context.Context) (*readPool, error) {
 	}
 	f.readers = next
 	return next, nil
-}
-
-// fileURI spells a path so that no character in it reads as an option.
-func fileURI(path, options string) string {
-	path = filepath.ToSlash(path)
-	if !strings.HasPrefix(path, "/") {
-		path = "/" + path // a Windows drive
-	}
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
 }

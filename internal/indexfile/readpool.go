@@ -11,6 +11,7 @@ import (
 	"modernc.org/sqlite"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text"
 )
 
 // readPool is a set of read-only connections that keeps its statements
@@ -29,7 +30,7 @@ func openReadPool(ctx context.Context, path string, file fs.FileInfo, p *chain.P
 	if file.IsDir() {
 		return nil, errors.New("it is a folder")
 	}
-	db, err := sql.Open("sqlite", fileURI(path, readOptions))
+	db, err := sql.Open("sqlite", text.FileURI(path, readOptions))
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/text"
 )
 
 var ctx = context.Background()
@@ -51,7 +53,7 @@ func spent(t testing.TB, l *Ledger) USD {
 }
 
 func execute(t testing.TB, path, statement string) {
-	db, err := sql.Open("sqlite", fileURI(path, ""))
+	db, err := sql.Open("sqlite", text.FileURI(path, ""))
 	require.NoError(t, err)
 	defer db.Close()
 	_, err = db.Exec(statement)

@@ -7,14 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver
+
+	"github.com/hookline/hookline/internal/text"
 )
 
 const (
@@ -156,7 +156,7 @@ func transact(ctx context.Context, path string, write bool, step func(*sql.Tx) e
 		// could bring it back and undo the spend.
 		options += "&_txlock=immediate&_pragma=journal_mode(TRUNCATE)"
 	}
-	return inTransaction(ctx, fileURI(path, options), func(tx *sql.Tx) error {
+	return inTransaction(ctx, text.FileURI(path, options), func(tx *sql.Tx) error {
 		if err := checkWhole(ctx, tx, path); err != nil {
 			return err
 		}
@@ -184,12 +184,4 @@ func inTransaction(ctx context.Context, source string, step func(*sql.Tx) error)
 		return err
 	}
 	return tx.Commit()
-}
-
-func fileURI(path, options string) string {
-	path = filepath.ToSlash(path)
-	if !strings.HasPrefix(path, "/") { // a Windows drive letter
-		path = "/" + path
-	}
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
 }

@@ -13,6 +13,7 @@ import (
 	"os"
 
 	"github.com/hookline/hookline/internal/durable"
+	"github.com/hookline/hookline/internal/text"
 )
 
 //go:embed ledger.sql
@@ -131,7 +132,7 @@ func install(ctx context.Context, path string, found contents) error {
 		return err
 	}
 	defer os.Remove(draft)
-	err := withNewLedger(ctx, fileURI(draft, "_pragma=journal_mode(MEMORY)&_pragma=fullfsync(1)"), found.spends,
+	err := withNewLedger(ctx, text.FileURI(draft, "_pragma=journal_mode(MEMORY)&_pragma=fullfsync(1)"), found.spends,
 		func(tx *sql.Tx) error { return reseal(ctx, tx) })
 	if err != nil {
 		return err
