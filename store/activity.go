@@ -67,10 +67,10 @@ type ValuedSwap struct {
 
 // PoolTrading reads a v4 pool's trading, with so many of its latest swaps.
 func (s *Store) PoolTrading(ctx context.Context, id common.Hash, swaps int) (PoolTrading, error) {
-	t, _, err := indexfile.First(indexfile.List(ctx, s.file(), func(t *PoolTrading) []any { return []any{&t.VolumeUSD, &t.Samples, &t.Accounts, &t.FewAccounts} }, `
+	t, _, err := indexfile.Find(ctx, s.file(), func(t *PoolTrading) []any { return []any{&t.VolumeUSD, &t.Samples, &t.Accounts, &t.FewAccounts} }, `
 		SELECT iif(b.pool IS NULL, 0.0, b.micro_usd / 1e6), coalesce(r.samples, 0), coalesce(r.accounts, 0), r.few_accounts IS 1
 		FROM pools p LEFT JOIN busy_pools b ON b.pool = p.id LEFT JOIN pool_traders r ON r.pool = p.id
-		WHERE p.pool_id = ?`, id.Hex()))
+		WHERE p.pool_id = ?`, id.Hex())
 	if err != nil {
 		return t, err
 	}

@@ -71,7 +71,7 @@ func (s *Store) assetRow(ctx context.Context, token common.Address) (int64, erro
 	case s.file().Profile().Contracts.USDG.Address:
 		return indexfile.USDGRow, nil
 	}
-	id, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[int64], `SELECT id FROM tokens WHERE address = ?`, text.Hex(token)))
+	id, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[int64], `SELECT id FROM tokens WHERE address = ?`, text.Hex(token))
 	return id, err
 }
 
@@ -93,7 +93,7 @@ func (s *Store) Partners(ctx context.Context, token common.Address, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	return indexfile.List(ctx, s.file(), func(p *Partner) []any { return []any{indexfile.HexAddress{Address: &p.Token}, &p.Hub, &p.RecentSwaps} }, `
+	return indexfile.List(ctx, s.file(), func(p *Partner) []any { return []any{indexfile.HexAddress(&p.Token), &p.Hub, &p.RecentSwaps} }, `
 		SELECT t.address, t.id <= 2 OR t.is_stock IS 1 AS hub,
 			(SELECT coalesce(sum(swaps), 0) FROM busy_pools WHERE asset0 = min(?1, t.id) AND asset1 = max(?1, t.id)) AS swaps
 		FROM (

@@ -116,7 +116,7 @@ func (h *Hook) fields() []any {
 
 // Hook finds the hook of some indexed pool.
 func (s *Store) Hook(ctx context.Context, address common.Address) (Hook, bool, error) {
-	return indexfile.First(indexfile.List(ctx, s.file(), (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes()))
+	return indexfile.Find(ctx, s.file(), (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes())
 }
 
 // Hooks ranks hooks, and counts all that the filter selects. Hooks with no swap

@@ -37,7 +37,7 @@ const poolColumns = `
 
 func (p *Pool) fields() []any {
 	return []any{
-		&p.Protocol, indexfile.HexAddress{Address: &p.Address}, indexfile.HexAddress{Address: &p.Key.Currency0}, indexfile.HexAddress{Address: &p.Key.Currency1},
+		&p.Protocol, indexfile.HexAddress(&p.Address), indexfile.HexAddress(&p.Key.Currency0), indexfile.HexAddress(&p.Key.Currency1),
 		&p.Key.Fee, &p.Key.TickSpacing, &p.Key.Hooks, &p.CreatedBlock, &p.Swaps, &p.RecentSwaps, &p.Positions, &p.Liquidity,
 	}
 }
@@ -48,8 +48,8 @@ func (s *Store) Pool(ctx context.Context, id common.Hash) (Pool, bool, error) {
 	if address := common.BytesToAddress(id[:]); common.BytesToHash(address[:]) == id {
 		v3 = text.Hex(address)
 	}
-	return indexfile.First(indexfile.List(ctx, s.file(), (*Pool).fields,
-		`SELECT `+poolColumns+` FROM pools p WHERE p.pool_id IN (?, ?) AND p.currency0 IS NOT NULL`, id.Hex(), v3))
+	return indexfile.Find(ctx, s.file(), (*Pool).fields,
+		`SELECT `+poolColumns+` FROM pools p WHERE p.pool_id IN (?, ?) AND p.currency0 IS NOT NULL`, id.Hex(), v3)
 }
 
 // PoolFilter selects pools. A nil field selects all.
@@ -117,8 +117,8 @@ func (s *Store) poolQuery(ctx context.Context, f PoolFilter) (poolQuery, error) 
 	if f.Hook != nil && f.Token != nil {
 		where, count = withHook+` AND `+withToken, `SELECT pools FROM hook_tokens WHERE hook = `+hookRow+` AND token = `+tokenRow
 	}
-	q, _, err := indexfile.First(indexfile.List(ctx, s.file(), func(q *poolQuery) []any { return []any{&q.hook, &q.token, &q.total} },
-		`SELECT coalesce(`+hookRow+`, 0), coalesce(`+tokenRow+`, 0), coalesce((`+count+`), 0)`, hook, token))
+	q, _, err := indexfile.Find(ctx, s.file(), func(q *poolQuery) []any { return []any{&q.hook, &q.token, &q.total} },
+		`SELECT coalesce(`+hookRow+`, 0), coalesce(`+tokenRow+`, 0), coalesce((`+count+`), 0)`, hook, token)
 	q.where = where
 	return q, err
 }

@@ -23,13 +23,13 @@ type Token struct {
 const selectTokens = `SELECT t.address, t.symbol, t.name, t.decimals, t.is_stock, t.pools FROM tokens t `
 
 func (t *Token) fields() []any {
-	return []any{indexfile.HexAddress{Address: &t.Address}, &t.Symbol, &t.Name, &t.Decimals, &t.IsStock, &t.Pools}
+	return []any{indexfile.HexAddress(&t.Address), &t.Symbol, &t.Name, &t.Decimals, &t.IsStock, &t.Pools}
 }
 
 // Token finds a token. One that has not been read yet, or that did not answer
 // as a token does, is not found.
 func (s *Store) Token(ctx context.Context, address common.Address) (Token, bool, error) {
-	return indexfile.First(indexfile.List(ctx, s.file(), (*Token).fields, selectTokens+`WHERE address = ? AND symbol IS NOT NULL`, text.Hex(address)))
+	return indexfile.Find(ctx, s.file(), (*Token).fields, selectTokens+`WHERE address = ? AND symbol IS NOT NULL`, text.Hex(address))
 }
 
 // StockTokens lists the genuine Stock Tokens, by symbol.
@@ -68,6 +68,6 @@ func (s *Store) HookTokens(ctx context.Context, hook common.Address, limit int) 
 
 // CountTokens counts the tokens that have been read, and so checked for being a Stock Token.
 func (s *Store) CountTokens(ctx context.Context) (int64, error) {
-	n, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[int64], `SELECT count(*) FROM tokens WHERE symbol IS NOT NULL`))
+	n, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[int64], `SELECT count(*) FROM tokens WHERE symbol IS NOT NULL`)
 	return n, err
 }

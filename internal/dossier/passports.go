@@ -65,13 +65,13 @@ func (s Index) Trust(ctx context.Context, addresses ...common.Address) (map[comm
 
 // Evidence returns the Evidence of a hook's passport, or nil if it has none.
 func (s Index) Evidence(ctx context.Context, hook common.Address) (json.RawMessage, error) {
-	evidence, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[[]byte], `SELECT evidence FROM passport_evidence WHERE address = ?`, hook.Bytes()))
+	evidence, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[[]byte], `SELECT evidence FROM passport_evidence WHERE address = ?`, hook.Bytes())
 	return evidence, err
 }
 
 // FamilySize counts the passports of a family.
 func (s Index) FamilySize(ctx context.Context, family common.Hash) (int, error) {
-	n, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[int], `SELECT count(*) FROM passports WHERE family = ?`, family.Bytes()))
+	n, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[int], `SELECT count(*) FROM passports WHERE family = ?`, family.Bytes())
 	return n, err
 }
 
@@ -124,13 +124,13 @@ type FeeRange struct{ Min, Max uint32 }
 // FeesSeen returns the range of fees in some pools' swaps from a chain time on,
 // or nil if there were none. A swap that the hook filled itself counts too.
 func (s Index) FeesSeen(ctx context.Context, pools []common.Hash, since uint64) (*FeeRange, error) {
-	fees, found, err := indexfile.First(indexfile.List(ctx, s.file(), func(r *FeeRange) []any { return []any{&r.Min, &r.Max} }, `
+	fees, found, err := indexfile.Find(ctx, s.file(), func(r *FeeRange) []any { return []any{&r.Min, &r.Max} }, `
 		SELECT min(r.fee_min), max(r.fee_max)
 		FROM json_each(?) wanted CROSS JOIN pools p ON p.pool_id = wanted.value
 		CROSS JOIN pool_totals n ON n.pool = p.id
 		CROSS JOIN hours h ON h.hour BETWEEN ? AND n.last_hour
 		CROSS JOIN pool_hours r ON r.hour = h.hour AND r.pool = p.id
-		HAVING count(*) > 0`, indexfile.JSONList(pools), since/indexfile.SecondsPerHour))
+		HAVING count(*) > 0`, indexfile.JSONList(pools), since/indexfile.SecondsPerHour)
 	if !found {
 		return nil, err
 	}
@@ -139,8 +139,8 @@ func (s Index) FeesSeen(ctx context.Context, pools []common.Hash, since uint64) 
 
 // Source returns what SaveSource stored for this code at this address, or nil.
 func (s Index) Source(ctx context.Context, address common.Address, codehash common.Hash) (json.RawMessage, error) {
-	answer, _, err := indexfile.First(indexfile.List(ctx, s.file(), indexfile.Column[[]byte],
-		`SELECT answer FROM sources WHERE address = ? AND codehash = ?`, address.Bytes(), codehash.Bytes()))
+	answer, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[[]byte],
+		`SELECT answer FROM sources WHERE address = ? AND codehash = ?`, address.Bytes(), codehash.Bytes())
 	return answer, err
 }
 
@@ -160,7 +160,7 @@ type Listing struct {
 // Listing finds a hook's entry.
 func (s Index) Listing(ctx context.Context, hook common.Address) (Listing, bool, error) {
 	fields := func(l *Listing) []any { return []any{&l.Address, &l.Name, &l.Description, &l.AuditURL} }
-	return indexfile.First(indexfile.List(ctx, s.file(), fields, `SELECT address, name, description, audit_url FROM listings WHERE address = ?`, hook.Bytes()))
+	return indexfile.Find(ctx, s.file(), fields, `SELECT address, name, description, audit_url FROM listings WHERE address = ?`, hook.Bytes())
 }
 
 // SaveListings adds entries, in place of any for the same hooks.

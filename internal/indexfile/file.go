@@ -44,6 +44,8 @@ const (
 	maxReaders = 8
 )
 
+var errReadOnly = errors.New("the index is open for reading only")
+
 // File is an open index. It is safe for concurrent use.
 type File struct {
 	path    string
@@ -57,7 +59,7 @@ type File struct {
 	readers *readPool
 }
 
-// Open does what store.Open describes.
+// Open opens the file for reading and writing, and creates it if it is missing.
 func Open(ctx context.Context, path string, p *chain.Profile) (*File, error) {
 	f, err := OpenReader(ctx, path, p)
 	if err != nil {
@@ -69,7 +71,7 @@ func Open(ctx context.Context, path string, p *chain.Profile) (*File, error) {
 	return f, nil
 }
 
-// OpenReader does what store.OpenReader describes.
+// OpenReader opens the file for reading. While it is missing, an empty index stands in.
 func OpenReader(ctx context.Context, path string, p *chain.Profile) (*File, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -134,7 +136,7 @@ func (f *File) openWriter(ctx context.Context) (err error) {
 // is short, and stopping cleanly should not throw away its work.
 func (f *File) write(ctx context.Context, change func(*sql.Tx) error) error {
 	if f.writer == nil {
-		return errors.New("the index is open for reading only")
+		return errReadOnly
 	}
 	f.writeMu.Lock()
 	defer f.writeMu.Unlock()
@@ -161,7 +163,7 @@ func (f *File) write(ctx context.Context, change func(*sql.Tx) error) error {
 // This waits briefly for such a moment, and leaves the log as it is otherwise.
 func (f *File) TruncateWAL(ctx context.Context) error {
 	if f.writer == nil {
-		return errors.New("the index is open for reading only")
+		return errReadOnly
 	}
 	f.writeMu.Lock()
 	defer f.writeMu.Unlock()

@@ -51,7 +51,7 @@ func checkChain(ctx context.Context, db rowQuerier, p *chain.Profile) error {
 	var poolManager, usdg, weth common.Address
 	err := db.QueryRowContext(ctx, `
 		SELECT chain_id, pool_manager, (SELECT address FROM tokens WHERE id = ?), (SELECT address FROM tokens WHERE id = ?)
-		FROM meta`, USDGRow, WETHRow).Scan(&chainID, HexAddress{&poolManager}, HexAddress{&usdg}, HexAddress{&weth})
+		FROM meta`, USDGRow, WETHRow).Scan(&chainID, HexAddress(&poolManager), HexAddress(&usdg), HexAddress(&weth))
 	if err != nil {
 		return err
 	}

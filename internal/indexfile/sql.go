@@ -14,8 +14,6 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-// collect runs a query and makes one value of each row. fields names where the
-// columns go.
 func collect[T any](ctx context.Context, db querier, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -34,7 +32,8 @@ func collect[T any](ctx context.Context, db querier, fields func(*T) []any, quer
 	return all, rows.Err()
 }
 
-// List is collect on the file's readers.
+// List runs a query on the file's readers and makes one value of each row. fields
+// names where the columns go.
 func List[T any](ctx context.Context, f *File, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	db, err := f.readPool(ctx)
 	if err != nil {
@@ -47,34 +46,37 @@ func List[T any](ctx context.Context, f *File, fields func(*T) []any, query stri
 	return all, nil
 }
 
-// First picks the only row of a result, if there is one.
-func First[T any](all []T, err error) (row T, found bool, _ error) {
+// Find is List for a query with at most one row.
+func Find[T any](ctx context.Context, f *File, fields func(*T) []any, query string, args ...any) (row T, found bool, err error) {
+	all, err := List(ctx, f, fields, query, args...)
 	if len(all) == 0 {
 		return row, false, err
 	}
-	return all[0], true, err
+	return all[0], true, nil
 }
 
 // Column is the fields function of a query with one column.
 func Column[T any](v *T) []any { return []any{v} }
 
 // HexAddress scans an address that is stored as text. NULL is the zero address.
-type HexAddress struct{ *common.Address }
+func HexAddress(into *common.Address) sql.Scanner { return (*hexAddress)(into) }
 
-// Scan implements sql.Scanner.
-func (a HexAddress) Scan(src any) error {
+type hexAddress common.Address
+
+func (a *hexAddress) Scan(src any) error {
 	s, _ := src.(string)
-	*a.Address = common.HexToAddress(s)
+	*a = hexAddress(common.HexToAddress(s))
 	return nil
 }
 
 // HexHash scans a hash that is stored as text.
-type HexHash struct{ *common.Hash }
+func HexHash(into *common.Hash) sql.Scanner { return (*hexHash)(into) }
 
-// Scan implements sql.Scanner.
-func (h HexHash) Scan(src any) error {
+type hexHash common.Hash
+
+func (h *hexHash) Scan(src any) error {
 	s, _ := src.(string)
-	*h.Hash = common.HexToHash(s)
+	*h = hexHash(common.HexToHash(s))
 	return nil
 }
 

@@ -89,16 +89,23 @@ func (t *Txn) QueryContext(ctx context.Context, query string, args ...any) (*sql
 	return statement.QueryContext(ctx, args...)
 }
 
-// Rows is collect inside a transaction.
+// Rows is List inside a transaction.
 func Rows[T any](t *Txn, fields func(*T) []any, query string, args ...any) (all []T) {
 	all, t.err = collect(context.Background(), t, fields, query, args...)
 	return all
 }
 
+// Row is the first of a query's Rows, or the zero value if there is none.
+func Row[T any](t *Txn, fields func(*T) []any, query string, args ...any) (row T) {
+	if all := Rows(t, fields, query, args...); len(all) > 0 {
+		return all[0]
+	}
+	return row
+}
+
 // Number is a query's one integer, or 0 for NULL or no row.
 func (t *Txn) Number(query string, args ...any) int64 {
-	n, _, _ := First(Rows(t, Column[sql.NullInt64], query, args...), nil)
-	return n.Int64
+	return Row(t, Column[sql.NullInt64], query, args...).Int64
 }
 
 // rowsPerStatement spreads the cost of running a statement; more gains nothing.

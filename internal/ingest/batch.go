@@ -88,7 +88,7 @@ type writer struct {
 }
 
 func newWriter(t *indexfile.Txn) *writer {
-	return &writer{Txn: t, covered: coverage(t), rollup: newRollup(), census: newCensus()}
+	return &writer{Txn: t, covered: readCoverage(t), rollup: newRollup(), census: newCensus()}
 }
 
 func (w *writer) apply(b *Batch) {

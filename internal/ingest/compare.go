@@ -74,7 +74,7 @@ func (b *Batch) facts() (facts []fact) {
 func (s Index) storedFacts(ctx context.Context, b *Batch) ([]fact, error) {
 	return indexfile.List(ctx, s.file(), func(f *fact) []any {
 		return []any{
-			&f.block, &f.index, &f.pool, &f.txHash, indexfile.HexAddress{Address: &f.sender},
+			&f.block, &f.index, &f.pool, &f.txHash, indexfile.HexAddress(&f.sender),
 			&f.numbers[0], &f.numbers[1], exactAmount{&f.amounts[0]}, exactAmount{&f.amounts[1]},
 		}
 	}, `

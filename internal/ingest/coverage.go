@@ -30,7 +30,7 @@ func agedOut(c store.Coverage) store.Ranges {
 	return c[store.Rollups].Without(c[store.Swaps]...)
 }
 
-func coverage(t *indexfile.Txn) store.Coverage {
+func readCoverage(t *indexfile.Txn) store.Coverage {
 	type covered struct {
 		stream store.Stream
 		store.Range

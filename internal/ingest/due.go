@@ -16,7 +16,7 @@ import (
 // UnknownPools lists pools that have logs but no key, and for which the given
 // number of look-ups have failed. The busiest come first.
 func (s Index) UnknownPools(ctx context.Context, failedLookups, minSwaps, limit int) ([]common.Hash, error) {
-	return indexfile.List(ctx, s.file(), func(id *common.Hash) []any { return []any{indexfile.HexHash{Hash: id}} }, `
+	return indexfile.List(ctx, s.file(), func(id *common.Hash) []any { return []any{indexfile.HexHash(id)} }, `
 		SELECT p.pool_id FROM pools p INDEXED BY pools_by_block CROSS JOIN pool_totals n ON n.pool = p.id
 		WHERE p.created_block IS NULL AND p.currency0 IS NULL AND p.lookups = ? AND n.swaps >= ?
 		ORDER BY n.swaps DESC LIMIT ?`, failedLookups, minSwaps, limit)
@@ -35,7 +35,7 @@ func (s Index) CountLookups(ctx context.Context, pools []common.Hash) error {
 // for WETH too.
 func (s Index) BusyPairs(ctx context.Context, limit int) ([][2]common.Address, error) {
 	return indexfile.List(ctx, s.file(), func(p *[2]common.Address) []any {
-		return []any{indexfile.HexAddress{Address: &p[0]}, indexfile.HexAddress{Address: &p[1]}}
+		return []any{indexfile.HexAddress(&p[0]), indexfile.HexAddress(&p[1])}
 	}, `
 		SELECT (SELECT address FROM tokens WHERE id = asset0), (SELECT address FROM tokens WHERE id = asset1)
 		FROM busy_pools WHERE asset0 != asset1 GROUP BY asset0, asset1 ORDER BY sum(swaps) DESC LIMIT ?`, limit)
@@ -44,7 +44,7 @@ func (s Index) BusyPairs(ctx context.Context, limit int) ([][2]common.Address, e
 // TokensDue lists tokens to read, those of busy pools first. A pool can be made
 // before its token, so a busy one that gave no answer is asked again.
 func (s Index) TokensDue(ctx context.Context, askedBefore uint64, limit int) ([]common.Address, error) {
-	fields := func(a *common.Address) []any { return []any{indexfile.HexAddress{Address: a}} }
+	fields := func(a *common.Address) []any { return []any{indexfile.HexAddress(a)} }
 	busy, err := indexfile.List(ctx, s.file(), fields, `
 		SELECT t.address FROM (
 			SELECT asset0 AS id, swaps FROM busy_pools UNION ALL SELECT asset1, swaps FROM busy_pools
@@ -86,7 +86,7 @@ type Survey struct {
 
 // SurveysDue lists pools whose depth has not been read, or may have changed.
 func (s Index) SurveysDue(ctx context.Context, limit int) ([]Survey, error) {
-	return indexfile.List(ctx, s.file(), func(v *Survey) []any { return []any{indexfile.HexHash{Hash: &v.PoolID}, &v.changes} }, `
+	return indexfile.List(ctx, s.file(), func(v *Survey) []any { return []any{indexfile.HexHash(&v.PoolID), &v.changes} }, `
 		SELECT pool_id, coalesce((SELECT changes FROM pool_totals WHERE pool = id), 0) FROM pools WHERE stale ORDER BY id LIMIT ?`, limit)
 }
 

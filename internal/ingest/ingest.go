@@ -1,6 +1,6 @@
 // Package ingest is the indexer's side of the index: it writes logs, keeps what
-// is derived from them, and lists the work that is left. Package store's
-// tests cover it, by what readers then see.
+// is derived from them, and lists the work that is left. Its tests are in package
+// store, since they judge it by what readers then see.
 package ingest
 
 import (

@@ -58,7 +58,7 @@ func (w *writer) replacePools(protocol uniswap.Protocol, r store.Range, pools []
 
 func (w *writer) addPool(pool NewPool) {
 	name, key := pool.String(), pool.Key
-	old, _, _ := indexfile.First(indexfile.Rows(w.Txn, (*poolLinks).fields, selectLinks+`WHERE pool_id = ?`, name), nil)
+	old := indexfile.Row(w.Txn, (*poolLinks).fields, selectLinks+`WHERE pool_id = ?`, name)
 	if old.currency0 == 0 {
 		links := poolLinks{currency0: w.TokenRow(key.Currency0), currency1: w.TokenRow(key.Currency1), hook: w.HookRow(key.Hooks)}
 		w.Exec(`

@@ -59,7 +59,7 @@ func (s Index) Rewind(ctx context.Context, fork uint64) error {
 // read once more.
 func (s Index) Unsettle(ctx context.Context, r store.Range) error {
 	return s.file().Update(ctx, "unsettle blocks", func(t *indexfile.Txn) {
-		covered := coverage(t)
+		covered := readCoverage(t)
 		covered[store.Provisional] = union(covered[store.Provisional], covered[store.Swaps].Within(r.From, r.To)...)
 		saveCoverage(t, covered)
 	})

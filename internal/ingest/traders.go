@@ -40,13 +40,13 @@ func (s Index) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, er
 		row  int64
 		name string
 	}
-	pool, found, err := indexfile.First(indexfile.List(ctx, s.file(), func(d *due) []any { return []any{&d.row, &d.name} }, `
+	pool, found, err := indexfile.Find(ctx, s.file(), func(d *due) []any { return []any{&d.row, &d.name} }, `
 		SELECT p.id, p.pool_id FROM (
 			SELECT * FROM (SELECT pool, swaps FROM busy_pools WHERE swaps >= ?2 ORDER BY swaps DESC LIMIT ?1)
 			UNION SELECT * FROM (SELECT pool, swaps FROM busy_pools WHERE swaps >= ?2 ORDER BY micro_usd DESC LIMIT ?1)
 		) b CROSS JOIN pools p ON p.id = b.pool LEFT JOIN pool_traders t ON t.pool = b.pool
 		WHERE coalesce(t.time, 0) + ?3 < (SELECT head_time FROM meta)
-		ORDER BY b.swaps DESC LIMIT 1`, rule.Pools, rule.MinSwaps, rule.MaxAge))
+		ORDER BY b.swaps DESC LIMIT 1`, rule.Pools, rule.MinSwaps, rule.MaxAge)
 	if err != nil || !found {
 		return Sample{}, false, err
 	}

@@ -55,7 +55,7 @@ func (s Index) Touch(ctx context.Context) error {
 func (s Index) Prune(ctx context.Context, r store.Range) error {
 	for done := false; !done; {
 		err := s.file().Update(ctx, "prune", func(t *indexfile.Txn) {
-			covered := coverage(t)
+			covered := readCoverage(t)
 			old := covered[store.Swaps].Within(r.From, r.To).Without(covered[store.Provisional]...)
 			if done = len(old) == 0; done {
 				t.Exec(`DELETE FROM checkpoints WHERE block < (SELECT max(block) FROM checkpoints WHERE block <= ?)`, r.To)
