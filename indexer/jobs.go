@@ -3,13 +3,9 @@ package indexer
 import (
 	"context"
 	"errors"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/robfig/cron/v3"
-
-	"github.com/hookline/hookline/store"
 )
 
 // Job is recurring work.
@@ -97,74 +93,4 @@ func (x *Indexer) drain(ctx context.Context) {
 		x.finish(ctx, job)
 	}
 	x.finish(ctx, ranks)
-}
-
-// maxWarmUp bounds how long the head and the backfill wait for warmUp.
-const maxWarmUp = 20 * time.Second
-
-// warmUp makes a new index good for trading before the backfill, which takes an
-// hour, competes for the rate limit. The pools that trade today are mostly old,
-// so it reads the latest swaps and looks up their pools directly.
-func (x *Indexer) warmUp(ctx context.Context) {
-	if status, err := x.store.Status(ctx); err != nil || len(status.Coverage[store.V4Pools]) > 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, maxWarmUp)
-	defer cancel()
-	for _, step := range []Job{
-		{Name: "latest swaps", Run: x.readLatestSwaps},
-		{Name: "pool keys", Run: x.findKeys},
-		{Name: "pool search", Run: x.searchBusiestPools},
-		{Name: "ranks", Run: x.rankNow},
-		{Name: "v3 pools", Run: x.findV3Pools},
-		{Name: "tokens", Run: x.readBusiestTokens},
-	} {
-		if _, err := step.Run(ctx); err != nil && ctx.Err() == nil {
-			x.fault(step.Name, err)
-		}
-	}
-}
-
-func (x *Indexer) readLatestSwaps(ctx context.Context) (bool, error) {
-	on := x.current.Load()
-	gaps, head, err := x.gaps(ctx, on, store.Swaps)
-	if err != nil || len(gaps) == 0 {
-		return false, err
-	}
-	b, err := x.source(on, store.Swaps).newest(ctx, gaps[len(gaps)-1], head)
-	if err != nil {
-		return false, err
-	}
-	return false, x.commit(ctx, on, b)
-}
-
-type rankingState struct {
-	// due is set by every write.
-	due       atomic.Bool
-	notBefore time.Time
-	running   sync.Mutex
-}
-
-// rank rests ten times as long as it worked: a small index is ranked at once,
-// and a large one does not spend its time on it.
-func (x *Indexer) rank(ctx context.Context) (bool, error) {
-	began := time.Now()
-	if began.Before(x.ranking.notBefore) {
-		return false, nil
-	}
-	defer func() { x.ranking.notBefore = time.Now().Add(10 * time.Since(began)) }()
-	return x.rankNow(ctx)
-}
-
-func (x *Indexer) rankNow(ctx context.Context) (bool, error) {
-	x.ranking.running.Lock()
-	defer x.ranking.running.Unlock()
-	if !x.ranking.due.Swap(false) {
-		return false, nil
-	}
-	err := x.store.Rank(ctx)
-	if err != nil {
-		x.ranking.due.Store(true)
-	}
-	return false, err
 }
