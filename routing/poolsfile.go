@@ -7,47 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/routing/internal/candidates"
-	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
 
 const maxPoolsFile = 64 << 20
-
-// AddPools makes pools known to the router, beside those of its index.
-func (r *Router) AddPools(pools ...ExtraPool) {
-	listed := make([]candidates.Listed, len(pools))
-	for i, p := range pools {
-		listed[i] = candidates.Listed{Source: p.Source, Pool: store.Pool{
-			Pool: p.Pool, Swaps: p.Swaps, RecentSwaps: p.Swaps, Positions: p.Positions, Liquidity: p.Liquidity,
-		}}
-	}
-	r.extra.Add(listed...)
-}
-
-// ExtraPools lists the pools from [Router.AddPools] and [Router.Discover], most swaps first.
-func (r *Router) ExtraPools() []ExtraPool {
-	var pools []ExtraPool
-	for _, p := range r.extra.All() {
-		pools = append(pools, ExtraPool{Pool: p.Pool.Pool, Swaps: p.Swaps, Positions: p.Positions, Liquidity: p.Liquidity, Source: p.Source})
-	}
-	slices.SortFunc(pools, func(a, b ExtraPool) int {
-		if a.Swaps != b.Swaps {
-			return cmp.Compare(b.Swaps, a.Swaps)
-		}
-		return cmp.Or(
-			a.Key.Currency0.Cmp(b.Key.Currency0), a.Key.Currency1.Cmp(b.Key.Currency1), a.Key.Hooks.Cmp(b.Key.Hooks),
-			cmp.Compare(a.Key.Fee, b.Key.Fee), cmp.Compare(a.Key.TickSpacing, b.Key.TickSpacing), a.Address.Cmp(b.Address),
-		)
-	})
-	return pools
-}
 
 // ReadPoolsFile reads v4 pools from a JSON file of at most 64 MB. It holds an array, or
 // {"pools": [...]}, in which each pool is one of

@@ -21,6 +21,43 @@ const (
 	maxGas = 16_000_000
 )
 
+// Simulation is a transaction to try without sending it.
+type Simulation struct {
+	From, To common.Address
+	Data     []byte
+	Value    *big.Int
+	// Block is the state to run on. Zero means the latest.
+	Block uint64
+	// GasPrice is in wei. Nil asks the chain first, which costs one more round trip.
+	GasPrice *big.Int
+	// Gas is what the transaction is expected to use, such as [Quote.Gas]. It may be zero.
+	// The limit is set a little above it, since a hook can tell a simulation by a huge one.
+	Gas uint64
+	// Fund gives the sender enough ETH for the value and the gas, if the endpoint has state overrides.
+	Fund bool
+	// Swap names the tokens whose balances to watch. Nil watches none.
+	Swap *Pair
+}
+
+// Pair names the token that a swap sells and the token that it buys.
+type Pair struct {
+	TokenIn, TokenOut common.Address
+}
+
+// Outcome is what a simulated transaction did.
+type Outcome struct {
+	// OK reports that both eth_call and eth_estimateGas succeeded.
+	OK  bool
+	Gas uint64
+	// Reason says why it failed. Part of it may be a contract's own words.
+	Reason string
+	// Funded reports that the sender's balance was overridden.
+	Funded bool
+	// Spent and Received are the changes in the sender's balances, gas apart. They are
+	// nil when nothing was watched, or when the endpoint has no state overrides.
+	Spent, Received *big.Int
+}
+
 // Simulate runs a transaction without sending it: from its sender, at a real gas price and with
 // a realistic gas limit. It takes one round trip, and a second if the transaction needs far more
 // gas than expected. A transaction that fails is an Outcome, not an error.

@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ethereum/go-ethereum/common"
-
-	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -76,54 +73,3 @@ func (limits *Payments) recipientRule(name, address string, chainNames ...string
 	}
 	return Verdict(name, false, fmt.Sprintf("%q on %s is not in payments.recipients", text.Inert(address, 128), text.Inert(chainNames[0], 32)))
 }
-
-// Transfer is everything that the rules look at in a transfer of USDG.
-type Transfer struct {
-	To                        common.Address
-	Size                      USD
-	Pins, Balance, Simulation Finding
-}
-
-// homeChain is the key of the profile's chain among those of list_chains.
-const homeChain = "robinhood"
-
-// CheckTransfer treats a transfer as a sale of USDG. Its recipient must also be
-// in payments.recipients, if the policy has that list.
-func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) []Rule {
-	rules := []Rule{
-		p.tokenRule("Sell", Token{Address: profile.Contracts.USDG.Address, Symbol: "USDG"}),
-		sizeRule(RulePerTrade, &t.Size, p.PerTradeUSD, ""),
-		dailyRule(RuleDaily, &t.Size, p.DailyUSD, used, ""),
-		t.Pins.rule(RulePins, true),
-		t.Balance.rule(RuleBalance, true),
-		p.simulationRule(t.Simulation, true),
-	}
-	if p.Payments != nil && p.Payments.Recipients != nil {
-		rules = append(rules, p.Payments.recipientRule(RuleRecipient, t.To.Hex(), homeChain, fmt.Sprint(profile.ChainID)))
-	}
-	return rules
-}
-
-// CheckRecipient refuses an address that would not keep what a swap pays it.
-// The router reads 1 as its caller and 2 as itself, and anyone may take what
-// the router holds.
-func CheckRecipient(address common.Address, profile *chain.Profile) error {
-	switch address {
-	case common.Address{}:
-		return fmt.Errorf("%s is the zero address", address)
-	case routerCaller, routerSelf:
-		return fmt.Errorf("%s is a placeholder to the router, not a wallet", address)
-	}
-	for name, contract := range profile.Contracts.All() {
-		if contract.Address == address {
-			return fmt.Errorf("%s is the %s contract, not a wallet", address, name)
-		}
-	}
-	return nil
-}
-
-// The router's placeholders for a recipient.
-var (
-	routerCaller = common.Address{19: 1}
-	routerSelf   = common.Address{19: 2}
-)

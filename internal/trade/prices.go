@@ -5,15 +5,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/erc20"
-	"github.com/hookline/hookline/internal/units"
 	"github.com/hookline/hookline/routing"
 )
 
@@ -89,46 +85,4 @@ func (s *Service) via(token common.Address) string {
 		return "eth"
 	}
 	return token.Hex()
-}
-
-// StockTokens lists the index's Stock Tokens that the chain still shows to be genuine.
-func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
-	indexed, err := s.cfg.Store.StockTokens(ctx)
-	if err != nil {
-		return StockTokensResult{}, err
-	}
-	addresses := make([]common.Address, len(indexed))
-	for i, token := range indexed {
-		addresses[i] = token.Address
-	}
-	var head chain.Header
-	if err := s.cfg.Client.Do(ctx, chain.HeaderAt(chain.Latest, &head)); err != nil {
-		return StockTokensResult{}, err
-	}
-	live, err := erc20.Read(ctx, s.cfg.Client, s.cfg.Profile, head.Number, addresses)
-	if err != nil {
-		return StockTokensResult{}, err
-	}
-	scanned, err := s.cfg.Store.CountTokens(ctx)
-	if err != nil {
-		return StockTokensResult{}, err
-	}
-
-	genuine := s.cfg.Profile.StockTokens
-	result := StockTokensResult{
-		Tokens: []StockToken{}, Scanned: scanned, CheckedAt: time.Now().UTC().Format(time.RFC3339),
-		Beacon: genuine.Beacon.Hex(), Codehash: genuine.ProxyCodehash.Hex(), Warnings: s.indexWarnings(ctx, head.Number),
-	}
-	for _, token := range live {
-		if token.IsStock {
-			result.Tokens = append(result.Tokens, StockToken{
-				Address: token.Address.Hex(), Symbol: token.Symbol, Name: token.Name, Decimals: token.Decimals,
-				TotalSupply:         units.Format(token.TotalSupply, token.Decimals),
-				TradableUnderPolicy: s.cfg.Policy.Allows(policyToken(token)),
-			})
-		}
-	}
-	slices.SortStableFunc(result.Tokens, func(a, b StockToken) int { return strings.Compare(a.Symbol, b.Symbol) })
-	result.Count = len(result.Tokens)
-	return result, nil
 }

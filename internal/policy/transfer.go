@@ -1,0 +1,36 @@
+package policy
+
+import (
+	"fmt"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/chain"
+)
+
+// Transfer is everything that the rules look at in a transfer of USDG.
+type Transfer struct {
+	To                        common.Address
+	Size                      USD
+	Pins, Balance, Simulation Finding
+}
+
+// homeChain is the key of the profile's chain among those of list_chains.
+const homeChain = "robinhood"
+
+// CheckTransfer treats a transfer as a sale of USDG. Its recipient must also be
+// in payments.recipients, if the policy has that list.
+func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) []Rule {
+	rules := []Rule{
+		p.tokenRule("Sell", Token{Address: profile.Contracts.USDG.Address, Symbol: "USDG"}),
+		sizeRule(RulePerTrade, &t.Size, p.PerTradeUSD, ""),
+		dailyRule(RuleDaily, &t.Size, p.DailyUSD, used, ""),
+		t.Pins.rule(RulePins, true),
+		t.Balance.rule(RuleBalance, true),
+		p.simulationRule(t.Simulation, true),
+	}
+	if p.Payments != nil && p.Payments.Recipients != nil {
+		rules = append(rules, p.Payments.recipientRule(RuleRecipient, t.To.Hex(), homeChain, fmt.Sprint(profile.ChainID)))
+	}
+	return rules
+}
