@@ -3,15 +3,11 @@ package dossier
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/indexfile"
 )
-
-// probeHistory is how long probes are kept, in seconds.
-const probeHistory = 90 * 24 * indexfile.SecondsPerHour
 
 // ErrPinMoved says that someone else saved a pin after it was read.
 var ErrPinMoved = errors.New("the pin was written by another process meanwhile")
@@ -55,31 +51,6 @@ func (s Index) SaveInspection(ctx context.Context, in Inspection) error {
 			schedule(t, in.Pin.Address, next)
 		}
 	})
-}
-
-func saveProbe(t *indexfile.Txn, address []byte, p *Probe) {
-	t.Exec(`DELETE FROM probes WHERE address = ? AND time < ? - ?`, address, p.Time, probeHistory)
-	t.Exec(`INSERT INTO probes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		address, p.Block, p.Time, p.Fingerprint.Bytes(), p.Outcome, p.Detail, blobOrNull(p.Pool), p.Pools, p.TakeBps, p.GapBps, p.DynamicFeeBps,
-		p.SellBlocked, p.NeedsHookData, p.SwapGas, strings.Join(p.Causes, phraseSeparator), strings.Join(p.NotMeasured, phraseSeparator))
-}
-
-func savePassport(t *indexfile.Txn, address []byte, p *Passport) {
-	var feeMin, feeMax *uint32
-	if p.Fees != nil {
-		feeMin, feeMax = &p.Fees.Min, &p.Fees.Max
-	}
-	t.Exec(`
-		INSERT OR REPLACE INTO passports
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?)`,
-		address, p.Score, p.Rating, p.Block, blobOrNull(p.Family), p.Upgradeable, p.Unresolved,
-		p.Owner, p.OwnerKind, p.Admin, p.AdminKind, p.Deployer, p.SourceStatus, p.Name,
-		p.MeasuredBlock, p.TakeBps, p.GapBps, p.SellBlocked, feeMin, feeMax)
-	t.Exec(`INSERT OR REPLACE INTO passport_evidence VALUES (?, ?)`, address, string(p.Evidence))
-	t.Exec(`DELETE FROM passport_rules WHERE address = ?`, address)
-	for _, r := range p.Rules {
-		t.Exec(`INSERT INTO passport_rules VALUES (?, ?, ?, ?, ?, ?, ?)`, address, r.ID, r.Level, r.Title, r.Detail, r.Weight, r.Block)
-	}
 }
 
 // blobOrNull binds a zero address or hash as NULL.

@@ -3,7 +3,6 @@ package dossier
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -75,47 +74,22 @@ func (s Index) FamilySize(ctx context.Context, family common.Hash) (int, error) 
 	return n, err
 }
 
-// Probe is the result of one round of simulated swaps. Nil means not measured.
-type Probe struct {
-	Block, Time uint64
-	// Fingerprint identifies the code that was probed.
-	Fingerprint common.Hash
-	// Outcome is clean, failed or inconclusive. Detail explains the last two.
-	Outcome, Detail string
-	// Pool is the one that Detail is about, and Pools counts those that traded.
-	Pool                           common.Hash
-	Pools                          int
-	TakeBps, GapBps, DynamicFeeBps *int
-	SellBlocked, NeedsHookData     *bool
-	SwapGas                        uint64
-	// Causes names the inputs that a failure depends on.
-	Causes, NotMeasured []string
-}
-
-// phrases stores a short list as text that reads well in SQL.
-type phrases struct{ list *[]string }
-
-const phraseSeparator = ", "
-
-func (p phrases) Scan(src any) error {
-	if s, _ := src.(string); s != "" {
-		*p.list = strings.Split(s, phraseSeparator)
+func savePassport(t *indexfile.Txn, address []byte, p *Passport) {
+	var feeMin, feeMax *uint32
+	if p.Fees != nil {
+		feeMin, feeMax = &p.Fees.Min, &p.Fees.Max
 	}
-	return nil
-}
-
-// Probes lists a hook's probes from a chain time on, newest first.
-func (s Index) Probes(ctx context.Context, hook common.Address, since uint64) ([]Probe, error) {
-	fields := func(p *Probe) []any {
-		return []any{
-			&p.Block, &p.Time, &p.Fingerprint, &p.Outcome, &p.Detail, &p.Pool, &p.Pools, &p.TakeBps, &p.GapBps, &p.DynamicFeeBps,
-			&p.SellBlocked, &p.NeedsHookData, &p.SwapGas, phrases{&p.Causes}, phrases{&p.NotMeasured},
-		}
+	t.Exec(`
+		INSERT OR REPLACE INTO passports
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?)`,
+		address, p.Score, p.Rating, p.Block, blobOrNull(p.Family), p.Upgradeable, p.Unresolved,
+		p.Owner, p.OwnerKind, p.Admin, p.AdminKind, p.Deployer, p.SourceStatus, p.Name,
+		p.MeasuredBlock, p.TakeBps, p.GapBps, p.SellBlocked, feeMin, feeMax)
+	t.Exec(`INSERT OR REPLACE INTO passport_evidence VALUES (?, ?)`, address, string(p.Evidence))
+	t.Exec(`DELETE FROM passport_rules WHERE address = ?`, address)
+	for _, r := range p.Rules {
+		t.Exec(`INSERT INTO passport_rules VALUES (?, ?, ?, ?, ?, ?, ?)`, address, r.ID, r.Level, r.Title, r.Detail, r.Weight, r.Block)
 	}
-	return indexfile.List(ctx, s.file(), fields, `
-		SELECT block, time, fingerprint, outcome, detail, coalesce(pool_id, zeroblob(32)), pools, take_bps, gap_bps, dynamic_fee_bps,
-			sell_blocked, needs_hook_data, swap_gas, causes, not_measured
-		FROM probes WHERE address = ? AND time >= ? ORDER BY id DESC`, hook.Bytes(), since)
 }
 
 // FeeRange spans the fees of Swap logs, in millionths.
@@ -135,39 +109,4 @@ func (s Index) FeesSeen(ctx context.Context, pools []common.Hash, since uint64) 
 		return nil, err
 	}
 	return &fees, nil
-}
-
-// Source returns what SaveSource stored for this code at this address, or nil.
-func (s Index) Source(ctx context.Context, address common.Address, codehash common.Hash) (json.RawMessage, error) {
-	answer, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[[]byte],
-		`SELECT answer FROM sources WHERE address = ? AND codehash = ?`, address.Bytes(), codehash.Bytes())
-	return answer, err
-}
-
-// SaveSource stores a source service's answer.
-func (s Index) SaveSource(ctx context.Context, address common.Address, codehash common.Hash, answer json.RawMessage) error {
-	return s.file().Update(ctx, "store a source", func(t *indexfile.Txn) {
-		t.Exec(`INSERT OR REPLACE INTO sources VALUES (?, ?, ?)`, address.Bytes(), codehash.Bytes(), string(answer))
-	})
-}
-
-// Listing is a hook's entry in Uniswap's hooklist.
-type Listing struct {
-	Address                     common.Address
-	Name, Description, AuditURL string
-}
-
-// Listing finds a hook's entry.
-func (s Index) Listing(ctx context.Context, hook common.Address) (Listing, bool, error) {
-	fields := func(l *Listing) []any { return []any{&l.Address, &l.Name, &l.Description, &l.AuditURL} }
-	return indexfile.Find(ctx, s.file(), fields, `SELECT address, name, description, audit_url FROM listings WHERE address = ?`, hook.Bytes())
-}
-
-// SaveListings adds entries, in place of any for the same hooks.
-func (s Index) SaveListings(ctx context.Context, listings []Listing) error {
-	return s.file().Update(ctx, "store the hooklist", func(t *indexfile.Txn) {
-		for _, l := range listings {
-			t.Exec(`INSERT OR REPLACE INTO listings VALUES (?, ?, ?, ?)`, l.Address.Bytes(), l.Name, l.Description, l.AuditURL)
-		}
-	})
 }
