@@ -106,6 +106,11 @@ func TestStayServesUntilInterrupted(t *testing.T) {
 	}
 	client.Close()
 
+	printed := regexp.MustCompile(`HOOKLINE_\w+=.+`).FindAllString(out, -1)
+	doctor := cmdtest.NewEnv(t).With(printed...).Run(t, "indexer", "doctor")
+	assert.Zero(t, doctor.Code, doctor.Stdout)
+	assert.Regexp(t, `(?s)Local chain.*\$1,000 a trade.*2 trades.*34 pools`, doctor.Stdout)
+
 	explorerURL := find(t, `explorer +(http://127\.0\.0\.1:\d+)`, out)
 	reply, err := http.Get(explorerURL)
 	require.NoError(t, err)

@@ -50,13 +50,16 @@ func (d *demo) invite(explorerURL string) error {
 	d.section("Your turn")
 	d.say("explorer     %s", explorerURL)
 	d.say("RPC          %s", d.chain.URL)
-	d.say("index        %s", d.folder.index())
-	d.say("policy       %s", d.folder.policy())
 	d.say("wallet       %s, with ETH and every token", text.Hex(d.wallet().Address))
 	d.say("its key      %s", d.wallet().KeyHex())
 	d.item("", "Anyone can know this key, and this chain has the id of the real one. Never fund it there, "+
 		"and sign nothing here with a key of your own.")
 	d.say("\nPaste this into your MCP client, and ask it to quote 100 USDG for NVDA:\n\n%s\n", config)
+	d.say("To try indexer, mcp or trader on this chain, set all of these. Without the first they use mainnet,")
+	d.say("and without the second they write this chain into your own index and ledger:\n")
+	d.say("  HOOKLINE_CHAIN_FILE=%s", d.folder.profile())
+	d.say("  HOOKLINE_DB=%s", d.folder.index())
+	d.say("  HOOKLINE_POLICY_FILE=%s\n", d.folder.policy())
 	d.say("All of this lasts until you press Ctrl-C.")
 	return nil
 }
