@@ -23,7 +23,7 @@ func importCommand(flags *settings.Chain) *cobra.Command {
 single-hook files, and stores the entries for this chain. Being listed changes no
 score and no pin. It may run before the indexer's first start, or beside it.`,
 		Example: `  indexer import hooklist hooklist.json`,
-		Args:    cobra.ExactArgs(1),
+		Args:    cli.OneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			data, err := text.ReadFile(args[0], maxHooklist)
 			if err != nil {

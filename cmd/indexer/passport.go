@@ -24,7 +24,7 @@ func passportCommand(flags *settings.Chain) *cobra.Command {
 builds one from the chain, and stores nothing.`,
 		Example: `  indexer passport $(indexer hooks --limit 1 --json | jq -r '.[0].hook')
   indexer passport $HOOK --json | jq .behavior`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cli.OneArg,
 		ValidArgsFunction: fromIndex(flags, hookAddresses),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			hook, err := text.Address(args[0])

@@ -66,7 +66,7 @@ that fails stays untrusted. It may run beside the indexer.`,
 		Example: `  indexer pin list --status changed
   indexer passport $HOOK
   indexer pin accept $HOOK`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cli.OneArg,
 		ValidArgsFunction: fromIndex(flags, changedAddresses),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			address, err := text.Address(args[0])

@@ -43,7 +43,7 @@ exact: in JSON, one beyond 2^53 is a string.`,
 		Example: `  indexer sql "SELECT name FROM sqlite_schema WHERE name GLOB 'v_*'"
   indexer sql --json "SELECT hook, swaps_24h FROM v_hooks ORDER BY 2 DESC LIMIT 5"
   indexer sql --csv - < query.sql > result.csv`,
-		Args:              cobra.ExactArgs(1),
+		Args:              cli.OneArg,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if f.rows <= 0 || min(f.output, f.memory) <= 0 || f.timeout <= 0 {

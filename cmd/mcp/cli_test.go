@@ -40,7 +40,7 @@ func TestABadStartIsOneLine(t *testing.T) {
 		{"", "--trust-proxy 10.0.0.1", 2, "--http"},
 		{"", "--http 0 --rate-limit quote=fast", 2, "quote=fast"},
 		{"", "serve", 2, "unknown command"},
-		{"", "policy check", 2, "1 arg"},
+		{"", "policy check", 2, "FILE is missing"},
 		{"", "ledger --outcome lost", 2, "--outcome"},
 	} {
 		result := env.With(c.variable).Run(t, "mcp", strings.Fields(c.args)...)

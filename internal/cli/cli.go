@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,18 @@ func Misuse(err error) error {
 	return misuse{err}
 }
 
+// OneArg requires the one argument that the command's Use names, as in "check FILE".
+func OneArg(cmd *cobra.Command, args []string) error {
+	_, name, _ := strings.Cut(cmd.Use, " ")
+	switch {
+	case len(args) == 0:
+		return fmt.Errorf("%s is missing", name)
+	case len(args) > 1:
+		return fmt.Errorf("%s must be one argument, not %d; quote it if it has spaces", name, len(args))
+	}
+	return nil
+}
+
 // Main runs a command and exits. The first interrupt or SIGTERM cancels the
 // command's context; a second one ends the process.
 func Main(root *cobra.Command) {
@@ -96,10 +109,8 @@ func watchStart(cmd *cobra.Command, started *bool) {
 			return run(cmd, args)
 		}
 	} else if cmd.Run == nil {
-		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("unknown command %q", args[0])
-			}
+		cmd.Args = noCommand
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 			fmt.Fprint(cmd.ErrOrStderr(), cmd.UsageString())
 			return errors.New("name a command")
 		}
@@ -107,4 +118,16 @@ func watchStart(cmd *cobra.Command, started *bool) {
 	for _, sub := range cmd.Commands() {
 		watchStart(sub, started)
 	}
+}
+
+// noCommand refuses a word that names no subcommand, on one line where cobra takes several.
+func noCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if alike := cmd.SuggestionsFor(args[0]); len(alike) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", args[0], strings.Join(alike, " or "))
+	}
+	return fmt.Errorf("unknown command %q", args[0])
 }

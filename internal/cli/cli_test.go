@@ -24,6 +24,10 @@ func TestExitCodes(t *testing.T) {
 		"ok --nope":  {2, "unknown flag"},
 		"ok extra":   {2, "extra"},
 		"nope":       {2, "unknown command"},
+		"fial":       {2, `tool: unknown command "fial"; did you mean fail? (see tool --help)`},
+		"open a":     {0, ""},
+		"open":       {2, "FILE is missing"},
+		"open a b":   {2, "FILE must be one argument, not 2"},
 		"group":      {2, "name a command"},
 		"group nope": {2, "unknown command"},
 	} {
@@ -32,7 +36,9 @@ func TestExitCodes(t *testing.T) {
 		}
 		root, group := &cobra.Command{Use: "tool"}, &cobra.Command{Use: "group"}
 		group.AddCommand(returning("ok", nil))
-		root.AddCommand(group, returning("ok", nil), returning("fail", errors.New("no\nluck \x1b[0m")),
+		open := returning("open FILE", nil)
+		open.Args = cli.OneArg
+		root.AddCommand(group, open, returning("ok", nil), returning("fail", errors.New("no\nluck \x1b[0m")),
 			returning("misuse", cli.Misuse(errors.New("bad value"))))
 		var stderr bytes.Buffer
 		root.SetErr(&stderr)

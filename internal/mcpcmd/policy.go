@@ -16,7 +16,7 @@ func policyCommand(chain *settings.Chain) *cobra.Command {
 	cmd.AddCommand(&cobra.Command{
 		Use:   "check FILE",
 		Short: "Print what a policy file allows, or why it is refused",
-		Args:  cobra.ExactArgs(1),
+		Args:  cli.OneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] == "" { // Load would describe the built-in policy
 				return cli.Misuse(errors.New("the file name is empty"))
