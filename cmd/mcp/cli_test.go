@@ -95,7 +95,7 @@ func TestWithNoIndexAndNoNetwork(t *testing.T) {
 	assert.Contains(t, client.Close(), "`indexer run`")
 	assert.NoFileExists(t, index)
 
-	assert.Regexp(t, `swap +refused .* Allowlist\n`, env.Run(t, "mcp", "ledger").Stdout)
+	assert.Regexp(t, `swap +refused +- .*`+token+` +Allowlist\n`, env.Run(t, "mcp", "ledger").Stdout)
 	assert.JSONEq(t, `[]`, env.Run(t, "mcp", "ledger", "--json", "--outcome", "allowed").Stdout)
 }
 

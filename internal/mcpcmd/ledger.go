@@ -1,10 +1,14 @@
 package mcpcmd
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -19,6 +23,9 @@ import (
 	"github.com/hookline/hookline/internal/text"
 )
 
+// maxSummary has room for an amount and two addresses.
+const maxSummary = 120
+
 var outcomes = []policy.Outcome{policy.Allowed, policy.Refused, policy.NeedsApproval, policy.Released, policy.Imported}
 
 func ledgerCommand(chain *settings.Chain) *cobra.Command {
@@ -30,7 +37,12 @@ func ledgerCommand(chain *settings.Chain) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ledger",
 		Short: "Show the policy's decisions, newest first",
-		Args:  cobra.NoArgs,
+		Long: `Shows what was spent in the last 24 hours, and each decision of the policy.
+It reads $HOOKLINE_LEDGER_FILE or $ZHOOK_LEDGER_FILE, or else the ledger beside
+the index. If your MCP client's entry sets one of these, set it here too.`,
+		Example: `  mcp ledger
+  mcp ledger --outcome refused --json`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if outcome != "" && !slices.Contains(outcomes, outcome) {
 				return cli.Misuse(fmt.Errorf("--outcome must be one of %s", outcomes))
@@ -55,21 +67,40 @@ func ledgerCommand(chain *settings.Chain) *cobra.Command {
 				encoder.SetIndent("", "  ")
 				return encoder.Encode(decisions)
 			}
-			used := ledger.Usage(cmd.Context(), policy.KindSwap, 0)
-			if used.Err != nil {
-				return used.Err
+			if _, err := os.Stat(ledger.Path()); errors.Is(err, fs.ErrNotExist) {
+				_, err := fmt.Fprintf(cmd.OutOrStdout(), "There is no ledger at %s. If yours is elsewhere, name it in HOOKLINE_LEDGER_FILE.\n", ledger.Path())
+				return err
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Ledger %s\nTrades in the last 24 h: %d, for %s\n\n", ledger.Path(), used.Count, used.Spent)
+			if err := printTotals(cmd.Context(), cmd.OutOrStdout(), ledger); err != nil {
+				return err
+			}
 			return printDecisions(cmd.OutOrStdout(), decisions)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every rule of each decision")
-	cmd.Flags().IntVar(&limit, "limit", 50, "show at most this `many`")
+	cmd.Flags().IntVar(&limit, "limit", 50, "show at most this many `decisions`")
 	cmd.Flags().StringVar((*string)(&outcome), "outcome", "", fmt.Sprintf("show only one `outcome` of %s", outcomes))
 	return cmd
 }
 
+func printTotals(ctx context.Context, out io.Writer, ledger *policy.Ledger) error {
+	trades, payments := ledger.Usage(ctx, policy.KindSwap, 0), ledger.Usage(ctx, policy.KindPayment, 0)
+	if err := cmp.Or(trades.Err, payments.Err); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Ledger %s\nTrades in the last 24 h: %d, for %s\n", ledger.Path(), trades.Count, trades.Spent)
+	if payments.Count > 0 {
+		fmt.Fprintf(out, "Payments in the last 24 h: %d, for %s\n", payments.Count, payments.Spent)
+	}
+	_, err := fmt.Fprintln(out)
+	return err
+}
+
 func printDecisions(out io.Writer, decisions []policy.Decision) error {
+	if len(decisions) == 0 {
+		_, err := fmt.Fprintln(out, "No decision matches.")
+		return err
+	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "TIME (UTC)\tKIND\tOUTCOME\tUSD\tREQUEST\tFAILED RULES")
 	for _, d := range decisions {
@@ -79,8 +110,12 @@ func printDecisions(out io.Writer, decisions []policy.Decision) error {
 				failed = append(failed, rule.Rule)
 			}
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%.2f\t%s\t%s\n",
-			d.At.Format(time.DateTime), d.Kind, d.Outcome, d.USD, text.Inert(d.Summary, 70), strings.Join(failed, ", "))
+		usd := "-" // refused before it was priced
+		if d.USD > 0 {
+			usd = fmt.Sprintf("%.2f", d.USD)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
+			d.At.Format(time.DateTime), d.Kind, d.Outcome, usd, text.Inert(d.Summary, maxSummary), strings.Join(failed, ", "))
 	}
 	return table.Flush()
 }

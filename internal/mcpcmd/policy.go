@@ -16,7 +16,10 @@ func policyCommand(chain *settings.Chain) *cobra.Command {
 	cmd.AddCommand(&cobra.Command{
 		Use:   "check FILE",
 		Short: "Print what a policy file allows, or why it is refused",
-		Args:  cli.OneArg,
+		Long: `Reads a policy file as the server would, and prints what it allows. To put it in
+force, name it in HOOKLINE_POLICY_FILE in your MCP client's entry, and restart
+the server. docs/safety.md has a policy to start from.`,
+		Args: cli.OneArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] == "" { // Load would describe the built-in policy
 				return cli.Misuse(errors.New("the file name is empty"))
