@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"slices"
@@ -58,15 +56,7 @@ calls the chain. "indexer run --listen" does both in one process.`,
 
 func (f listenFlags) listen() (net.Listener, error) {
 	listener, err := httpd.Listen(f.address)
-	if err == nil {
-		return listener, nil
-	}
-	_, badAddress := errors.AsType[*net.AddrError](err)
-	_, badName := errors.AsType[*net.DNSError](err)
-	if err = fmt.Errorf("--listen: %w", err); badAddress || badName {
-		return nil, cli.Misuse(err)
-	}
-	return nil, err
+	return listener, cli.ListenError("--listen", err)
 }
 
 // serve runs until ctx is cancelled. x is nil if this process does not index.

@@ -39,6 +39,7 @@ func TestABadStartIsOneLine(t *testing.T) {
 		{"", "--tools=", 2, "empty"},
 		{"", "--trust-proxy 10.0.0.1", 2, "--http"},
 		{"", "--http 0 --rate-limit quote=fast", 2, "quote=fast"},
+		{"", "--http 99999", 2, "--http takes a port"},
 		{"", "serve", 2, "unknown command"},
 		{"", "policy check", 2, "FILE is missing"},
 		{"", "ledger --outcome lost", 2, "--outcome"},

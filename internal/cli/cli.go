@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -56,6 +57,19 @@ func Misuse(err error) error {
 		return nil
 	}
 	return misuse{err}
+}
+
+// ListenError names the flag whose address could not be bound. A malformed address is misuse.
+func ListenError(flag string, err error) error {
+	if err == nil {
+		return nil
+	}
+	_, badAddress := errors.AsType[*net.AddrError](err)
+	_, badName := errors.AsType[*net.DNSError](err)
+	if badAddress || badName {
+		return Misuse(fmt.Errorf("%s takes a port or HOST:PORT: %w", flag, err))
+	}
+	return fmt.Errorf("%s: %w", flag, err)
 }
 
 // OneArg requires the one argument that the command's Use names, as in "check FILE".

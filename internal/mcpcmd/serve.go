@@ -82,7 +82,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	var listener net.Listener
 	if f.address != "" {
 		if listener, err = httpd.Listen(f.address); err != nil {
-			return err
+			return cli.ListenError("--http", err)
 		}
 		defer listener.Close()
 	}
