@@ -10,6 +10,7 @@ import (
 
 	"github.com/hookline/hookline/internal/cli"
 	"github.com/hookline/hookline/internal/export"
+	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/store"
 )
@@ -29,7 +30,7 @@ out of the index stay in the folder.`,
 			if dir == "" {
 				return cli.Misuse(errors.New("--out must name a folder"))
 			}
-			return with(cmd.Context(), flags, store.OpenReader, cli.Logger(), func(s session) error {
+			return with(cmd.Context(), flags, existing(store.OpenReader), cli.Logger(), func(s session) error {
 				summary, err := export.Write(cmd.Context(), s.index, dir)
 				if err != nil {
 					return err
@@ -37,8 +38,8 @@ out of the index stay in the folder.`,
 				if asJSON {
 					return json.NewEncoder(cmd.OutOrStdout()).Encode(summary)
 				}
-				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %d swaps in %d files to %s; %d files were up to date.\n",
-					summary.Swaps, summary.Written, dir, summary.Unchanged)
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s in %s to %s, and left %s unchanged.\n",
+					report.Plural(summary.Swaps, "swap"), report.Plural(summary.Written, "file"), dir, report.Plural(summary.Unchanged, "file"))
 				return err
 			})
 		},

@@ -39,8 +39,8 @@ func runCommand(flags *settings.Chain) *cobra.Command {
 		Use:   "run",
 		Short: "Follow the chain into the index",
 		Long: `Follows the head, and behind it reads pools back to the chain's start and swaps
-back to --history. The index is good for trading within a minute. Stop it at any
-time: it goes on where it left off.`,
+back to --history. Quotes work once it has seen which pools are trading. Stop it
+at any time: it goes on where it left off.`,
 		Example: `  indexer run
   indexer run --history 30d --listen 127.0.0.1:8090
   indexer run --once --rpc https://rpc.example/KEY`,
@@ -51,14 +51,18 @@ time: it goes on where it left off.`,
 			if err := cmp.Or(historyErr, trustErr); err != nil {
 				return cli.Misuse(err)
 			}
+			if f.archive != "" {
+				if err := os.MkdirAll(f.archive, 0o755); err != nil {
+					return fmt.Errorf("--archive: %w", err)
+				}
+			}
 			if os.Getenv("GOMEMLIMIT") == "" {
 				debug.SetMemoryLimit(heapGoal)
 			}
 			display := progress.New(os.Stderr)
 			return with(cmd.Context(), flags, store.Open, display.Log, func(s session) error {
-				opts := indexer.Options{History: history, Inspector: s.inspector(s.client.Background(), trustAge), Logger: s.log}
-				if f.archive != "" {
-					opts.Archive = s.archiveTo(f.archive)
+				opts := indexer.Options{
+					History: history, Inspector: s.inspector(s.client.Background(), trustAge), Archive: s.archiveTo(f.archive), Logger: s.log,
 				}
 				return f.run(cmd.Context(), s, opts, display)
 			})

@@ -43,7 +43,7 @@ most telling against another provider than the one that filled the index.`,
 			if f.repair {
 				open = store.Open
 			}
-			return with(cmd.Context(), flags, open, cli.Logger(), func(s session) error {
+			return with(cmd.Context(), flags, existing(open), cli.Logger(), func(s session) error {
 				return f.verify(cmd.Context(), s, cmd.OutOrStdout())
 			})
 		},
