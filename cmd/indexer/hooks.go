@@ -80,5 +80,15 @@ func (f hooksFlags) rank(cmd *cobra.Command, s session) error {
 	if err != nil {
 		return err
 	}
-	return f.print(cmd.OutOrStdout(), ranking.Data(), ranking.WriteText)
+	shortfall, err := report.Shortfall(cmd.Context(), s.index, ranking.Filter.Window)
+	if err != nil {
+		return err
+	}
+	if err := f.print(cmd.OutOrStdout(), ranking.Data(), ranking.WriteText); err != nil {
+		return err
+	}
+	if shortfall != "" {
+		cmd.PrintErrln(shortfall)
+	}
+	return nil
 }

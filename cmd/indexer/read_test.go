@@ -1,6 +1,7 @@
 package main
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -48,6 +49,7 @@ func TestTerminal(t *testing.T) {
 	c := terminal{cmdtest.NewEnv(t).With("HOOKLINE_DB="+indextest.Build(t, local), "HOOKLINE_CHAIN_FILE="+devnettest.ProfileFile(t, local)), local}
 	t.Run("status", c.testStatus)
 	t.Run("hooks", c.testHooks)
+	t.Run("partial figures", c.testPartialFigures)
 	t.Run("passport", c.testPassport)
 	t.Run("sql", c.testSQL)
 	t.Run("import", c.testImport)
@@ -89,6 +91,25 @@ func (c terminal) testHooks(t *testing.T) {
 	assert.Regexp(t, "^rank,hook,name,window,swaps,volumeUsd,unpricedSwaps,fewAccountSwaps,activePools,pools,totalSwaps,firstBlock,"+
 		"pinStatus,score,rating,takeBps,executionGapBps,sellBlocked,flags\n1,"+c.hook("fee")+",FeeHook,24h,.*,25,0,false,afterSwap afterSwapReturnDelta\n$",
 		c.output(t, "hooks", "--organic", "--limit", "1", "--csv"))
+}
+
+func (c terminal) testPartialFigures(t *testing.T) {
+	const short, partial = "`indexer run --history 7d`", "counts and volumes are partial"
+	assert.Contains(t, c.Run(t, "indexer", "hooks", "--window", "7d", "--csv").Stderr, short)
+	for _, window := range []string{"24h", "all"} {
+		assert.NotRegexp(t, "--history|partial", c.Run(t, "indexer", "hooks", "--window", window).Stderr)
+	}
+
+	week := filepath.Join(t.TempDir(), "week.db")
+	c.output(t, "run", "--once", "--history", "7d", "--db", week)
+	assert.NotRegexp(t, "--history|partial", c.Run(t, "indexer", "hooks", "--window", "7d", "--db", week).Stderr)
+
+	db, err := sql.Open("sqlite", week)
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.Exec(`DELETE FROM coverage WHERE stream = 'swaps'; UPDATE coverage SET from_block = to_block WHERE stream = 'provisional'`)
+	require.NoError(t, err)
+	assert.Contains(t, c.Run(t, "indexer", "hooks", "--db", week).Stderr, partial)
 }
 
 func (c terminal) testPassport(t *testing.T) {

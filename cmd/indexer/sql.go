@@ -36,11 +36,13 @@ func sqlCommand(flags *settings.Chain) *cobra.Command {
 		Use:   "sql QUERY",
 		Short: "Run one read-only SQL statement on the index",
 		Long: `Runs one SQLite statement that only reads. "-" takes it from standard input.
-The main views are v_hooks, v_pools, v_swaps, v_tokens and v_pin_events.
+The main views are v_hooks, v_hook_ranks, v_pools, v_swaps, v_tokens and
+v_pin_events. docs/sql.md has them all, and a cookbook.
 
 A result that passes a limit is an error, and nothing is printed. Integers are
 exact: in JSON, one beyond 2^53 is a string.`,
 		Example: `  indexer sql "SELECT name FROM sqlite_schema WHERE name GLOB 'v_*'"
+  indexer sql "SELECT name FROM pragma_table_info('v_hooks')"
   indexer sql --json "SELECT hook, swaps_24h FROM v_hooks ORDER BY 2 DESC LIMIT 5"
   indexer sql --csv - < query.sql > result.csv`,
 		Args:              cli.OneArg,

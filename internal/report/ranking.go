@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -43,6 +44,28 @@ func Rank(ctx context.Context, index *store.Store, f store.HookFilter) (Ranking,
 		hooks[i].Rank = f.Offset + i + 1
 	}
 	return Ranking{f, hooks, total}, err
+}
+
+var windowSpans = map[store.Window]time.Duration{store.LastHour: time.Hour, store.LastDay: 24 * time.Hour, store.LastWeek: 7 * 24 * time.Hour}
+
+// Shortfall says if a window reaches back further than the index's swaps do, as
+// a week does in a new index. Otherwise it is "".
+func Shortfall(ctx context.Context, index *store.Store, window store.Window) (string, error) {
+	span := windowSpans[window]
+	status, err := index.Status(ctx)
+	if err != nil || status.History == 0 || status.History >= span || status.HistoryKnown && status.HistoryBlock <= status.StartBlock {
+		return "", err
+	}
+	// Hourly totals outlive raw swaps, so an index that has run for long reaches past its history.
+	rows, err := index.Query(ctx, `SELECT min(hour) * 3600 FROM v_hours`, store.QueryLimits{})
+	if err != nil {
+		return "", err
+	}
+	oldest, found := rows.Values[0][0].(int64)
+	if !found || oldest <= int64(status.HeadTime)-int64(span.Seconds()) {
+		return "", nil
+	}
+	return fmt.Sprintf("The index has swaps only since %s. For the whole window, use `indexer run --history %s`.", Time(uint64(oldest)), window), nil
 }
 
 // Describe adds names and measurements to hooks.
