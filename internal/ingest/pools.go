@@ -3,6 +3,10 @@ package ingest
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/indexfile"
 	"github.com/hookline/hookline/store"
@@ -41,15 +45,26 @@ func (w *writer) replacePools(protocol uniswap.Protocol, r store.Range, pools []
 		selectLinks+`WHERE created_block BETWEEN ? AND ? AND protocol = ?`, r.From, r.To, int64(protocol)) {
 		stored[old.name] = old
 	}
+	added := map[string]NewPool{}
+	var tokens []common.Address
 	for _, pool := range pools {
 		if pool.Protocol != protocol {
 			continue
 		}
 		name := pool.String()
 		if old, ok := stored[name]; !ok || old.block != pool.Block {
-			w.addPool(pool)
+			added[name], tokens = pool, append(tokens, pool.Key.Currency0, pool.Key.Currency1)
 		}
 		delete(stored, name)
+	}
+	// Ids and addresses are random. In key order, each row's search starts in
+	// pages that the one before has just read.
+	slices.SortFunc(tokens, common.Address.Cmp)
+	for _, token := range tokens {
+		w.TokenRow(token)
+	}
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		w.addPool(added[name])
 	}
 	for _, old := range stored {
 		w.forgetPool(old)
