@@ -68,6 +68,7 @@ func TestMarket(t *testing.T) {
 			m.token("NVDA"):                        {"Stock Token", "DynamicFeeHook", "5 pools"},
 			m.token("FAKE_NVDA"):                   {"This is not the real NVDA", text.Hex(m.Tokens["NVDA"].Address)},
 			m.token("MEME"):                        {"unverified"},
+			"/?window=7d":                          {"swaps only since", "indexer run --history 7d"},
 			"/status":                              {"v4_pools 100%", "provisional", "poolManager"},
 			"/search?q=" + url.QueryEscape("U5DG"): {"USDG Global Dollar " + text.Hex(m.Tokens["USDG"].Address) + " genuine"},
 			"/search?q=usdg":                       {"genuine 26 USDG Global Dollar", "impostor"},

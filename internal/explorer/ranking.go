@@ -13,6 +13,8 @@ type rankingPage struct {
 	Table          hookTable
 	Windows, Sorts []choice
 	Pager          pager
+	// Shortfall says if the index has swaps for only a part of the window.
+	Shortfall string
 	// Token, Ratings and Flags fill the filter form, which is open while Filtered.
 	Token          string
 	Ratings, Flags []choice
@@ -56,6 +58,9 @@ func (v *visit) ranking() (page, error) {
 		body.Flags = append(body.Flags, choice{Label: name, Current: held})
 	}
 	if body.Ranking, err = report.Rank(v.ctx(), v.index, f); err != nil {
+		return page{}, err
+	}
+	if body.Shortfall, err = report.Shortfall(v.ctx(), v.index, f.Window); err != nil {
 		return page{}, err
 	}
 	body.Pager = v.pager(f.Offset, f.Offset+pageSize < body.Total)
