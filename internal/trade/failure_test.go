@@ -47,6 +47,7 @@ func TestBadInput(t *testing.T) {
 	}{
 		{d.sell("1", "0x12\n", "USDG"), "tokenIn"},
 		{d.sell("1", "ETH", "usdg"), "tokenOut"},
+		{d.sell("1", "ETH", "usdg"), "look up the token's address"},
 		{d.sell("1", "ETH", common.Address{}.Hex()), "same token"},
 		{d.sell("", "ETH", "USDG"), "either amount"},
 		{changed(func(in *trade.BuildInput) { in.AmountOut = "1" }), "either amount"},

@@ -152,10 +152,13 @@ func (s *Service) addressOf(ctx context.Context, name string) (common.Address, e
 
 func parseToken(field, s string) (common.Address, error) {
 	address, err := policy.ParseToken(s)
-	if err != nil {
+	switch {
+	case err == nil:
+		return address, nil
+	case strings.HasPrefix(strings.ToLower(s), "0x"):
 		return ether, invalid("%s: %v", field, err)
 	}
-	return address, nil
+	return ether, invalid("%s: %v; anyone can copy a symbol, so look up the token's address first", field, err)
 }
 
 // isCash reports whether the token is ETH, WETH or USDG.

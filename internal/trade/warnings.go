@@ -54,7 +54,7 @@ func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
 		if bps := d.forgoneBps(); bps > 0 {
 			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
 		}
-		warn(levelInfo, "the search left out %d barred hook(s), %s; see excluded", n, cost)
+		warn(levelInfo, "the search left out %d barred hook(s), %s", n, cost)
 	}
 	return warnings
 }
