@@ -40,7 +40,7 @@ func TestAmountsStayExact(t *testing.T) {
 	x.advance(0, 1, swap(ethPool, 1, least, "9223372036854775807", 1))
 	x.advance(2, 2, swap(ethPool, 2, most, "-9223372036854775808", 1))
 	assert.Equal(t, []string{least + " 9223372036854775807 text", most + " -9223372036854775808 text"},
-		x.rows(`SELECT amount0, amount1, typeof(amount1) FROM v_swaps`))
+		x.rows(`SELECT amount0, amount1, typeof(amount1) FROM v_swaps ORDER BY block_number`))
 	assert.Equal(t, []string{"340282366920938463463374607431768211455 18446744073709551615 1"},
 		x.rows(`SELECT volume0, volume1, zero_for_one_swaps FROM v_pool_hours`))
 }
@@ -111,7 +111,7 @@ func TestRollupsOutliveRawSwapsAndAreNotCountedTwice(t *testing.T) {
 	whole := x.dump()
 
 	require.NoError(t, x.Prune(t.Context(), store.Range{To: 103}))
-	assert.Equal(t, []string{"106", "107", "7200"}, x.rows(`SELECT block_number FROM v_swaps`))
+	assert.Equal(t, []string{"106", "107", "7200"}, x.rows(`SELECT block_number FROM v_swaps ORDER BY 1`))
 	assert.Equal(t, whole["v_pools"], x.dump()["v_pools"])
 	assert.Equal(t, whole["v_hook_hours"], x.dump()["v_hook_hours"])
 

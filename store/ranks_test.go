@@ -33,7 +33,7 @@ func TestDollarsComeFromTheTrustedSideAtThatTime(t *testing.T) {
 		swap(hookedPool, 27*hour, "1e18", "-1", deep), // which is now too old
 	)
 	assert.Equal(t, []string{"2000", "9000", "4000", "<nil>", "100", "300", "<nil>", "3000", "3000", "3000", "<nil>"},
-		x.rows(`SELECT round(usd, 6) FROM v_swaps`))
+		x.rows(`SELECT round(usd, 6) FROM v_swaps ORDER BY block_number`))
 	assert.Equal(t, []string{"5 2 10000", "2 1 300"},
 		x.rows(`SELECT swaps, unpriced_swaps, volume_usd FROM v_hook_ranks WHERE span = 'all' ORDER BY hook`))
 }
