@@ -18,7 +18,8 @@ IFS='
 for dir in $dirs; do
 	for target in $(sed -n 's/^func \(Fuzz[A-Za-z0-9_]*\)(.*/\1/p' "$dir"/*_test.go 2>/dev/null); do
 		count=$((count + 1))
-		if out=$(go test "$dir" -run '^$' -fuzz "^$target\$" -fuzztime "$time" 2>&1); then
+		# Unbounded, shrinking one long input can take up the whole run.
+		if out=$(go test "$dir" -run '^$' -fuzz "^$target\$" -fuzztime "$time" -fuzzminimizetime 100x 2>&1); then
 			echo "ok    ${dir#"$PWD"/} $target ($(printf '%s\n' "$out" | grep -o 'execs: [0-9]*' | tail -n 1))"
 		else
 			printf 'FAIL  %s %s\n%s\n' "${dir#"$PWD"/}" "$target" "$out"
