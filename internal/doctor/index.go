@@ -3,11 +3,11 @@ package doctor
 import (
 	"context"
 	"database/sql"
-	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/hookline/hookline/internal/report"
+	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 )
 
@@ -70,7 +70,11 @@ func leaveNoSideFiles(path string) func() {
 		if wereThere || !exists(path+"-wal") {
 			return
 		}
-		if db, err := sql.Open("sqlite", "file:"+url.PathEscape(filepath.ToSlash(path))+"?mode=rw"); err == nil {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return
+		}
+		if db, err := sql.Open("sqlite", text.FileURI(absolute, "mode=rw")); err == nil {
 			_, _ = db.Exec(`PRAGMA schema_version`) // if it fails, two harmless files stay
 			db.Close()
 		}
