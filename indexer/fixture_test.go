@@ -2,11 +2,9 @@ package indexer_test
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +14,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -85,25 +84,8 @@ func (r *rig) await(what string, happened func() bool) {
 	require.Eventually(r.t, happened, patience, 2*time.Millisecond, what)
 }
 
-// rows runs a query as a researcher would, and spells each row as one line.
-func (r *rig) rows(query string, args ...any) (lines []string) {
-	db, err := sql.Open("sqlite", r.index.Path()+"?_pragma=busy_timeout(10000)")
-	require.NoError(r.t, err)
-	defer db.Close()
-	rows, err := db.Query(query, args...)
-	require.NoError(r.t, err)
-	defer rows.Close()
-	columns, _ := rows.Columns()
-	for rows.Next() {
-		values, targets := make([]any, len(columns)), make([]any, len(columns))
-		for i := range values {
-			targets[i] = &values[i]
-		}
-		require.NoError(r.t, rows.Scan(targets...))
-		lines = append(lines, strings.TrimSpace(fmt.Sprintln(values...)))
-	}
-	require.NoError(r.t, rows.Err())
-	return lines
+func (r *rig) rows(query string, args ...any) []string {
+	return indextest.Rows(r.t, r.index.Path(), query, args...)
 }
 
 func (r *rig) storedSwaps() []string {

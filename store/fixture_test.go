@@ -1,12 +1,10 @@
 package store_test
 
 import (
-	"database/sql"
 	"fmt"
 	"math"
 	"math/big"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -14,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/internal/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -110,26 +109,7 @@ func (x index) apply(batches ...*ingest.Batch) {
 	require.NoError(x.t, x.Rank(x.t.Context()))
 }
 
-// rows runs a query as a researcher would, and spells each row as one line.
-func (x index) rows(query string) (lines []string) {
-	db, err := sql.Open("sqlite", x.Path())
-	require.NoError(x.t, err)
-	defer db.Close()
-	rows, err := db.Query(query)
-	require.NoError(x.t, err)
-	defer rows.Close()
-	columns, _ := rows.Columns()
-	for rows.Next() {
-		values, targets := make([]any, len(columns)), make([]any, len(columns))
-		for i := range values {
-			targets[i] = &values[i]
-		}
-		require.NoError(x.t, rows.Scan(targets...))
-		lines = append(lines, strings.TrimSpace(fmt.Sprintln(values...)))
-	}
-	require.NoError(x.t, rows.Err())
-	return lines
-}
+func (x index) rows(query string) []string { return indextest.Rows(x.t, x.Path(), query) }
 
 func (x index) dump() map[string][]string {
 	views := map[string][]string{}
