@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 )
 
 func ping(ctx context.Context, client *chain.Client) error {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 )
 
 // BenchmarkBackfill is for profiles. The comparisons are in bench/indexer.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/indexer/internal/clock"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 )
 
 const (

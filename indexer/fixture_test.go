@@ -13,8 +13,8 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/fakechain"
-	"github.com/hookline/hookline/internal/indextest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
 

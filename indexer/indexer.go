@@ -20,7 +20,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer/internal/lookup"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )

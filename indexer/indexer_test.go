@@ -16,8 +16,8 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/fakechain"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"

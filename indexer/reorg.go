@@ -7,7 +7,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer/internal/clock"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
 

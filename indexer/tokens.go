@@ -7,7 +7,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/store"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )

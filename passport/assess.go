@@ -7,7 +7,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/passport/internal/proxy"
@@ -86,7 +86,7 @@ func (e *evidence) scoreProxy(s *score.Evidence) {
 }
 
 func (e *evidence) scoreProbes(s *score.Evidence) {
-	failure := func(p *dossier.Probe) *score.Failure {
+	failure := func(p *trust.Probe) *score.Failure {
 		if p == nil {
 			return nil
 		}
@@ -105,10 +105,10 @@ func (e *evidence) scoreProbes(s *score.Evidence) {
 }
 
 // row is the passport as the store keeps it.
-func (e *evidence) row() (*dossier.Passport, error) {
+func (e *evidence) row() (*trust.Passport, error) {
 	data, err := json.Marshal(e)
 	risk, behavior := e.risk(), e.behavior()
-	row := &dossier.Passport{
+	row := &trust.Passport{
 		Score: risk.Score, Rating: string(risk.Rating), Block: e.Block, Family: e.Family,
 		Upgradeable: e.Trace.Upgradeable, Unresolved: e.Trace.IsUnresolved(),
 		SourceStatus: e.Source.Status, Name: e.Source.Name,
@@ -125,7 +125,7 @@ func (e *evidence) row() (*dossier.Passport, error) {
 		row.Admin, row.AdminKind = &e.Admin.Address, e.Admin.Kind
 	}
 	for _, rule := range risk.Rules {
-		row.Rules = append(row.Rules, dossier.PassportRule(rule))
+		row.Rules = append(row.Rules, trust.PassportRule(rule))
 	}
 	return row, err
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/passport/internal/probe"
@@ -40,7 +40,7 @@ type evidence struct {
 	Owner, Admin *controller   `json:",omitempty"`
 
 	Probes history
-	Fees   *dossier.FeeRange `json:",omitempty"`
+	Fees   *trust.FeeRange `json:",omitempty"`
 	Source sourceReport
 }
 
@@ -96,7 +96,7 @@ func (e *evidence) selectors() (selectors []bytecode.Selector) {
 type gathered struct {
 	*evidence
 	// probe is nil if there was nothing to probe.
-	probe *dossier.Probe
+	probe *trust.Probe
 	// interrupted is true if the endpoint failed during the probe.
 	interrupted bool
 	// turnedBad is true if the probe is the first failure after a pass.
@@ -128,7 +128,7 @@ func (i *Inspector) gather(ctx context.Context, found proxy.Resolution, head cha
 			return g, ctx.Err()
 		}
 		had := func(outcome string) bool {
-			return slices.ContainsFunc(probes, func(p dossier.Probe) bool { return p.Outcome == outcome })
+			return slices.ContainsFunc(probes, func(p trust.Probe) bool { return p.Outcome == outcome })
 		}
 		g.turnedBad = g.probe.Outcome == probe.Failed && had(probe.Clean) && !had(probe.Failed)
 		probes = slices.Insert(probes, 0, *g.probe)
@@ -137,7 +137,7 @@ func (i *Inspector) gather(ctx context.Context, found proxy.Resolution, head cha
 	return g, nil
 }
 
-func (i *Inspector) feesSeen(ctx context.Context, pools []store.Pool, head chain.Header) (*dossier.FeeRange, error) {
+func (i *Inspector) feesSeen(ctx context.Context, pools []store.Pool, head chain.Header) (*trust.FeeRange, error) {
 	ids := make([]common.Hash, len(pools))
 	for n, pool := range pools {
 		ids[n] = pool.ID()
@@ -147,7 +147,7 @@ func (i *Inspector) feesSeen(ctx context.Context, pools []store.Pool, head chain
 
 // probe turns a failure of the endpoint into an inconclusive result, so that
 // one hook that no endpoint can run does not hold up the rest.
-func (i *Inspector) probe(ctx context.Context, code proxy.Trace, pools []store.Pool, head chain.Header) (p *dossier.Probe, interrupted bool) {
+func (i *Inspector) probe(ctx context.Context, code proxy.Trace, pools []store.Pool, head chain.Header) (p *trust.Probe, interrupted bool) {
 	pools = slices.Clone(pools)
 	slices.SortStableFunc(pools, func(a, b store.Pool) int {
 		return slices.Compare([]int64{b.RecentSwaps, b.Swaps, b.Positions}, []int64{a.RecentSwaps, a.Swaps, a.Positions})
@@ -160,7 +160,7 @@ func (i *Inspector) probe(ctx context.Context, code proxy.Trace, pools []store.P
 	if err != nil {
 		r = probe.Report{Outcome: probe.Inconclusive, Detail: "the probe could not run: " + text.Inert(err.Error(), 200)}
 	}
-	return &dossier.Probe{
+	return &trust.Probe{
 		Block: head.Number, Time: head.Time, Fingerprint: code.Fingerprint(),
 		Outcome: r.Outcome, Detail: r.Detail, Pool: r.Pool, Pools: r.Pools,
 		TakeBps: r.TakeBps, GapBps: r.GapBps, DynamicFeeBps: r.DynamicFeeBps, SellBlocked: r.SellBlocked,

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )

@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
-	"github.com/hookline/hookline/internal/dossier"
-	"github.com/hookline/hookline/internal/fakechain"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
+	"github.com/hookline/hookline/internal/index/trust"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -201,7 +201,7 @@ func (w *world) events(address common.Address) []string {
 }
 
 func (w *world) alerts() (kinds []string) {
-	alerts, err := dossier.In(w.store).PendingAlerts(w.Context(), 100)
+	alerts, err := trust.In(w.store).PendingAlerts(w.Context(), 100)
 	require.NoError(w, err)
 	for _, a := range alerts {
 		kinds = append(kinds, a.Kind)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -46,12 +46,12 @@ type hooklistEntry struct {
 	}
 }
 
-func parseHooklist(data []byte, chainID uint64) ([]dossier.Listing, error) {
+func parseHooklist(data []byte, chainID uint64) ([]trust.Listing, error) {
 	entries, err := hooklistEntries(data)
 	if err != nil {
 		return nil, err
 	}
-	var listings []dossier.Listing
+	var listings []trust.Listing
 	position := map[common.Address]int{}
 	for n, entry := range entries {
 		h := entry.Hook
@@ -69,7 +69,7 @@ func parseHooklist(data []byte, chainID uint64) ([]dossier.Listing, error) {
 		if err != nil {
 			return nil, fmt.Errorf("entry %d: %w", n+1, err)
 		}
-		listing := dossier.Listing{
+		listing := trust.Listing{
 			Address: address, Name: text.Inert(h.Name, maxListedName),
 			Description: text.Inert(h.Description, maxDescription), AuditURL: webLink(h.AuditURL),
 		}

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 )
 
 const listedHook = `{"hook": {"address": "0x00000000000000000000000000000000000000Cc", "chainId": 7, "name": "A\u001b[2J", "auditUrl": "javascript:alert(1)"}, "flags": {}}`
 
 func TestParseHooklist(t *testing.T) {
-	want := []dossier.Listing{{Address: common.HexToAddress("0xcc"), Name: "A\uFFFD[2J"}}
+	want := []trust.Listing{{Address: common.HexToAddress("0xcc"), Name: "A\uFFFD[2J"}}
 	for name, file := range map[string]string{
 		"a list":                "[" + listedHook + "]",
 		"one hook's file":       listedHook,

@@ -8,7 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/proxy"
 	"github.com/hookline/hookline/store"
@@ -70,11 +70,11 @@ func (i *Inspector) finishInspection(ctx context.Context, r *record, hook store.
 	if waitsForAge {
 		probeAt.TrustAge = i.trustAge
 	}
-	next := []dossier.Appointment{probeAt, nextWatch(hook, head.Time), {Work: dossier.SourceWork, At: g.Source.expiry()}}
-	return i.save(ctx, r, dossier.Inspection{Probe: g.probe, Passport: row, Next: next})
+	next := []trust.Appointment{probeAt, nextWatch(hook, head.Time), {Work: trust.SourceWork, At: g.Source.expiry()}}
+	return i.save(ctx, r, trust.Inspection{Probe: g.probe, Passport: row, Next: next})
 }
 
-func nextProbe(g gathered, hook store.Hook, trusted bool, head chain.Header) dossier.Appointment {
+func nextProbe(g gathered, hook store.Hook, trusted bool, head chain.Header) trust.Appointment {
 	busy := hook.Activity.Swaps > 0
 	wait := uint64(dormantProbe)
 	if busy {
@@ -87,7 +87,7 @@ func nextProbe(g gathered, hook store.Hook, trusted bool, head chain.Header) dos
 	if retry {
 		wait = min(wait, firstRetry<<min(g.Probes.Inconclusive-1, 10))
 	}
-	return dossier.Appointment{Work: dossier.ProbeWork, At: head.Time + wait, Retry: retry}
+	return trust.Appointment{Work: trust.ProbeWork, At: head.Time + wait, Retry: retry}
 }
 
 // Accept makes the present code of a hook or a profile contract its pin. A hook
@@ -97,7 +97,7 @@ func (i *Inspector) Accept(ctx context.Context, address common.Address) error {
 	const attempts = 3
 	var err error
 	for range attempts {
-		if err = i.accept(ctx, address); !errors.Is(err, dossier.ErrPinMoved) {
+		if err = i.accept(ctx, address); !errors.Is(err, trust.ErrPinMoved) {
 			break
 		}
 	}
@@ -135,7 +135,7 @@ func (i *Inspector) accept(ctx context.Context, address common.Address) error {
 	r.alerts = nil
 	r.accept(found.Trace, head, "accepted by the operator")
 	if r.name != "" && !indexed {
-		return i.save(ctx, r, dossier.Inspection{})
+		return i.save(ctx, r, trust.Inspection{})
 	}
 	return i.finishInspection(ctx, r, hook, found, head)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/passport/internal/source"
 	"github.com/hookline/hookline/store"
 )
@@ -34,7 +34,7 @@ type Options struct {
 type Inspector struct {
 	client  *chain.Client
 	profile *chain.Profile
-	store   dossier.Index
+	store   trust.Index
 	sources *source.Finder
 	log     *slog.Logger
 	// trustAge is in seconds.
@@ -60,7 +60,7 @@ func hookSubject(address common.Address) subject {
 // NewInspector does no I/O.
 func NewInspector(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) *Inspector {
 	i := &Inspector{
-		client: c, profile: p, store: dossier.In(s),
+		client: c, profile: p, store: trust.In(s),
 		sources:  source.NewFinder(p, opts.BlockscoutKey),
 		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		trustAge: uint64(max(cmp.Or(opts.TrustAge, defaultTrustAge), 0) / time.Second),

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/passport/internal/bytecode"
 )
 
@@ -36,7 +36,7 @@ type controller struct {
 // question is a getter that may name a controller.
 type question struct {
 	method string
-	read   lens.Read
+	read   evm.Read
 	answer **controller
 }
 
@@ -51,7 +51,7 @@ func (i *Inspector) controllers(ctx context.Context, e *evidence) (owner, admin 
 		for _, getter := range getters {
 			selector := bytecode.SelectorOf(getter)
 			if to != e.Trace.Root().Address || e.Trace.IsUnresolved() || slices.Contains(selectors, selector) {
-				questions = append(questions, question{prefix + getter, lens.Read{To: to, Data: selector[:]}, answer})
+				questions = append(questions, question{prefix + getter, evm.Read{To: to, Data: selector[:]}, answer})
 			}
 		}
 	}
@@ -71,11 +71,11 @@ func (i *Inspector) askAll(ctx context.Context, block uint64, questions []questi
 	if len(questions) == 0 {
 		return nil
 	}
-	reads := make([]lens.Read, len(questions))
+	reads := make([]evm.Read, len(questions))
 	for n, q := range questions {
 		reads[n] = q.read
 	}
-	replies, _, err := lens.ReadAll(ctx, i.client, block, reads)
+	replies, _, err := evm.ReadAll(ctx, i.client, block, reads)
 	for n, reply := range replies {
 		if word, q := reply.Uint(), questions[n]; *q.answer == nil && word != nil && word.BitLen() <= 8*common.AddressLength {
 			*q.answer = &controller{Method: q.method, Address: common.BigToAddress(word)}
@@ -86,20 +86,20 @@ func (i *Inspector) askAll(ctx context.Context, block uint64, questions []questi
 
 func (i *Inspector) classify(ctx context.Context, block uint64, controllers ...*controller) error {
 	var active []*controller
-	var reads []lens.Read
+	var reads []evm.Read
 	for _, c := range controllers {
 		switch {
 		case c == nil:
 		case c.Address == common.Address{}, c.Address == burnAddress:
 			c.Kind = kindRenounced
 		default:
-			active, reads = append(active, c), append(reads, lens.Read{To: c.Address})
+			active, reads = append(active, c), append(reads, evm.Read{To: c.Address})
 		}
 	}
 	if len(reads) == 0 {
 		return nil
 	}
-	replies, _, err := lens.ReadAll(ctx, i.client, block, reads)
+	replies, _, err := evm.ReadAll(ctx, i.client, block, reads)
 	for n, reply := range replies {
 		active[n].Kind = kindContract
 		if reply.CodeSize == 0 || reply.CodeSize == delegatedAccountSize {

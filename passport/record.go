@@ -8,7 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/proxy"
 )
@@ -30,10 +30,10 @@ const (
 type record struct {
 	subject
 	// trust is zero, and the traces empty, for an address never seen.
-	trust        dossier.Trust
+	trust        trust.Trust
 	pinned, seen proxy.Trace
-	events       []dossier.PinEvent
-	alerts       []dossier.Alert
+	events       []trust.PinEvent
+	alerts       []trust.Alert
 }
 
 func (i *Inspector) records(ctx context.Context, subjects ...subject) ([]*record, error) {
@@ -69,7 +69,7 @@ func (i *Inspector) record(ctx context.Context, s subject) (*record, error) {
 }
 
 // save commits the record together with whatever else the inspection holds.
-func (i *Inspector) save(ctx context.Context, r *record, in dossier.Inspection) (err error) {
+func (i *Inspector) save(ctx context.Context, r *record, in trust.Inspection) (err error) {
 	pin := &r.trust.Pin
 	pin.Address, pin.Name = r.Address, r.name
 	pin.Codehash, pin.Implementation, pin.Proxy = r.pinned.Root().Codehash, r.pinned.Implementation, r.pinned.Kind()
@@ -101,14 +101,14 @@ func (r *record) setStatus(status Status, reason string) {
 }
 
 func (r *record) note(event, detail string, head chain.Header) {
-	r.events = append(r.events, dossier.PinEvent{
+	r.events = append(r.events, trust.PinEvent{
 		Block: head.Number, Time: head.Time, Event: event, Detail: detail,
 		Codehash: r.seen.Root().Codehash, Implementation: r.seen.Implementation,
 	})
 }
 
 func (r *record) alert(kind, detail string, head chain.Header) {
-	r.alerts = append(r.alerts, dossier.Alert{Kind: kind, Block: head.Number, Time: head.Time, Detail: detail})
+	r.alerts = append(r.alerts, trust.Alert{Kind: kind, Block: head.Number, Time: head.Time, Detail: detail})
 }
 
 // observe takes in the code found at a block, and reports whether it had changed.

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/passport/internal/proxy"
 	"github.com/hookline/hookline/store"
 )
@@ -79,7 +79,7 @@ func (i *Inspector) RunDue(ctx context.Context, limit int) (done int, err error)
 // routine comparison is always about to be due again, and does not count.
 func (i *Inspector) runWatches(ctx context.Context, head chain.Header) (done int, err error) {
 	now := i.run.watchTime(head)
-	hooks, err := i.store.WorkDue(ctx, dossier.WatchWork, now, watchBatch)
+	hooks, err := i.store.WorkDue(ctx, trust.WatchWork, now, watchBatch)
 	if err != nil {
 		return 0, err
 	}
@@ -88,7 +88,7 @@ func (i *Inspector) runWatches(ctx context.Context, head chain.Header) (done int
 	if contractsDue {
 		subjects = slices.Clone(i.contracts)
 	}
-	next := map[common.Address]dossier.Appointment{}
+	next := map[common.Address]trust.Appointment{}
 	for _, hook := range hooks {
 		next[hook.Address] = nextWatch(hook, now)
 		if s := i.subject(hook.Address); s.name == "" {
@@ -111,11 +111,11 @@ func (i *Inspector) runWatches(ctx context.Context, head chain.Header) (done int
 }
 
 // nextWatch also moves a hook that has started to trade to the busy probe schedule.
-func nextWatch(hook store.Hook, now uint64) dossier.Appointment {
+func nextWatch(hook store.Hook, now uint64) trust.Appointment {
 	if hook.Activity.Swaps > 0 {
-		return dossier.Appointment{Work: dossier.WatchWork, At: now + busyWatch, ProbeBy: now + busyProbe}
+		return trust.Appointment{Work: trust.WatchWork, At: now + busyWatch, ProbeBy: now + busyProbe}
 	}
-	return dossier.Appointment{Work: dossier.WatchWork, At: now + idleWatch}
+	return trust.Appointment{Work: trust.WatchWork, At: now + idleWatch}
 }
 
 // watch records first sights and changes, and returns how many there were.
@@ -152,7 +152,7 @@ func (i *Inspector) watch(ctx context.Context, subjects []subject, head chain.He
 			return done, err
 		}
 		r.observe(found.Trace, head)
-		if err := i.saveForProbe(ctx, r); err != nil && !errors.Is(err, dossier.ErrPinMoved) {
+		if err := i.saveForProbe(ctx, r); err != nil && !errors.Is(err, trust.ErrPinMoved) {
 			return done, err
 		}
 		done++
@@ -162,11 +162,11 @@ func (i *Inspector) watch(ctx context.Context, subjects []subject, head chain.He
 
 // saveForProbe stores a pin at once, and makes a probe due if it is a hook's.
 func (i *Inspector) saveForProbe(ctx context.Context, r *record) error {
-	return i.save(ctx, r, dossier.Inspection{Next: []dossier.Appointment{{Work: dossier.ProbeWork}}})
+	return i.save(ctx, r, trust.Inspection{Next: []trust.Appointment{{Work: trust.ProbeWork}}})
 }
 
 func (i *Inspector) runInspections(ctx context.Context, head chain.Header, limit int) (done int, err error) {
-	hooks, err := i.store.WorkDue(ctx, dossier.ProbeWork, head.Time, limit)
+	hooks, err := i.store.WorkDue(ctx, trust.ProbeWork, head.Time, limit)
 	if err != nil {
 		return 0, err
 	}
@@ -192,12 +192,12 @@ func (i *Inspector) runInspections(ctx context.Context, head chain.Header, limit
 
 func (i *Inspector) inspectOrPostpone(ctx context.Context, hook store.Hook, head chain.Header, now uint64) error {
 	err := i.inspect(ctx, hook, head)
-	if err == nil || errors.Is(err, dossier.ErrPinMoved) {
+	if err == nil || errors.Is(err, trust.ErrPinMoved) {
 		return nil // whoever moved the pin has scheduled it
 	}
-	retry := dossier.Appointment{Work: dossier.ProbeWork, At: now + minute, Retry: true}
+	retry := trust.Appointment{Work: trust.ProbeWork, At: now + minute, Retry: true}
 	if errors.Is(err, errBehind) {
 		err = nil
 	}
-	return cmp.Or(err, ctx.Err(), i.store.Reschedule(ctx, map[common.Address]dossier.Appointment{hook.Address: retry}))
+	return cmp.Or(err, ctx.Err(), i.store.Reschedule(ctx, map[common.Address]trust.Appointment{hook.Address: retry}))
 }

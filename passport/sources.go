@@ -9,7 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/passport/internal/proxy"
 	"github.com/hookline/hookline/passport/internal/source"
 )
@@ -77,7 +77,7 @@ func (i *Inspector) runSources(ctx context.Context, head chain.Header, limit int
 	if !i.sources.Enabled() || head.Time < i.run.sourcesPausedUntil {
 		return 0, nil
 	}
-	hooks, err := i.store.WorkDue(ctx, dossier.SourceWork, head.Time, limit)
+	hooks, err := i.store.WorkDue(ctx, trust.SourceWork, head.Time, limit)
 	if err != nil {
 		return 0, err
 	}
@@ -86,7 +86,7 @@ func (i *Inspector) runSources(ctx context.Context, head chain.Header, limit int
 		if done > 0 && time.Since(start) > sourceTurn || !idle && !i.sources.Ready() || head.Time < i.run.sourcesPausedUntil {
 			break
 		}
-		if err := i.refreshSource(ctx, hook.Address, head); err != nil && !errors.Is(err, dossier.ErrPinMoved) {
+		if err := i.refreshSource(ctx, hook.Address, head); err != nil && !errors.Is(err, trust.ErrPinMoved) {
 			return done, err
 		}
 		done++
@@ -103,9 +103,9 @@ func (i *Inspector) refreshSource(ctx context.Context, hook common.Address, head
 	if err != nil {
 		return err
 	}
-	next := dossier.Appointment{Work: dossier.SourceWork, At: head.Time + unverifiedLife}
+	next := trust.Appointment{Work: trust.SourceWork, At: head.Time + unverifiedLife}
 	if e == nil || e.Trace.Logic().Size == 0 {
-		return i.store.Reschedule(ctx, map[common.Address]dossier.Appointment{hook: next})
+		return i.store.Reschedule(ctx, map[common.Address]trust.Appointment{hook: next})
 	}
 	if e.Source, err = i.freshSource(ctx, e.Trace.Logic(), head); err != nil {
 		return err
@@ -117,7 +117,7 @@ func (i *Inspector) refreshSource(ctx context.Context, hook common.Address, head
 	if err != nil {
 		return err
 	}
-	return i.save(ctx, r, dossier.Inspection{Passport: row, Next: []dossier.Appointment{next}})
+	return i.save(ctx, r, trust.Inspection{Passport: row, Next: []trust.Appointment{next}})
 }
 
 // freshSource goes through the cache, which clones of one implementation share.

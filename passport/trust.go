@@ -7,7 +7,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/passport/internal/probe"
 )
 
@@ -27,19 +27,19 @@ func memoryStart(head chain.Header) uint64 { return head.Time - min(head.Time, p
 // history is what the remembered probes add up to. Its JSON is part of the stored evidence.
 type history struct {
 	// Latest is nil only if there has been no probe.
-	Latest *dossier.Probe `json:",omitempty"`
+	Latest *trust.Probe `json:",omitempty"`
 	// Measured is the latest conclusive probe of the present code.
-	Measured *dossier.Probe `json:",omitempty"`
+	Measured *trust.Probe `json:",omitempty"`
 	// Failed is the latest failure, Gap the one with the widest gap, and SellBlock
 	// the latest with a blocked sell. They outlive a change of code.
-	Failed, Gap, SellBlock *dossier.Probe `json:",omitempty"`
-	PeakTakeBps            *int           `json:",omitempty"`
+	Failed, Gap, SellBlock *trust.Probe `json:",omitempty"`
+	PeakTakeBps            *int         `json:",omitempty"`
 	// Inconclusive counts the probes since the last conclusive one.
 	Inconclusive int `json:",omitempty"`
 }
 
 // summarise takes probes newest first, and the fingerprint of the present code.
-func summarise(probes []dossier.Probe, code common.Hash) history {
+func summarise(probes []trust.Probe, code common.Hash) history {
 	var h history
 	for n := len(probes) - 1; n >= 0; n-- {
 		p := &probes[n]

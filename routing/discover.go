@@ -12,7 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/routing/internal/candidates"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -150,11 +150,11 @@ func (s *scan) askPositionManager(ctx context.Context) error {
 	if manager == (common.Address{}) || len(ids) == 0 {
 		return nil
 	}
-	reads := make([]lens.Read, len(ids))
+	reads := make([]evm.Read, len(ids))
 	for i, id := range ids {
-		reads[i] = lens.Read{To: manager, Data: slices.Concat(poolKeysSelector, id[:25], make([]byte, 7)), Gas: 30_000}
+		reads[i] = evm.Read{To: manager, Data: slices.Concat(poolKeysSelector, id[:25], make([]byte, 7)), Gas: 30_000}
 	}
-	replies, _, err := lens.ReadAll(ctx, s.client, chain.Latest, reads)
+	replies, _, err := evm.ReadAll(ctx, s.client, chain.Latest, reads)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"log"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/routing"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/routing"
 )
 

@@ -21,7 +21,7 @@ check() {
 	for command in indexer mcp trader; do
 		"$bin/$command" --version | grep -F "$version"
 	done
-	go test ./internal/guard -count 1 -run '^TestTheMainJob$' -installed "$bin"
+	go test ./internal/testkit/guard -count 1 -run '^TestTheMainJob$' -installed "$bin"
 }
 
 echo "From a git URL"

@@ -41,7 +41,7 @@ for target in $targets; do
 	echo "building $name" >&2
 	mkdir "$work/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -o "$work/$name" \
-		-ldflags "-s -w -X $(go list -m)/internal/cli.version=$version" ./cmd/indexer ./cmd/mcp ./cmd/trader
+		-ldflags "-s -w -X $(go list -m)/internal/app/cli.version=$version" ./cmd/indexer ./cmd/mcp ./cmd/trader
 	for command in indexer mcp trader; do
 		mv "$work/$name/$command$suffix" "$work/$name/hookline-$command$suffix"
 	done

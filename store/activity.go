@@ -5,7 +5,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 )
 
 // Hour is the trading of a hook or a pool in one hour.
@@ -22,22 +22,22 @@ func (h *Hour) fields() []any { return []any{&h.Time, &h.Swaps, &h.UnpricedSwaps
 // HookHours lists a hook's hours from a Unix time on, oldest first. It has a row
 // for each hour in which any pool is known to have traded.
 func (s *Store) HookHours(ctx context.Context, hook common.Address, since uint64) ([]Hour, error) {
-	return indexfile.List(ctx, s.file(), (*Hour).fields, `
+	return index.List(ctx, s.file(), (*Hour).fields, `
 		SELECT h.hour * 3600, coalesce(r.swaps, 0), coalesce(r.unpriced, 0), r.micro_usd / 1e6
 		FROM hours h LEFT JOIN hook_hours r ON r.hour = h.hour AND r.hook = (SELECT id FROM hooks WHERE address = ?)
-		WHERE h.hour >= ? ORDER BY h.hour`, hook.Bytes(), since/indexfile.SecondsPerHour)
+		WHERE h.hour >= ? ORDER BY h.hour`, hook.Bytes(), since/index.SecondsPerHour)
 }
 
 // PoolHours is HookHours for a v4 pool.
 func (s *Store) PoolHours(ctx context.Context, id common.Hash, since uint64) ([]Hour, error) {
-	return indexfile.List(ctx, s.file(), (*Hour).fields, `
+	return index.List(ctx, s.file(), (*Hour).fields, `
 		WITH traded AS MATERIALIZED (
 			SELECT v.hour, v.swaps, v.unpriced, v.micro_usd
 			FROM hours h CROSS JOIN valued_hours v ON v.hour = h.hour AND v.pool = (SELECT id FROM pools WHERE pool_id = ?1)
 			WHERE h.hour >= ?2)
 		SELECT hour * 3600, sum(swaps), sum(unpriced), sum(micro_usd) / 1e6
 		FROM (SELECT * FROM traded UNION ALL SELECT hour, 0, 0, NULL FROM hours WHERE hour >= ?2)
-		GROUP BY hour ORDER BY hour`, id.Hex(), since/indexfile.SecondsPerHour)
+		GROUP BY hour ORDER BY hour`, id.Hex(), since/index.SecondsPerHour)
 }
 
 // PoolTrading is what a v4 pool's swaps show.
@@ -67,14 +67,14 @@ type ValuedSwap struct {
 
 // PoolTrading reads a v4 pool's trading, with so many of its latest swaps.
 func (s *Store) PoolTrading(ctx context.Context, id common.Hash, swaps int) (PoolTrading, error) {
-	t, _, err := indexfile.Find(ctx, s.file(), func(t *PoolTrading) []any { return []any{&t.VolumeUSD, &t.Samples, &t.Accounts, &t.FewAccounts} }, `
+	t, _, err := index.Find(ctx, s.file(), func(t *PoolTrading) []any { return []any{&t.VolumeUSD, &t.Samples, &t.Accounts, &t.FewAccounts} }, `
 		SELECT iif(b.pool IS NULL, 0.0, b.micro_usd / 1e6), coalesce(r.samples, 0), coalesce(r.accounts, 0), r.few_accounts IS 1
 		FROM pools p LEFT JOIN busy_pools b ON b.pool = p.id LEFT JOIN pool_traders r ON r.pool = p.id
 		WHERE p.pool_id = ?`, id.Hex())
 	if err != nil {
 		return t, err
 	}
-	t.Latest, err = indexfile.List(ctx, s.file(), func(w *ValuedSwap) []any {
+	t.Latest, err = index.List(ctx, s.file(), func(w *ValuedSwap) []any {
 		return []any{&w.Block, &w.Index, &w.TxHash, &w.Time, &w.Amount0, &w.Amount1, &w.Fee, &w.USD}
 	}, `
 		SELECT block, log_index, tx_hash, time, CAST(amount0 AS TEXT), CAST(amount1 AS TEXT), fee, usd

@@ -5,7 +5,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -60,18 +60,18 @@ func (s *Store) PairPools(ctx context.Context, a, b common.Address, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	return indexfile.List(ctx, s.file(), (*Pool).fields, pairQuery, min(x, y), max(x, y), limit, maxDepthFee)
+	return index.List(ctx, s.file(), (*Pool).fields, pairQuery, min(x, y), max(x, y), limit, maxDepthFee)
 }
 
 // assetRow is a token's row as pairs name it, or 0 for an unknown token.
 func (s *Store) assetRow(ctx context.Context, token common.Address) (int64, error) {
 	switch token {
 	case common.Address{}, s.file().Profile().Contracts.WETH.Address:
-		return indexfile.ETHRow, nil
+		return index.ETHRow, nil
 	case s.file().Profile().Contracts.USDG.Address:
-		return indexfile.USDGRow, nil
+		return index.USDGRow, nil
 	}
-	id, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[int64], `SELECT id FROM tokens WHERE address = ?`, text.Hex(token))
+	id, _, err := index.Find(ctx, s.file(), index.Column[int64], `SELECT id FROM tokens WHERE address = ?`, text.Hex(token))
 	return id, err
 }
 
@@ -93,7 +93,7 @@ func (s *Store) Partners(ctx context.Context, token common.Address, limit int) (
 	if err != nil {
 		return nil, err
 	}
-	return indexfile.List(ctx, s.file(), func(p *Partner) []any { return []any{indexfile.HexAddress(&p.Token), &p.Hub, &p.RecentSwaps} }, `
+	return index.List(ctx, s.file(), func(p *Partner) []any { return []any{index.HexAddress(&p.Token), &p.Hub, &p.RecentSwaps} }, `
 		SELECT t.address, t.id <= 2 OR t.is_stock IS 1 AS hub,
 			(SELECT coalesce(sum(swaps), 0) FROM busy_pools WHERE asset0 = min(?1, t.id) AND asset1 = max(?1, t.id)) AS swaps
 		FROM (

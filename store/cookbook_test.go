@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
-	"github.com/hookline/hookline/internal/indextest"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -52,7 +52,7 @@ func TestCookbook(t *testing.T) {
 	}
 }
 
-func cookbookIndex(t *testing.T) (index, []string) {
+func cookbookIndex(t *testing.T) (testIndex, []string) {
 	ctx, c := t.Context(), devnettest.Start(t, devnet.Options{Zoo: true})
 	path := indextest.Build(t, c)
 
@@ -89,7 +89,7 @@ func cookbookIndex(t *testing.T) (index, []string) {
 	require.NoError(t, err)
 	t.Cleanup(func() { s.Close() })
 	hook := func(name string) string { return text.Hex(c.Hooks[name].Address) }
-	return index{ingest.Into(s), t}, []string{
+	return testIndex{ingest.Into(s), t}, []string{
 		`24h ` + hook("plain") + ` \d+ \d+ \d+ 0`,
 		hook("wash") + ` [3-9]\d \d `,
 		hook("young") + ` 20\d\d-\S+ \S+ \d+`,

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/indextest"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -37,16 +37,16 @@ var (
 	settled    = []store.Stream{store.V3Pools, store.V4Pools, store.Swaps}
 )
 
-type index struct {
+type testIndex struct {
 	ingest.Index
 	t testing.TB
 }
 
-func newIndex(t testing.TB) index {
+func newIndex(t testing.TB) testIndex {
 	s, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "index.db"), profile)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
-	return index{ingest.Into(s), t}
+	return testIndex{ingest.Into(s), t}
 }
 
 func v4(a, b common.Address, fee uint32, hook common.Address) uniswap.Pool {
@@ -98,20 +98,20 @@ func batch(from, to uint64, logs ...any) *ingest.Batch {
 }
 
 // advance applies a batch whose last block is the head.
-func (x index) advance(from, to uint64, logs ...any) {
+func (x testIndex) advance(from, to uint64, logs ...any) {
 	b := batch(from, to, logs...)
 	b.Head = &chain.Header{Number: to, Time: genesis + to}
 	x.apply(b)
 }
 
-func (x index) apply(batches ...*ingest.Batch) {
+func (x testIndex) apply(batches ...*ingest.Batch) {
 	require.NoError(x.t, x.Apply(x.t.Context(), batches...))
 	require.NoError(x.t, x.Rank(x.t.Context()))
 }
 
-func (x index) rows(query string) []string { return indextest.Rows(x.t, x.Path(), query) }
+func (x testIndex) rows(query string) []string { return indextest.Rows(x.t, x.Path(), query) }
 
-func (x index) dump() map[string][]string {
+func (x testIndex) dump() map[string][]string {
 	views := map[string][]string{}
 	for _, view := range x.rows(`SELECT name FROM sqlite_schema WHERE name LIKE 'v\_%' ESCAPE '\' AND name != 'v_hours'`) {
 		views[view] = x.rows(`SELECT * FROM ` + view + ` ORDER BY 1, 2`)

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 )
 
 // QuickCheck reads every page of the file, and returns the first damage that it
 // finds. It does not compare tables with their indexes, nor with the chain.
 func (s *Store) QuickCheck(ctx context.Context) error {
-	verdict, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[string], `PRAGMA quick_check(1)`)
+	verdict, _, err := index.Find(ctx, s.file(), index.Column[string], `PRAGMA quick_check(1)`)
 	if err == nil && verdict != "ok" {
 		return fmt.Errorf("the index is damaged: %s", verdict)
 	}

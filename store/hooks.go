@@ -9,7 +9,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -116,7 +116,7 @@ func (h *Hook) fields() []any {
 
 // Hook finds the hook of some indexed pool.
 func (s *Store) Hook(ctx context.Context, address common.Address) (Hook, bool, error) {
-	return indexfile.Find(ctx, s.file(), (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes())
+	return index.Find(ctx, s.file(), (*Hook).fields, selectHooks("hooks h", false)+` WHERE h.address = ?2`, string(LastDay), address.Bytes())
 }
 
 // Hooks ranks hooks, and counts all that the filter selects. Hooks with no swap
@@ -141,7 +141,7 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 		return nil, 0, err
 	}
 	// Few hooks are active, so they are sorted alone and the rest come from an index.
-	hooks, err = indexfile.List(ctx, s.file(), (*Hook).fields, selectHooks(fmt.Sprintf(`(
+	hooks, err = index.List(ctx, s.file(), (*Hook).fields, selectHooks(fmt.Sprintf(`(
 		SELECT * FROM (
 			SELECT h.id FROM hook_ranks r CROSS JOIN hooks h ON h.id = r.hook WHERE r.span = ?1 AND %[1]s
 			ORDER BY %[2]s DESC, %[3]s DESC, h.address LIMIT ?6 + ?7)
@@ -181,7 +181,7 @@ func (s *Store) countHooks(ctx context.Context, f HookFilter, args []any) (where
 	if len(terms) == 1 {
 		query = `SELECT count(*), '' FROM hooks`
 	}
-	_, err = indexfile.List(ctx, s.file(), func(*struct{}) []any { return []any{&total, &rows} }, query, args...)
+	_, err = index.List(ctx, s.file(), func(*struct{}) []any { return []any{&total, &rows} }, query, args...)
 	if len(terms) > 1 && total <= listableHooks {
 		return `h.id IN (SELECT value FROM json_each(?8))`, total, rows, err
 	}

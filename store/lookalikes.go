@@ -6,8 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/hookline/hookline/internal/indexfile"
-	"github.com/hookline/hookline/internal/lookalike"
+	"github.com/hookline/hookline/internal/index"
+	"github.com/hookline/hookline/internal/token/lookalike"
 )
 
 // LookAlikes lists the tokens whose symbols could be taken for this one, as
@@ -21,7 +21,7 @@ func (s *Store) LookAlikes(ctx context.Context, symbol string, limit int) ([]Tok
 	// letter need be read, and of its one twin among the letters.
 	letter, _ := utf8.DecodeRuneInString(key)
 	twin := cmp.Or(map[rune]rune{'L': 'I', 'M': 'R'}[letter], letter)
-	spellings, err := indexfile.List(ctx, s.file(), indexfile.Column[string], `
+	spellings, err := index.List(ctx, s.file(), index.Column[string], `
 		WITH spans (low, high) AS (
 			VALUES ('', 'a'), ('{', char(0x10FFFF))
 			UNION SELECT char(c), char(c + 1) FROM (SELECT ?1 + 32 AS c UNION SELECT ?2 + 32) WHERE c BETWEEN 97 AND 122)
@@ -35,7 +35,7 @@ func (s *Store) LookAlikes(ctx context.Context, symbol string, limit int) ([]Tok
 		if lookalike.Key(spelling) != key {
 			continue
 		}
-		more, err := indexfile.List(ctx, s.file(), (*Token).fields, selectTokens+`WHERE symbol = ? COLLATE NOCASE ORDER BY pools DESC LIMIT ?`, spelling, limit)
+		more, err := index.List(ctx, s.file(), (*Token).fields, selectTokens+`WHERE symbol = ? COLLATE NOCASE ORDER BY pools DESC LIMIT ?`, spelling, limit)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 )
 
 // HookNames finds the names of hooks: from the verified source, or else from the
@@ -16,11 +16,11 @@ func (s *Store) HookNames(ctx context.Context, hooks ...common.Address) (map[com
 		hook common.Address
 		name string
 	}
-	rows, err := indexfile.List(ctx, s.file(), func(n *named) []any { return []any{&n.hook, &n.name} }, `
+	rows, err := index.List(ctx, s.file(), func(n *named) []any { return []any{&n.hook, &n.name} }, `
 		SELECT wanted.address, coalesce(nullif(p.name, ''), l.name) AS known
 		FROM (SELECT unhex(substr(value, 3)) AS address FROM json_each(?)) wanted
 		LEFT JOIN passports p USING (address) LEFT JOIN listings l USING (address)
-		WHERE known != ''`, indexfile.JSONList(hooks))
+		WHERE known != ''`, index.JSONList(hooks))
 	names := make(map[common.Address]string, len(rows))
 	for _, row := range rows {
 		names[row.hook] = row.name
@@ -34,7 +34,7 @@ func (s *Store) FindHooks(ctx context.Context, query string, limit int) ([]Hook,
 	query = strings.TrimSpace(query)
 	low, high := addressSpan(query)
 	pattern := "%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(query) + "%"
-	return indexfile.List(ctx, s.file(), (*Hook).fields, selectHooks(`(
+	return index.List(ctx, s.file(), (*Hook).fields, selectHooks(`(
 		SELECT id FROM hooks WHERE address IN (
 			SELECT * FROM (SELECT address FROM passports WHERE name LIKE ?2 ESCAPE '\' LIMIT 2000)
 			UNION ALL SELECT address FROM listings WHERE name LIKE ?2 ESCAPE '\'

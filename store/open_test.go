@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/indexfile"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -25,7 +25,7 @@ func TestAFileThatIsNotOursIsRefusedUntouched(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "index.db")
 		s, err := store.Open(t.Context(), path, profile)
 		require.NoError(t, err)
-		index{ingest.Into(s), t}.rows(change)
+		testIndex{ingest.Into(s), t}.rows(change)
 		require.NoError(t, s.Close())
 		before, err := os.ReadFile(path)
 		require.NoError(t, err)
@@ -58,7 +58,7 @@ func TestAReaderStartsEmptyAndPicksUpTheFile(t *testing.T) {
 	writer, err := store.Open(t.Context(), path, profile)
 	require.NoError(t, err)
 	defer writer.Close()
-	index{ingest.Into(writer), t}.advance(0, 9000, created(v4(eth, usdg, 500, eth), 8999))
+	testIndex{ingest.Into(writer), t}.advance(0, 9000, created(v4(eth, usdg, 500, eth), 8999))
 
 	pools, err := reader.PairPools(t.Context(), usdg, weth, 4)
 	require.NoError(t, err)
@@ -84,9 +84,9 @@ func TestOnlyOneIndexerClaimsAFile(t *testing.T) {
 }
 
 func TestTheWriterIsSetToSurviveAPowerCut(t *testing.T) {
-	file := (*indexfile.File)(newIndex(t).Store)
-	require.NoError(t, file.Update(t.Context(), "read settings", func(tx *indexfile.Txn) {
-		assert.Equal(t, []string{"wal"}, indexfile.Rows(tx, indexfile.Column[string], `PRAGMA journal_mode`))
+	file := (*index.File)(newIndex(t).Store)
+	require.NoError(t, file.Update(t.Context(), "read settings", func(tx *index.Txn) {
+		assert.Equal(t, []string{"wal"}, index.Rows(tx, index.Column[string], `PRAGMA journal_mode`))
 		assert.EqualValues(t, 1, tx.Number(`PRAGMA synchronous`))
 		assert.EqualValues(t, 1, tx.Number(`PRAGMA checkpoint_fullfsync`))
 	}))

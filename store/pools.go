@@ -6,7 +6,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -37,7 +37,7 @@ const poolColumns = `
 
 func (p *Pool) fields() []any {
 	return []any{
-		&p.Protocol, indexfile.HexAddress(&p.Address), indexfile.HexAddress(&p.Key.Currency0), indexfile.HexAddress(&p.Key.Currency1),
+		&p.Protocol, index.HexAddress(&p.Address), index.HexAddress(&p.Key.Currency0), index.HexAddress(&p.Key.Currency1),
 		&p.Key.Fee, &p.Key.TickSpacing, &p.Key.Hooks, &p.CreatedBlock, &p.Swaps, &p.RecentSwaps, &p.Positions, &p.Liquidity,
 	}
 }
@@ -48,7 +48,7 @@ func (s *Store) Pool(ctx context.Context, id common.Hash) (Pool, bool, error) {
 	if address := common.BytesToAddress(id[:]); common.BytesToHash(address[:]) == id {
 		v3 = text.Hex(address)
 	}
-	return indexfile.Find(ctx, s.file(), (*Pool).fields,
+	return index.Find(ctx, s.file(), (*Pool).fields,
 		`SELECT `+poolColumns+` FROM pools p WHERE p.pool_id IN (?, ?) AND p.currency0 IS NOT NULL`, id.Hex(), v3)
 }
 
@@ -70,20 +70,20 @@ func (s *Store) Pools(ctx context.Context, f PoolFilter) (pools []Pool, total in
 	}
 	args := []any{q.hook, q.token, f.Limit}
 	if q.total <= sortablePools {
-		pools, err = indexfile.List(ctx, s.file(), (*Pool).fields, `
+		pools, err = index.List(ctx, s.file(), (*Pool).fields, `
 			SELECT `+poolColumns+` FROM (
 				SELECT p.id, n.swaps FROM pools p LEFT JOIN pool_totals n ON n.pool = p.id WHERE `+q.where+`
 				ORDER BY coalesce(n.swaps, 0) DESC, p.created_block DESC, p.id DESC LIMIT ?3
 			) CROSS JOIN pools p USING (id)`, args...)
 		return pools, q.total, err
 	}
-	pools, err = indexfile.List(ctx, s.file(), (*Pool).fields, `
+	pools, err = index.List(ctx, s.file(), (*Pool).fields, `
 		SELECT `+poolColumns+` FROM pool_totals n INDEXED BY pool_totals_by_swaps CROSS JOIN pools p ON p.id = n.pool
 		WHERE n.swaps > 0 AND `+q.where+` ORDER BY n.swaps DESC LIMIT ?3`, args...)
 	if err != nil || len(pools) == f.Limit {
 		return pools, q.total, err
 	}
-	idle, err := indexfile.List(ctx, s.file(), (*Pool).fields, `
+	idle, err := index.List(ctx, s.file(), (*Pool).fields, `
 		SELECT `+poolColumns+` FROM pools p
 		WHERE `+q.where+` AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = p.id AND swaps > 0) LIMIT ?3`,
 		q.hook, q.token, f.Limit-len(pools))
@@ -117,7 +117,7 @@ func (s *Store) poolQuery(ctx context.Context, f PoolFilter) (poolQuery, error) 
 	if f.Hook != nil && f.Token != nil {
 		where, count = withHook+` AND `+withToken, `SELECT pools FROM hook_tokens WHERE hook = `+hookRow+` AND token = `+tokenRow
 	}
-	q, _, err := indexfile.Find(ctx, s.file(), func(q *poolQuery) []any { return []any{&q.hook, &q.token, &q.total} },
+	q, _, err := index.Find(ctx, s.file(), func(q *poolQuery) []any { return []any{&q.hook, &q.token, &q.total} },
 		`SELECT coalesce(`+hookRow+`, 0), coalesce(`+tokenRow+`, 0), coalesce((`+count+`), 0)`, hook, token)
 	q.where = where
 	return q, err

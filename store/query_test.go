@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 )
 
 func TestQueryValuesSurviveJSON(t *testing.T) {
@@ -105,7 +105,7 @@ func indexOfSymbols(t testing.TB, symbols ...string) *Store {
 func addSymbols(t testing.TB, s *Store, symbols ...string) {
 	encoded, err := json.Marshal(symbols)
 	require.NoError(t, err)
-	require.NoError(t, s.file().Update(t.Context(), "add symbols", func(tx *indexfile.Txn) {
+	require.NoError(t, s.file().Update(t.Context(), "add symbols", func(tx *index.Txn) {
 		tx.Exec(`INSERT INTO tokens (address, pools, read_block, symbol, name, decimals, is_stock)
 			SELECT printf('0x%040x', key + 1), key, 1, value, '', 18, 0 FROM json_each(?) WHERE key IS NOT NULL`, string(encoded))
 	}))

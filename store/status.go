@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 )
 
 const (
@@ -43,7 +43,7 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 		stream Stream
 		Range
 	}
-	rows, err := indexfile.List(ctx, s.file(), func(c *covered) []any {
+	rows, err := index.List(ctx, s.file(), func(c *covered) []any {
 		return []any{
 			&c.stream, &c.From, &c.To, &st.ChainID, &st.StartBlock, &st.HeadBlock, &st.HeadTime, &checked, &advanced,
 			&history, &st.HistoryBlock, &st.HistoryKnown, &st.Pools, &st.Hooks, &st.Swaps,

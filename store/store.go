@@ -9,24 +9,24 @@ import (
 	"context"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 )
 
 // Store is an open index. It is safe for concurrent use.
-type Store indexfile.File
+type Store index.File
 
 // Open opens the index for reading and writing, and creates it if it is
 // missing. A file of a newer format, of another chain or of another program is
 // refused and left as it is.
 func Open(ctx context.Context, path string, p *chain.Profile) (*Store, error) {
-	file, err := indexfile.Open(ctx, path, p)
+	file, err := index.Open(ctx, path, p)
 	return (*Store)(file), err
 }
 
 // OpenReader opens the index for reading only. A missing file reads as an empty
 // index until an indexer creates it, and a replaced file is picked up.
 func OpenReader(ctx context.Context, path string, p *chain.Profile) (*Store, error) {
-	file, err := indexfile.OpenReader(ctx, path, p)
+	file, err := index.OpenReader(ctx, path, p)
 	return (*Store)(file), err
 }
 
@@ -36,4 +36,4 @@ func (s *Store) Path() string { return s.file().Path() }
 // Close releases the file.
 func (s *Store) Close() error { return s.file().Close() }
 
-func (s *Store) file() *indexfile.File { return (*indexfile.File)(s) }
+func (s *Store) file() *index.File { return (*index.File)(s) }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/indexfile"
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -23,25 +23,25 @@ type Token struct {
 const selectTokens = `SELECT t.address, t.symbol, t.name, t.decimals, t.is_stock, t.pools FROM tokens t `
 
 func (t *Token) fields() []any {
-	return []any{indexfile.HexAddress(&t.Address), &t.Symbol, &t.Name, &t.Decimals, &t.IsStock, &t.Pools}
+	return []any{index.HexAddress(&t.Address), &t.Symbol, &t.Name, &t.Decimals, &t.IsStock, &t.Pools}
 }
 
 // Token finds a token. One that has not been read yet, or that did not answer
 // as a token does, is not found.
 func (s *Store) Token(ctx context.Context, address common.Address) (Token, bool, error) {
-	return indexfile.Find(ctx, s.file(), (*Token).fields, selectTokens+`WHERE address = ? AND symbol IS NOT NULL`, text.Hex(address))
+	return index.Find(ctx, s.file(), (*Token).fields, selectTokens+`WHERE address = ? AND symbol IS NOT NULL`, text.Hex(address))
 }
 
 // StockTokens lists the genuine Stock Tokens, by symbol.
 func (s *Store) StockTokens(ctx context.Context) ([]Token, error) {
-	return indexfile.List(ctx, s.file(), (*Token).fields, selectTokens+`WHERE is_stock ORDER BY symbol, address`)
+	return index.List(ctx, s.file(), (*Token).fields, selectTokens+`WHERE is_stock ORDER BY symbol, address`)
 }
 
 // FindTokens searches symbols and names, ignoring ASCII letter case. ETH, WETH,
 // USDG and Stock Tokens come first and match anywhere in the text. Others match
 // at its start; exact symbols lead, then the tokens with most pools.
 func (s *Store) FindTokens(ctx context.Context, query string, limit int) ([]Token, error) {
-	return indexfile.List(ctx, s.file(), (*Token).fields, selectTokens+`
+	return index.List(ctx, s.file(), (*Token).fields, selectTokens+`
 		WHERE symbol IS NOT NULL AND id IN (
 			SELECT id FROM tokens WHERE address = lower(?1)
 			UNION SELECT id FROM (
@@ -59,7 +59,7 @@ func (s *Store) FindTokens(ctx context.Context, query string, limit int) ([]Toke
 // HookTokens lists the tokens that stand in most of a hook's pools. One that has
 // not been read yet has only its address.
 func (s *Store) HookTokens(ctx context.Context, hook common.Address, limit int) ([]Token, error) {
-	return indexfile.List(ctx, s.file(), (*Token).fields, `
+	return index.List(ctx, s.file(), (*Token).fields, `
 		SELECT t.address, coalesce(t.symbol, ''), coalesce(t.name, ''), coalesce(t.decimals, 0), t.is_stock IS 1, t.pools
 		FROM hook_tokens x CROSS JOIN tokens t ON t.id = x.token
 		WHERE x.hook = (SELECT id FROM hooks WHERE address = ?)
@@ -68,6 +68,6 @@ func (s *Store) HookTokens(ctx context.Context, hook common.Address, limit int) 
 
 // CountTokens counts the tokens that have been read, and so checked for being a Stock Token.
 func (s *Store) CountTokens(ctx context.Context) (int64, error) {
-	n, _, err := indexfile.Find(ctx, s.file(), indexfile.Column[int64], `SELECT count(*) FROM tokens WHERE symbol IS NOT NULL`)
+	n, _, err := index.Find(ctx, s.file(), index.Column[int64], `SELECT count(*) FROM tokens WHERE symbol IS NOT NULL`)
 	return n, err
 }

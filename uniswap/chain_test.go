@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
 	"github.com/hookline/hookline/uniswap"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/uniswap"
 )

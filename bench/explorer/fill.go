@@ -14,7 +14,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"

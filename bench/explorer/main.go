@@ -23,7 +23,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/explorer"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/store"
 )
 

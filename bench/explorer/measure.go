@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/store"
 )
 

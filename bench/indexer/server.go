@@ -15,7 +15,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/uniswap"
 )
 

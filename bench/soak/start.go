@@ -15,8 +15,8 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 )
 
 // faults is a provider on a bad day.

@@ -11,7 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/app/cli"
 	"github.com/hookline/hookline/internal/policy"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/cmdtest"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
 	"github.com/hookline/hookline/internal/trade"
 )
 

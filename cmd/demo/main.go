@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/app/cli"
 )
 
 func main() { cli.Main(newRoot()) }

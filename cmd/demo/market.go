@@ -9,9 +9,9 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/toolchain"
 	"github.com/hookline/hookline/internal/report"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/toolchain"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/mcpcmd"
+	"github.com/hookline/hookline/internal/app/mcpcmd"
 )
 
 // folder holds every file of one demo.

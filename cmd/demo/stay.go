@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/internal/explorer"
-	"github.com/hookline/hookline/internal/httpd"
+	"github.com/hookline/hookline/internal/server/httpd"
 	"github.com/hookline/hookline/internal/text"
 )
 

@@ -12,12 +12,12 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
 
-	"github.com/hookline/hookline/internal/devnet"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/report"
+	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/internal/units"
 )
 
 // policyFile wants USDG's address.

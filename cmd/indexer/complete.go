@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/dossier"
-	"github.com/hookline/hookline/internal/genuine"
-	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/genuine"
 	"github.com/hookline/hookline/store"
 )
 
@@ -54,7 +54,7 @@ func hookAddresses(ctx context.Context, s session, typed string) (addresses []st
 }
 
 func changedAddresses(ctx context.Context, s session, _ string) (addresses []string, err error) {
-	pins, err := dossier.In(s.index).Pins(ctx, dossier.PinFilter{Status: "changed", Limit: maxCompletions})
+	pins, err := trust.In(s.index).Pins(ctx, trust.PinFilter{Status: "changed", Limit: maxCompletions})
 	for _, pin := range pins {
 		addresses = append(addresses, text.Hex(pin.Address))
 	}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/doctor"
+	"github.com/hookline/hookline/cmd/indexer/internal/doctor"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/report"
-	"github.com/hookline/hookline/internal/settings"
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/report/table"
 )
 
 func doctorCommand(flags *settings.Chain) *cobra.Command {

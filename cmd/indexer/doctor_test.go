@@ -16,12 +16,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/cmdtest"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
-	"github.com/hookline/hookline/internal/doctor"
-	"github.com/hookline/hookline/internal/fakechain"
-	"github.com/hookline/hookline/internal/indextest"
+	"github.com/hookline/hookline/cmd/indexer/internal/doctor"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 )
 
 const providerKey = "s3cr3t0123456789abcdef"

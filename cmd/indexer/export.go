@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/cli"
-	"github.com/hookline/hookline/internal/export"
+	"github.com/hookline/hookline/cmd/indexer/internal/export"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/report"
-	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/store"
 )
 

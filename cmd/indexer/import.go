@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/report"
-	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 )

@@ -6,11 +6,11 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/cli"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
-	"github.com/hookline/hookline/internal/settings"
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
 )
@@ -48,7 +48,7 @@ builds one from the chain, and stores nothing.`,
 }
 
 func findPassport(cmd *cobra.Command, s session, hook common.Address) (*passport.Passport, error) {
-	stored, err := dossier.In(s.index).Evidence(cmd.Context(), hook)
+	stored, err := trust.In(s.index).Evidence(cmd.Context(), hook)
 	if err != nil {
 		return nil, err
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
 
-	"github.com/hookline/hookline/internal/cli"
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
-	"github.com/hookline/hookline/internal/settings"
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 )
@@ -41,7 +41,7 @@ trusted. A "changed" address stays so until "indexer pin accept".`,
 				return cli.Misuse(err)
 			}
 			return read(cmd, flags, func(s session) error {
-				pins, err := report.ReadPins(cmd.Context(), s.index, dossier.PinFilter{Status: status})
+				pins, err := report.ReadPins(cmd.Context(), s.index, trust.PinFilter{Status: status})
 				if err != nil {
 					return err
 				}
@@ -86,7 +86,7 @@ func accept(ctx context.Context, s session, address common.Address, f format, ou
 	if err := s.inspector(s.client, 0).Accept(ctx, address); err != nil {
 		return err
 	}
-	pins, err := report.ReadPins(ctx, s.index, dossier.PinFilter{Addresses: []common.Address{address}})
+	pins, err := report.ReadPins(ctx, s.index, trust.PinFilter{Addresses: []common.Address{address}})
 	if err != nil {
 		return err
 	}

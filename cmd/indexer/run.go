@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hookline/hookline/cmd/indexer/internal/alert"
+	"github.com/hookline/hookline/cmd/indexer/internal/progress"
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/alert"
-	"github.com/hookline/hookline/internal/cli"
-	"github.com/hookline/hookline/internal/dossier"
-	"github.com/hookline/hookline/internal/progress"
-	"github.com/hookline/hookline/internal/settings"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/index/trust"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/store"
 )
 
@@ -96,7 +96,7 @@ func parseHistory(s string) (time.Duration, error) {
 }
 
 func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, display *progress.Display) error {
-	webhook, err := alert.New(settings.Get("WEBHOOK_URL"), dossier.In(s.index), s.profile)
+	webhook, err := alert.New(settings.Get("WEBHOOK_URL"), trust.In(s.index), s.profile)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/explorer"
-	"github.com/hookline/hookline/internal/health"
-	"github.com/hookline/hookline/internal/httpd"
-	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/explorer/health"
+	"github.com/hookline/hookline/internal/server/httpd"
 	"github.com/hookline/hookline/store"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/fakechain"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 )
 
 // listening starts a command on a free port and returns the address that it logs.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/indexer"
-	"github.com/hookline/hookline/internal/cli"
-	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/store"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/cmdtest"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
 	"github.com/hookline/hookline/internal/trade"
 )
 
@@ -122,7 +122,7 @@ func TestNoSigningOrTestCodeIsLinked(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", ".").Output()
 	require.NoError(t, err)
 	require.Contains(t, string(out), "/internal/trade\n")
-	for _, name := range []string{"/internal/signer", "/internal/devnet", "/accounts/keystore"} {
+	for _, name := range []string{"/internal/signer", "/internal/testkit/devnet", "/accounts/keystore"} {
 		assert.NotContains(t, string(out), name)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/hookline/hookline/internal/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
 )
 
 func TestABrokenEndpointGivesACauseButNeverItsKey(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/cmdtest"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
-	"github.com/hookline/hookline/internal/indextest"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 )
 
 // serveHTTP starts the binary on a free port and returns its URL. An interrupt

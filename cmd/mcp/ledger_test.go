@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/cmdtest"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
 )
 
 func TestAMistypedLedgerIsNotShownAsEmpty(t *testing.T) {

@@ -3,8 +3,8 @@
 package main
 
 import (
-	"github.com/hookline/hookline/internal/cli"
-	"github.com/hookline/hookline/internal/mcpcmd"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/mcpcmd"
 )
 
 func main() { cli.Main(mcpcmd.New()) }

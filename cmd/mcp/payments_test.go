@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/mcpcmd"
-	"github.com/hookline/hookline/internal/payments/paymentstest"
-	"github.com/hookline/hookline/internal/payments/standin"
+	"github.com/hookline/hookline/internal/app/mcpcmd"
+	"github.com/hookline/hookline/internal/testkit/paymentstest"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 func TestPaymentsCheckOnlyQuotes(t *testing.T) {

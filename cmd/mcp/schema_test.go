@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/mcpcmd"
+	"github.com/hookline/hookline/internal/app/mcpcmd"
 	"github.com/hookline/hookline/internal/server"
-	"github.com/hookline/hookline/internal/server/servertest"
+	"github.com/hookline/hookline/internal/testkit/servertest"
 	"github.com/hookline/hookline/internal/tools"
 )
 

@@ -19,12 +19,12 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/cmdtest"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
-	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/signer"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 )
 
 type args = cmdtest.Args

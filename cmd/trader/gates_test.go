@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/cmdtest"
 	"github.com/hookline/hookline/internal/signer"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/testkit/cmdtest"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 func TestABadStartServesNothing(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/internal/app"
-	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/server"
-	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/signer"
 	"github.com/hookline/hookline/internal/tools"
 )

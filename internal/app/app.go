@@ -8,9 +8,9 @@ import (
 	"log/slog"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/cli"
+	"github.com/hookline/hookline/internal/app/cli"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/policy"
-	"github.com/hookline/hookline/internal/settings"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/text"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
 )
 
@@ -20,7 +20,7 @@ type changesPage struct {
 
 // change is an event, and how the pin stands now.
 type change struct {
-	dossier.PinEvent
+	trust.PinEvent
 	Pin report.Pin
 }
 
@@ -33,7 +33,7 @@ func (v *visit) changes() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	events, err := dossier.In(v.index).PinEvents(v.ctx(), dossier.PinEventFilter{Event: strings.TrimPrefix(event, "all"), Limit: pageSize + 1, Offset: offset})
+	events, err := trust.In(v.index).PinEvents(v.ctx(), trust.PinEventFilter{Event: strings.TrimPrefix(event, "all"), Limit: pageSize + 1, Offset: offset})
 	if err != nil {
 		return page{}, err
 	}
@@ -42,11 +42,11 @@ func (v *visit) changes() (page, error) {
 	return page{Template: "changes", Title: "Code changes", Body: body}, err
 }
 
-func (v *visit) withPins(events []dossier.PinEvent) ([]change, error) {
+func (v *visit) withPins(events []trust.PinEvent) ([]change, error) {
 	if len(events) == 0 {
 		return nil, nil // no addresses would select every pin
 	}
-	var f dossier.PinFilter
+	var f trust.PinFilter
 	for _, event := range events {
 		f.Addresses = append(f.Addresses, event.Address)
 	}

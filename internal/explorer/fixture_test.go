@@ -15,10 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/devnet/devnettest"
 	"github.com/hookline/hookline/internal/explorer"
-	"github.com/hookline/hookline/internal/indextest"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"

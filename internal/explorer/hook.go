@@ -5,7 +5,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/dossier"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
@@ -27,7 +27,7 @@ type hookPage struct {
 	Behavior, Code []report.Fact
 	Mask           uniswap.Flags
 	Charts         charts
-	Events         []dossier.PinEvent
+	Events         []trust.PinEvent
 	PoolTable      poolTable
 }
 
@@ -43,7 +43,7 @@ func (v *visit) hook() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	if body.Events, err = dossier.In(v.index).PinEvents(v.ctx(), dossier.PinEventFilter{Address: &address, Limit: shownEvents}); err != nil {
+	if body.Events, err = trust.In(v.index).PinEvents(v.ctx(), trust.PinEventFilter{Address: &address, Limit: shownEvents}); err != nil {
 		return page{}, err
 	}
 	if err := v.addPassport(&body); err != nil {
@@ -69,7 +69,7 @@ func (v *visit) hookIdentity(address common.Address) (hookPage, error) {
 		return body, err
 	}
 	body.Hook = described[0]
-	pins, err := report.ReadPins(v.ctx(), v.index, dossier.PinFilter{Addresses: []common.Address{address}})
+	pins, err := report.ReadPins(v.ctx(), v.index, trust.PinFilter{Addresses: []common.Address{address}})
 	if len(pins) > 0 {
 		body.Pin, body.Name, body.PinStatus = &pins[0], pins[0].Title, pins[0].Status
 	} else if err == nil && !indexed {
@@ -98,7 +98,7 @@ func (v *visit) hookPools(address common.Address, p *passport.Passport) (poolTab
 }
 
 func (v *visit) addPassport(body *hookPage) error {
-	if stored, err := dossier.In(v.index).Evidence(v.ctx(), body.Address); stored == nil {
+	if stored, err := trust.In(v.index).Evidence(v.ctx(), body.Address); stored == nil {
 		return err
 	}
 	p, err := v.passports.Passport(v.ctx(), body.Address)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )

@@ -1,8 +1,8 @@
 package explorer
 
 import (
-	"github.com/hookline/hookline/internal/dossier"
-	"github.com/hookline/hookline/internal/health"
+	"github.com/hookline/hookline/internal/explorer/health"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
 )
 
@@ -18,6 +18,6 @@ func (v *visit) health() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	pins, err := report.ReadPins(v.ctx(), v.index, dossier.PinFilter{Addresses: v.contracts()})
+	pins, err := report.ReadPins(v.ctx(), v.index, trust.PinFilter{Addresses: v.contracts()})
 	return page{Template: "status", Title: "Index", Body: statusPage{status, health.Problem(v.status), pins}}, err
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hookline/hookline/internal/genuine"
+	"github.com/hookline/hookline/internal/token/genuine"
 	"github.com/hookline/hookline/store"
 )
 

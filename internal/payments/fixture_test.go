@@ -11,8 +11,8 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/payments"
 	"github.com/hookline/hookline/internal/payments/provider"
-	"github.com/hookline/hookline/internal/payments/standin"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/payments/x402"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // maxOptionsTried bounds the provider calls that one stranger's 402 can cause.

@@ -14,7 +14,7 @@ import (
 	"github.com/hookline/hookline/internal/payments/paycode"
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 const maxLabel = 80

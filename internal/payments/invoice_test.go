@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/payments"
-	"github.com/hookline/hookline/internal/payments/standin"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 func (w world) read(code string) payments.Invoice {

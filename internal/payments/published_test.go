@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/devnet/toolchain"
 	"github.com/hookline/hookline/internal/payments"
-	"github.com/hookline/hookline/internal/payments/standin"
+	"github.com/hookline/hookline/internal/testkit/devnet/toolchain"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 // exercise makes every kind of request that Relay and NEAR Intents ever get.

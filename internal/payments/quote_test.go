@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookline/hookline/internal/payments"
 	"github.com/hookline/hookline/internal/payments/provider"
-	"github.com/hookline/hookline/internal/payments/standin"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 func TestQuoteRanksRoutesWithTheirCosts(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"math/big"
 
 	"github.com/hookline/hookline/internal/payments/provider"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // costlyBps is the cost from which a route carries a warning.

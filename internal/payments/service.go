@@ -12,12 +12,12 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/payments/monero"
 	"github.com/hookline/hookline/internal/payments/near"
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/payments/relay"
 	"github.com/hookline/hookline/internal/policy"
-	"github.com/hookline/hookline/internal/settings"
 )
 
 const (

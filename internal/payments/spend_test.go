@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/payments"
-	"github.com/hookline/hookline/internal/payments/standin"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 func (w world) refusedBy(in payments.CreateInput) []string {

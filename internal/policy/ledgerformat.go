@@ -12,7 +12,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/hookline/hookline/internal/durable"
+	"github.com/hookline/hookline/internal/ledger/durable"
 	"github.com/hookline/hookline/internal/text"
 )
 

@@ -12,7 +12,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/hookline/hookline/internal/durable"
+	"github.com/hookline/hookline/internal/ledger/durable"
 	"github.com/hookline/hookline/internal/text"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/genuine"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/genuine"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )

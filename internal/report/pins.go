@@ -8,8 +8,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/dossier"
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/index/trust"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 )
@@ -19,13 +19,13 @@ type Pins []Pin
 
 // Pin has a Title: a contract's key in the profile, or a hook's name if it has one.
 type Pin struct {
-	dossier.Pin
+	trust.Pin
 	Title string
 }
 
 // ReadPins lists pins, the changed first.
-func ReadPins(ctx context.Context, index *store.Store, f dossier.PinFilter) (Pins, error) {
-	stored, err := dossier.In(index).Pins(ctx, f)
+func ReadPins(ctx context.Context, index *store.Store, f trust.PinFilter) (Pins, error) {
+	stored, err := trust.In(index).Pins(ctx, f)
 	if err != nil {
 		return nil, err
 	}

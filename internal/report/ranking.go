@@ -9,8 +9,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/dossier"
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/index/trust"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -78,7 +78,7 @@ func Describe(ctx context.Context, index *store.Store, found ...store.Hook) ([]H
 	if err != nil {
 		return nil, err
 	}
-	trust, err := dossier.In(index).Trust(ctx, addresses...)
+	trust, err := trust.In(index).Trust(ctx, addresses...)
 	hooks := make([]Hook, len(found))
 	for i, h := range found {
 		t := trust[h.Address]

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/genuine"
+	"github.com/hookline/hookline/internal/token/genuine"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"

@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/table"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/store"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookline/hookline/internal/httpd"
+	"github.com/hookline/hookline/internal/server/httpd"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
 )

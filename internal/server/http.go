@@ -9,7 +9,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/hookline/hookline/internal/httpd"
+	"github.com/hookline/hookline/internal/server/httpd"
 	"github.com/hookline/hookline/internal/tools"
 )
 

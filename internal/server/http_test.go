@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/httpd"
 	"github.com/hookline/hookline/internal/server"
+	"github.com/hookline/hookline/internal/server/httpd"
 )
 
 const local = "127.0.0.1:8080"

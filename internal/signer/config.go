@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/policy"
-	"github.com/hookline/hookline/internal/settings"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // The variables whose names come from hood-mcp.

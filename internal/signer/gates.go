@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/hookline/hookline/internal/erc20"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/tools"
 )
 

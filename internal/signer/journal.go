@@ -12,7 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
-	"github.com/hookline/hookline/internal/durable"
+	"github.com/hookline/hookline/internal/ledger/durable"
 )
 
 // sent is a signed transaction whose outcome no caller has been told.

@@ -13,7 +13,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/hookline/hookline/internal/settings"
+	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/text"
 )
 

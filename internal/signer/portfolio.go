@@ -9,10 +9,10 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/erc20"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
+	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/internal/units"
 	"github.com/hookline/hookline/store"
 )
 
@@ -35,13 +35,13 @@ func (t *Trader) Portfolio(ctx context.Context, _ struct{}) (Portfolio, error) {
 		return Portfolio{}, err
 	}
 	balanceOf := erc20.BalanceOf(t.Address())
-	reads := []lens.Read{{To: usdg.Address, Data: balanceOf}}
+	reads := []evm.Read{{To: usdg.Address, Data: balanceOf}}
 	for _, stock := range stocks {
-		reads = append(reads, lens.Read{To: stock.Address, Data: balanceOf}, lens.Read{To: stock.Address, Data: callMultiplier})
+		reads = append(reads, evm.Read{To: stock.Address, Data: balanceOf}, evm.Read{To: stock.Address, Data: callMultiplier})
 	}
 	var wei big.Int
 	balance := chain.Balance(t.Address(), chain.Latest, &wei)
-	replies, block, err := lens.ReadAll(ctx, t.market.Client, chain.Latest, reads, balance)
+	replies, block, err := evm.ReadAll(ctx, t.market.Client, chain.Latest, reads, balance)
 	switch {
 	case err != nil:
 		return Portfolio{}, err

@@ -13,9 +13,9 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/internal/units"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/hookline/hookline/internal/server/servertest"
+	"github.com/hookline/hookline/internal/testkit/servertest"
 )
 
 const password = " pass wörd "

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hookline/hookline/internal/erc20"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/internal/units"
 )
 
 // A node behind a load balancer may show a mined approval a moment late.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/internal/units"
 )
 
 // Transfer previews a transfer of USDG, or signs and sends one that was previewed.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/payments/paymentstest"
-	"github.com/hookline/hookline/internal/payments/standin"
+	"github.com/hookline/hookline/internal/testkit/paymentstest"
+	"github.com/hookline/hookline/internal/testkit/standin"
 	"github.com/hookline/hookline/internal/tools"
 )
 

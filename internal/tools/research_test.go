@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/passport"

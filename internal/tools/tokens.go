@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hookline/hookline/internal/genuine"
-	"github.com/hookline/hookline/internal/lookalike"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/genuine"
+	"github.com/hookline/hookline/internal/token/lookalike"
 	"github.com/hookline/hookline/store"
 )
 

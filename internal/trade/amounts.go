@@ -3,9 +3,9 @@ package trade
 import (
 	"math/big"
 
-	"github.com/hookline/hookline/internal/erc20"
 	"github.com/hookline/hookline/internal/policy"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/routing"
 )
 

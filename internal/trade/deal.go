@@ -8,8 +8,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/erc20"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/uniswap"

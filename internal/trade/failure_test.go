@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/fakechain"
-	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/routing"
 )

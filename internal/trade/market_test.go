@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/trade"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hookline/hookline/internal/erc20"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/routing"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/devnet"
-	"github.com/hookline/hookline/internal/indextest"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/uniswap"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/routing"
 )
 

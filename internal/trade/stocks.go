@@ -9,8 +9,8 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/erc20"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 // StockTokens lists the index's Stock Tokens that the chain still shows to be genuine.

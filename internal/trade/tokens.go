@@ -10,9 +10,9 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/erc20"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 const (

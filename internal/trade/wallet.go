@@ -10,9 +10,9 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/erc20"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/routing"
 )
 
@@ -39,7 +39,7 @@ func (s *Service) readFunds(ctx context.Context, block uint64, owner, token comm
 		return f, s.cfg.Client.Do(ctx, chain.Balance(owner, block, f.balance))
 	}
 	permit2, router := s.cfg.Profile.Contracts.Permit2.Address, s.cfg.Profile.Contracts.UniversalRouter.Address
-	replies, _, err := lens.ReadAll(ctx, s.cfg.Client, block, []lens.Read{
+	replies, _, err := evm.ReadAll(ctx, s.cfg.Client, block, []evm.Read{
 		{To: token, Data: erc20.BalanceOf(owner)},
 		{To: token, Data: erc20.Allowance(owner, permit2)},
 		{To: permit2, Data: erc20.Permit2Allowance(owner, token, router)},

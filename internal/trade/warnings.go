@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/erc20"
-	"github.com/hookline/hookline/internal/lookalike"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/internal/token/erc20"
+	"github.com/hookline/hookline/internal/token/lookalike"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/uniswap"
 )

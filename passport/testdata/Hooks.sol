@@ -9,7 +9,7 @@ import {LimitOrderHook} from "@openzeppelin/uniswap-hooks/src/general/LimitOrder
 import {BeaconProxy} from "@openzeppelin/contracts/proxy/beacon/BeaconProxy.sol";
 import {ERC1967Proxy} from "@openzeppelin/contracts/proxy/ERC1967/ERC1967Proxy.sol";
 import {UUPSUpgradeable} from "@openzeppelin/contracts/proxy/utils/UUPSUpgradeable.sol";
-import "../../internal/devnet/contracts/hooks/Bases.sol";
+import "../../internal/testkit/devnet/contracts/hooks/Bases.sol";
 
 contract HighGasPrice is Taker {
     constructor(IPoolManager manager) Hook(manager) {}

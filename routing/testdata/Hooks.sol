@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.26;
 
-import "../../internal/lens/Uniswap.sol";
+import "../../internal/evm/Uniswap.sol";
 
 /// Trades one for one from its own wallet, taking the input out of the PoolManager.
 contract WalletHook {

@@ -14,7 +14,7 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/ingest"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hookline/hookline/internal/payments/provider"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 const (

@@ -20,7 +20,7 @@ import (
 	"github.com/hookline/hookline/internal/payments/address"
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // Name is the provider's name in tool calls.

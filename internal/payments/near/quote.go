@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/internal/payments/provider"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 const (

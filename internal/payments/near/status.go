@@ -10,7 +10,7 @@ import (
 
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // memoSeparator joins a deposit address and its memo into one id. No address contains it.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hookline/hookline/internal/payments/network"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // parseBitcoin reads BIP21 and its successor BIP321, which Litecoin and Dogecoin

@@ -19,7 +19,7 @@ import (
 
 	"github.com/hookline/hookline/internal/payments/address"
 	"github.com/hookline/hookline/internal/payments/network"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 func TestMain(m *testing.M) {

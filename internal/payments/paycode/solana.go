@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/hookline/hookline/internal/payments/address"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // plainDecimal is Solana Pay's amount: a leading zero before the point, and no exponent.

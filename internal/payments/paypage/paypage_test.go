@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/payments/paymentstest"
 	"github.com/hookline/hookline/internal/payments/paypage"
-	"github.com/hookline/hookline/internal/payments/standin"
+	"github.com/hookline/hookline/internal/testkit/paymentstest"
+	"github.com/hookline/hookline/internal/testkit/standin"
 )
 
 const payee = "0xfB6916095ca1df60bB79Ce92cE3Ea74c37c5d359"

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/internal/payments/network"
-	"github.com/hookline/hookline/internal/units"
+	"github.com/hookline/hookline/internal/text/units"
 )
 
 // Provider swaps what is sent to a deposit address and pays it out on any chain.

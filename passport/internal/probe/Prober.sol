@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.26;
 
-import "../../../internal/lens/Uniswap.sol";
+import "../../../internal/evm/Uniswap.sol";
 
 interface IManagerExtras {
     function exttload(bytes32 slot) external view returns (uint256);

@@ -12,10 +12,10 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 )
 
-//go:generate go run ../../../internal/devnet/solc -out prober.bin -abi prober.abi Prober.sol:Prober
+//go:generate go run ../../../internal/testkit/devnet/solc -out prober.bin -abi prober.abi Prober.sol:Prober
 
 var (
 	//go:embed prober.bin
@@ -95,14 +95,14 @@ func (p *poolProbe) send(ctx context.Context, runs ...*run) error {
 	if err != nil {
 		return err
 	}
-	jobs := make([]*lens.Job, len(runs))
+	jobs := make([]*evm.Job, len(runs))
 	calls := make([]*chain.Call, len(runs))
 	for i, r := range runs {
 		input, err := contract.Pack("run", p.job(r.setting), r.trials)
 		if err != nil {
 			return err
 		}
-		if jobs[i], err = lens.Prepare(p.features, proberCode, input, p.block, r.env); err != nil {
+		if jobs[i], err = evm.Prepare(p.features, proberCode, input, p.block, r.env); err != nil {
 			return err
 		}
 		calls[i] = jobs[i].Call

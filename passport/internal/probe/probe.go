@@ -12,7 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -96,14 +96,14 @@ func Run(ctx context.Context, c *chain.Client, contracts chain.Contracts, head c
 }
 
 func (p *prober) readPools(ctx context.Context, keys []uniswap.PoolKey) ([]*poolProbe, error) {
-	var reads []lens.Read
+	var reads []evm.Read
 	for _, key := range keys {
 		for _, getter := range []string{"getSlot0(bytes32)", "getLiquidity(bytes32)"} {
 			selector := bytecode.SelectorOf(getter)
-			reads = append(reads, lens.Read{To: p.contracts.StateView.Address, Data: append(selector[:], key.ID().Bytes()...)})
+			reads = append(reads, evm.Read{To: p.contracts.StateView.Address, Data: append(selector[:], key.ID().Bytes()...)})
 		}
 	}
-	replies, _, err := lens.ReadAll(ctx, p.client, p.block, reads)
+	replies, _, err := evm.ReadAll(ctx, p.client, p.block, reads)
 	if err != nil {
 		return nil, err
 	}

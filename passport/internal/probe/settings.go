@@ -9,7 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 )
 
 const (
@@ -29,7 +29,7 @@ type setting struct {
 	// name is the one input in which the setting differs from a bare call.
 	name     string
 	mode     uint8
-	env      lens.Env
+	env      evm.Env
 	hookData []byte
 }
 
@@ -59,7 +59,7 @@ func overriddenSettings(contracts chain.Contracts, head chain.Header, hook commo
 	first := common.BytesToAddress(crypto.Keccak256(head.Hash[:], hook[:]))
 	second := common.BytesToAddress(crypto.Keccak256(first[:]))
 	as := func(name string, sender, origin common.Address, price *big.Int) setting {
-		env := lens.Env{At: sender, From: origin, GasPrice: price}
+		env := evm.Env{At: sender, From: origin, GasPrice: price}
 		if price != nil {
 			const anyGasCap = 1 << 32
 			env.Overrides = map[common.Address]chain.Override{origin: {Balance: new(big.Int).Mul(price, big.NewInt(anyGasCap))}}
@@ -112,7 +112,7 @@ func quoterSettings(ctx context.Context, c *chain.Client, contracts chain.Contra
 	if affordable.Cmp(high) < 0 {
 		high, s.notMeasured = affordable, append(s.notMeasured, "a "+causeHighGasPrice)
 	}
-	s.paid = setting{mode: modeQuoter, env: lens.Env{From: accounts[richest], Gas: fundedCallGas, GasPrice: usual}}
+	s.paid = setting{mode: modeQuoter, env: evm.Env{From: accounts[richest], Gas: fundedCallGas, GasPrice: usual}}
 	s.dear = s.paid
 	s.dear.env.GasPrice = high
 	return s, nil

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -48,7 +48,7 @@ func (p *poolProbe) take(ctx context.Context, runs []*run) (takeBps, dynamicFeeB
 
 // referenceRun swaps from the hook's own address, for which the PoolManager skips the hook.
 func (p *poolProbe) referenceRun() *run {
-	return &run{setting: setting{mode: modeReference, env: lens.Env{At: p.key.Hooks}}}
+	return &run{setting: setting{mode: modeReference, env: evm.Env{At: p.key.Hooks}}}
 }
 
 // moved reports whether the swap moved the pool's price in its own direction.

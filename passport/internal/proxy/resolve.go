@@ -11,7 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
 )
@@ -273,7 +273,7 @@ type beaconQuestion struct {
 func newBeaconQuestion(proxy, beacon common.Address, block uint64) *beaconQuestion {
 	q := &beaconQuestion{}
 	getter := bytecode.SelectorOf("implementation()")
-	q.call = chain.EthCall(chain.Message{From: proxy, To: &beacon, Data: getter[:], Gas: lens.DefaultGas}, block, &q.reply)
+	q.call = chain.EthCall(chain.Message{From: proxy, To: &beacon, Data: getter[:], Gas: evm.DefaultGas}, block, &q.reply)
 	return q
 }
 

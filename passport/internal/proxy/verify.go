@@ -8,7 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -23,7 +23,7 @@ type Verdict struct {
 // Verify repeats the reads of the traces in one round trip: one call for all
 // the codehashes, and one for each slot or beacon that picks an implementation.
 func Verify(ctx context.Context, c *chain.Client, block uint64, traces []Trace) (verdicts []Verdict, atBlock uint64, err error) {
-	var reads []lens.Read
+	var reads []evm.Read
 	var calls []*chain.Call
 	position := map[common.Address]int{}
 	pointers := make([]pointers, len(traces))
@@ -31,12 +31,12 @@ func Verify(ctx context.Context, c *chain.Client, block uint64, traces []Trace) 
 		for _, link := range t.Links {
 			if _, ok := position[link.Address]; !ok {
 				position[link.Address] = len(reads)
-				reads = append(reads, lens.Read{To: link.Address})
+				reads = append(reads, evm.Read{To: link.Address})
 			}
 		}
 		calls = append(calls, pointers[i].plan(t, block)...)
 	}
-	replies, atBlock, err := lens.ReadAll(ctx, c, block, reads, calls...)
+	replies, atBlock, err := evm.ReadAll(ctx, c, block, reads, calls...)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.26;
 
-import "../../../internal/lens/Uniswap.sol";
+import "../../../internal/evm/Uniswap.sol";
 
 /// Reads the state and the nearest ticks of many pools in one eth_call.
 /// Requests and replies are packed by hand, because a quote moves thousands of words.

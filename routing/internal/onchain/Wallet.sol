@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 pragma solidity 0.8.26;
 
-import "../../../internal/lens/Uniswap.sol";
+import "../../../internal/evm/Uniswap.sol";
 
 /// Stands in for a wallet inside eth_call, by a code override at its address.
 contract Wallet {

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/devnet"
+	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/uniswap"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -62,7 +62,7 @@ func Open(ctx context.Context, c *chain.Client, contracts *chain.Contracts, orig
 	}
 	accounts := []common.Address{origin, contracts.WETH.Address, contracts.PoolManager.Address}
 	input := reader.input("survey", contracts.PoolManager.Address, contracts.USDG.Address, sold, accounts, s.pack(wants))
-	job, err := lens.Prepare(features, reader.code, input, chain.Latest, lens.Env{Gas: callGas})
+	job, err := evm.Prepare(features, reader.code, input, chain.Latest, evm.Env{Gas: callGas})
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func (s *Session) readFar(hops []snapshot.Hop) (tasks []task) {
 
 func (s *Session) read(wants []want) task {
 	return task{
-		code: reader.code, env: lens.Env{Gas: callGas},
+		code: reader.code, env: evm.Env{Gas: callGas},
 		input: reader.input("read", s.contracts.PoolManager.Address, s.pack(wants)),
 		finish: func(output []byte) ([]task, error) {
 			data, err := decode[[]byte](reader, "read", output)
@@ -150,7 +150,7 @@ func (s *Session) read(wants []want) task {
 func (s *Session) pack(wants []want) []byte {
 	if !s.features.StateOverrides {
 		const otherArguments = 12 * word
-		wants = wants[:min(len(wants), (lens.MaxInput(reader.code)-otherArguments)/wantSize)]
+		wants = wants[:min(len(wants), (evm.MaxInput(reader.code)-otherArguments)/wantSize)]
 	}
 	data := make([]byte, 0, len(wants)*wantSize)
 	for _, w := range wants {

@@ -13,12 +13,12 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 )
 
-//go:generate go run ../../../internal/devnet/solc -out reader.bin -abi reader.abi.json PoolReader.sol:PoolReader
-//go:generate go run ../../../internal/devnet/solc -out trial.bin -abi trial.abi.json Trial.sol:Trial
-//go:generate go run ../../../internal/devnet/solc -out wallet.bin -abi wallet.abi.json Wallet.sol:Wallet
+//go:generate go run ../../../internal/testkit/devnet/solc -out reader.bin -abi reader.abi.json PoolReader.sol:PoolReader
+//go:generate go run ../../../internal/testkit/devnet/solc -out trial.bin -abi trial.abi.json Trial.sol:Trial
+//go:generate go run ../../../internal/testkit/devnet/solc -out wallet.bin -abi wallet.abi.json Wallet.sol:Wallet
 
 //go:embed *.bin *.abi.json
 var artifacts embed.FS
@@ -80,23 +80,23 @@ type Session struct {
 	client    *chain.Client
 	contracts *chain.Contracts
 	features  chain.Features
-	env       lens.Env // of the calls that hooks see
+	env       evm.Env // of the calls that hooks see
 	loan      common.Address
 }
 
 // task is a lens call, and what to do with its output. That may leave work for another round trip.
 type task struct {
 	code, input []byte
-	env         lens.Env
+	env         evm.Env
 	finish      func(output []byte) (more []task, err error)
 }
 
 // run sends the tasks in one batch, and further batches only for work that ran out of gas.
 func (s *Session) run(ctx context.Context, tasks []task) error {
 	for len(tasks) > 0 {
-		jobs, calls := make([]*lens.Job, len(tasks)), make([]*chain.Call, len(tasks))
+		jobs, calls := make([]*evm.Job, len(tasks)), make([]*chain.Call, len(tasks))
 		for i, t := range tasks {
-			job, err := lens.Prepare(s.features, t.code, t.input, s.Block, t.env)
+			job, err := evm.Prepare(s.features, t.code, t.input, s.Block, t.env)
 			if err != nil {
 				return err
 			}
@@ -127,7 +127,7 @@ func (s *Session) run(ctx context.Context, tasks []task) error {
 // ETH for the gas only if it lacks it. Without state overrides nobody can be given
 // ETH, so the origin is then the first account that affords the gas.
 func (s *Session) actAs(accounts []common.Address, balances []*big.Int) {
-	s.env = lens.Env{From: accounts[0], Gas: callGas, At: s.contracts.UniversalRouter.Address}
+	s.env = evm.Env{From: accounts[0], Gas: callGas, At: s.contracts.UniversalRouter.Address}
 	cost := gasBudget(s.GasPrice)
 	if s.features.StateOverrides {
 		s.env.GasPrice, s.env.Overrides = s.GasPrice, map[common.Address]chain.Override{}

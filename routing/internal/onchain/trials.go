@@ -8,7 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/internal/lens"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -73,7 +73,7 @@ func (s *Session) trials(attempts []attempt) (tasks []task) {
 		n, swaps, size := 0, 0, framing
 		for ; n < len(attempts); n++ {
 			swaps, size = swaps+attempts[n].swaps, size+len(attempts[n].call)+3*word
-			if n > 0 && (swaps > swapsPerCall || !s.features.StateOverrides && size > lens.MaxInput(trial.code)) {
+			if n > 0 && (swaps > swapsPerCall || !s.features.StateOverrides && size > evm.MaxInput(trial.code)) {
 				break
 			}
 		}

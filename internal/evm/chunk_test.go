@@ -1,0 +1,25 @@
+package evm
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func FuzzDecode(f *testing.F) {
+	f.Add(make([]byte, outputHead))
+	f.Add(make([]byte, outputHead+2*replyHead))
+	f.Add(append(make([]byte, outputHead+replyHead-1), 2, 0xaa, 0xbb))
+	f.Add(append(make([]byte, outputHead+replyHead-1), 9))
+	f.Fuzz(func(t *testing.T, output []byte) {
+		c := chunk{reads: make([]Read, 2), replies: make([]Reply, 2)}
+		if c.decode(output) != nil {
+			return
+		}
+		size := outputHead
+		for _, reply := range c.replies[:c.answered] {
+			size += replyHead + len(reply.Data)
+		}
+		assert.Len(t, output, size)
+	})
+}

@@ -1,0 +1,202 @@
+// Package index opens the index's SQLite file and runs statements on it.
+//
+// Packages store, ingest and dossier hold the SQL. A store.Store is a File under
+// another name, so only code of this module can convert one and write through it.
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/text"
+)
+
+// The tokens that every index starts with. schema.sql relies on these ids.
+const (
+	USDGRow = 1
+	ETHRow  = 2
+	WETHRow = 3
+)
+
+// SecondsPerHour turns a Unix time into an hour of the rollups.
+const SecondsPerHour = 3600
+
+// Cache sizes are in KiB, and cost twice that: a page and its header just pass a
+// power of two, to which the allocator rounds up.
+const (
+	readOptions = "mode=ro&_pragma=busy_timeout(10000)&_pragma=cache_size(-3072)"
+
+	// In WAL mode, synchronous=NORMAL keeps every commit through a crash of the
+	// process. A power cut may drop those since the last checkpoint, each whole:
+	// on macOS only if the checkpoint makes a full flush.
+	writeOptions = "_txlock=immediate&_pragma=busy_timeout(30000)" +
+		"&_pragma=synchronous(NORMAL)&_pragma=checkpoint_fullfsync(1)" +
+		"&_pragma=cache_size(-24576)&_pragma=temp_store(MEMORY)" +
+		"&_pragma=wal_autocheckpoint(4096)&_pragma=journal_size_limit(67108864)"
+
+	maxReaders = 8
+)
+
+var errReadOnly = errors.New("the index is open for reading only")
+
+// File is an open index. It is safe for concurrent use.
+type File struct {
+	path    string
+	profile *chain.Profile
+
+	writeMu sync.Mutex
+	writer  *sql.DB // one connection; nil after OpenReader
+	ids     idCache // guarded by writeMu
+
+	readMu  sync.Mutex
+	readers *readPool
+}
+
+// Open opens the file for reading and writing, and creates it if it is missing.
+func Open(ctx context.Context, path string, p *chain.Profile) (*File, error) {
+	f, err := OpenReader(ctx, path, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.openWriter(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open index %s: %w", f.path, err), f.Close())
+	}
+	return f, nil
+}
+
+// OpenReader opens the file for reading. While it is missing, an empty index stands in.
+func OpenReader(ctx context.Context, path string, p *chain.Profile) (*File, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{path: path, profile: p}
+	if _, err := f.readPool(ctx); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+// Path is the index's file.
+func (f *File) Path() string { return f.path }
+
+// Profile is the chain that the index belongs to.
+func (f *File) Profile() *chain.Profile { return f.profile }
+
+// StandIn is the script that makes what is read in place of a missing file. It is
+// "" once the file is there.
+func (f *File) StandIn(ctx context.Context) (script string, err error) {
+	pool, err := f.readPool(ctx)
+	if err != nil || pool.file != nil {
+		return "", err
+	}
+	return creationScript(f.profile), nil
+}
+
+// Close releases the file.
+func (f *File) Close() error {
+	f.readMu.Lock()
+	defer f.readMu.Unlock()
+	err := f.readers.Close()
+	if f.writer != nil {
+		// Last, since the last connection to close folds the WAL into the file.
+		err = errors.Join(err, f.writer.Close())
+	}
+	return err
+}
+
+func (f *File) openWriter(ctx context.Context) (err error) {
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
+		return err
+	}
+	if f.writer, err = sql.Open("sqlite", text.FileURI(f.path, writeOptions)); err != nil {
+		return err
+	}
+	f.writer.SetMaxOpenConns(1)
+	if _, err := f.writer.ExecContext(ctx, `PRAGMA page_size = 8192; PRAGMA journal_mode = WAL`); err != nil {
+		return err
+	}
+	return f.write(ctx, func(tx *sql.Tx) error {
+		if created, err := checkFormat(ctx, tx, f.profile); created || err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, creationScript(f.profile))
+		return err
+	})
+}
+
+// write runs one transaction. A transaction that has begun is not cancelled: it
+// is short, and stopping cleanly should not throw away its work.
+func (f *File) write(ctx context.Context, change func(*sql.Tx) error) error {
+	if f.writer == nil {
+		return errReadOnly
+	}
+	f.writeMu.Lock()
+	defer f.writeMu.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	tx, err := f.writer.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // a no-op after Commit; otherwise the first error is the one to report
+
+	if err = change(tx); err == nil {
+		err = tx.Commit()
+	}
+	if err != nil {
+		f.ids = idCache{} // it may name rows that were rolled back
+	}
+	return err
+}
+
+// TruncateWAL empties the write-ahead log. SQLite reuses it by itself only from a
+// moment when nobody reads, which overlapping readers can put off for ever.
+// This waits briefly for such a moment, and leaves the log as it is otherwise.
+func (f *File) TruncateWAL(ctx context.Context) error {
+	if f.writer == nil {
+		return errReadOnly
+	}
+	f.writeMu.Lock()
+	defer f.writeMu.Unlock()
+	ctx = context.WithoutCancel(ctx)
+	_, err := f.writer.ExecContext(ctx, `PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)`)
+	_, restoreErr := f.writer.ExecContext(ctx, `PRAGMA busy_timeout = 30000`) // also after a full disk
+	return errors.Join(err, restoreErr)
+}
+
+// readPool returns connections to the file as it is now.
+func (f *File) readPool(ctx context.Context) (*readPool, error) {
+	file, err := os.Stat(f.path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("open index: %w", err)
+	}
+	f.readMu.Lock()
+	defer f.readMu.Unlock()
+	if f.readers != nil && os.SameFile(file, f.readers.file) {
+		return f.readers, nil
+	}
+
+	next, err := openReadPool(ctx, f.path, file, f.profile)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("open index %s: %w", f.path, err)
+	case next == nil && f.readers != nil && f.readers.file == nil:
+		return f.readers, nil
+	case next == nil:
+		next = emptyReadPool(f.profile)
+	}
+	if f.readers != nil {
+		f.readers.SetMaxIdleConns(0) // not closed: a query may be about to use it
+	}
+	f.readers = next
+	return next, nil
+}

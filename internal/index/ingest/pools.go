@@ -1,0 +1,183 @@
+package ingest
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/index"
+	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// AddPools stores pools that a look-up found ahead of the backfill.
+func (s Index) AddPools(ctx context.Context, pools []NewPool) error {
+	return s.file().Update(ctx, "store pools", func(t *index.Txn) {
+		w := newWriter(t)
+		for _, pool := range pools {
+			w.addPool(pool)
+		}
+		w.finish()
+	})
+}
+
+// poolLinks is what a pool's row refers to. Zero means nothing, or not known.
+type poolLinks struct {
+	id, currency0, currency1, hook int64
+	name                           string
+	block                          uint64
+}
+
+const selectLinks = `
+	SELECT id, coalesce(currency0, 0), coalesce(currency1, 0), coalesce(hook, 0), pool_id, coalesce(created_block, 0)
+	FROM pools `
+
+func (l *poolLinks) fields() []any {
+	return []any{&l.id, &l.currency0, &l.currency1, &l.hook, &l.name, &l.block}
+}
+
+func (w *writer) replacePools(protocol uniswap.Protocol, r store.Range, pools []NewPool) {
+	stored := map[string]poolLinks{}
+	for _, old := range index.Rows(w.Txn, (*poolLinks).fields,
+		selectLinks+`WHERE created_block BETWEEN ? AND ? AND protocol = ?`, r.From, r.To, int64(protocol)) {
+		stored[old.name] = old
+	}
+	added := map[string]NewPool{}
+	var tokens []common.Address
+	for _, pool := range pools {
+		if pool.Protocol != protocol {
+			continue
+		}
+		name := pool.String()
+		if old, ok := stored[name]; !ok || old.block != pool.Block {
+			added[name], tokens = pool, append(tokens, pool.Key.Currency0, pool.Key.Currency1)
+		}
+		delete(stored, name)
+	}
+	// Ids and addresses are random. In key order, each row's search starts in
+	// pages that the one before has just read.
+	slices.SortFunc(tokens, common.Address.Cmp)
+	for _, token := range tokens {
+		w.TokenRow(token)
+	}
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		w.addPool(added[name])
+	}
+	for _, old := range stored {
+		w.forgetPool(old)
+	}
+}
+
+func (w *writer) addPool(pool NewPool) {
+	name, key := pool.String(), pool.Key
+	old := index.Row(w.Txn, (*poolLinks).fields, selectLinks+`WHERE pool_id = ?`, name)
+	if old.currency0 == 0 {
+		links := poolLinks{currency0: w.TokenRow(key.Currency0), currency1: w.TokenRow(key.Currency1), hook: w.HookRow(key.Hooks)}
+		w.Exec(`
+			INSERT INTO pools (pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, stale)
+			VALUES (?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0), nullif(?8, 0), ?2 = 4)
+			ON CONFLICT (pool_id) DO UPDATE SET
+				currency0 = ?3, currency1 = ?4, fee = ?5, tick_spacing = ?6, hook = excluded.hook,
+				created_block = excluded.created_block, stale = excluded.stale`,
+			name, int64(pool.Protocol), links.currency0, links.currency1, key.Fee, key.TickSpacing, links.hook, pool.Block)
+		w.census.count(links, +1)
+		if old.id != 0 {
+			revalueHoursOf(w.Txn, old.id) // its swaps came first, and now have a pair and a hook
+		}
+	} else if pool.Block != 0 {
+		w.Exec(`UPDATE pools SET created_block = ? WHERE id = ?`, pool.Block, old.id)
+		w.census.count(old, 0)
+	}
+}
+
+// forgetPool undoes a pool's creation. Its row stays while any log names it.
+func (w *writer) forgetPool(old poolLinks) {
+	w.Exec(`
+		UPDATE pools SET currency0 = NULL, currency1 = NULL, fee = NULL, tick_spacing = NULL, hook = NULL,
+			seen_block = NULL, created_block = NULL, lookups = 0, liquidity = NULL, tick = NULL, stale = 0
+		WHERE id = ?`, old.id)
+	revalueHoursOf(w.Txn, old.id)
+	if old.currency0 != 0 {
+		w.census.count(old, -1)
+	}
+	w.census.suspects[old.id] = true
+}
+
+func revalueHoursOf(t *index.Txn, pool int64) {
+	t.Exec(`
+		UPDATE hours SET dirty = 1
+		WHERE NOT dirty AND EXISTS (SELECT 1 FROM pool_hours WHERE hour = hours.hour AND pool = ?)`, pool)
+}
+
+// census gathers changes to the pool counts of tokens and hooks.
+type census struct {
+	pools         int64
+	tokens, hooks map[int64]int64
+	hookTokens    map[[2]int64]int64
+	// suspects are pools that may have lost the last log that named them.
+	suspects map[int64]bool
+}
+
+func newCensus() census {
+	return census{tokens: map[int64]int64{}, hooks: map[int64]int64{}, hookTokens: map[[2]int64]int64{}, suspects: map[int64]bool{}}
+}
+
+func (c *census) count(pool poolLinks, n int64) {
+	c.pools += n
+	for _, token := range []int64{pool.currency0, pool.currency1} {
+		c.tokens[token] += n
+		if pool.hook != 0 {
+			c.hookTokens[[2]int64{token, pool.hook}] += n
+		}
+	}
+	if pool.hook != 0 {
+		c.hooks[pool.hook] += n
+	}
+}
+
+func (w *writer) saveCensus() {
+	c := &w.census
+	w.deleteUnnamedPools()
+	w.Exec(`UPDATE meta SET pools = pools + ?`, c.pools)
+	for token, n := range c.tokens {
+		w.Exec(`UPDATE tokens SET pools = pools + ? WHERE id = ?`, n, token)
+		if n <= 0 {
+			w.Exec(`DELETE FROM tokens WHERE id = ? AND id > ? AND pools = 0`, token, index.WETHRow)
+		}
+	}
+	for pair, n := range c.hookTokens {
+		w.Exec(`INSERT INTO hook_tokens VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET pools = pools + excluded.pools`, pair[0], pair[1], n)
+		if n <= 0 {
+			w.Exec(`DELETE FROM hook_tokens WHERE token = ? AND hook = ? AND pools = 0`, pair[0], pair[1])
+		}
+	}
+	for hook, n := range c.hooks {
+		block := w.Number(`SELECT min(created_block) FROM pools WHERE hook = ?`, hook)
+		w.Exec(`
+			UPDATE hooks SET pools = pools + ?1, first_time = iif(first_block = ?2 AND ?1 >= 0, first_time, NULL), first_block = ?2
+			WHERE id = ?3`, n, sql.NullInt64{Int64: block, Valid: block != 0}, hook)
+		if n <= 0 && w.Number(`DELETE FROM hooks WHERE id = ? AND pools = 0 RETURNING id`, hook) != 0 {
+			w.Exec(`DELETE FROM hook_ranks WHERE hook = ?`, hook) // before a new hook takes the id
+		}
+	}
+}
+
+// deleteUnnamedPools removes the suspects that no stored log names any more.
+func (w *writer) deleteUnnamedPools() {
+	for id := range w.census.suspects {
+		for _, gone := range index.Rows(w.Txn, (*poolLinks).fields,
+			selectLinks+`WHERE id = ?1 AND created_block IS NULL AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = ?1)`, id) {
+			if gone.currency0 != 0 {
+				w.census.count(gone, -1)
+			}
+			w.Exec(`DELETE FROM pools WHERE id = ?`, id)
+			w.Exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
+		}
+	}
+	if len(w.census.suspects) > 0 {
+		w.ForgetRows()
+	}
+}
