@@ -39,7 +39,7 @@ func parseProfile(data []byte) (*Profile, error) {
 	if file.StartBlock > math.MaxInt64 {
 		return nil, errors.New("startBlock is out of range")
 	}
-	p := &Profile{Name: text.Inert(file.Name, 80), ChainID: file.ChainID, StartBlock: file.StartBlock}
+	p := &Profile{Name: text.Sanitize(file.Name, 80), ChainID: file.ChainID, StartBlock: file.StartBlock}
 	if p.Name == "" {
 		p.Name = fmt.Sprintf("chain %d", p.ChainID)
 	}
@@ -132,7 +132,7 @@ type section struct {
 func (s *section) allow(keys ...string) {
 	for _, key := range slices.Sorted(maps.Keys(s.fields)) {
 		if s.err == nil && !slices.Contains(keys, key) {
-			s.err = fmt.Errorf("%s has the unknown key %q; expected %s", s.path, text.Inert(key, 40), strings.Join(keys, ", "))
+			s.err = fmt.Errorf("%s has the unknown key %q; expected %s", s.path, text.Sanitize(key, 40), strings.Join(keys, ", "))
 		}
 	}
 }

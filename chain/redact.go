@@ -68,5 +68,5 @@ func (r redactor) clean(message string) string {
 			return word
 		})
 	}
-	return text.Inert(message, maxMessage)
+	return text.Sanitize(message, maxMessage)
 }

@@ -30,7 +30,7 @@ func (e *RevertError) Error() string {
 // the selector, and without any data the node's message.
 func (e *RevertError) Reason() string {
 	if reason, err := abi.UnpackRevert(e.Data); err == nil {
-		return text.Inert(reason, 200)
+		return text.Sanitize(reason, 200)
 	}
 	if len(e.Data) >= 4 {
 		return fmt.Sprintf("custom error %#x", e.Data[:4])

@@ -158,7 +158,7 @@ func (i *Inspector) probe(ctx context.Context, code proxy.Trace, pools []store.P
 	}
 	r, err := probe.Run(ctx, i.client, i.profile.Contracts, head, keys)
 	if err != nil {
-		r = probe.Report{Outcome: probe.Inconclusive, Detail: "the probe could not run: " + text.Inert(err.Error(), 200)}
+		r = probe.Report{Outcome: probe.Inconclusive, Detail: "the probe could not run: " + text.Sanitize(err.Error(), 200)}
 	}
 	return &trust.Probe{
 		Block: head.Number, Time: head.Time, Fingerprint: code.Fingerprint(),

@@ -70,8 +70,8 @@ func parseHooklist(data []byte, chainID uint64) ([]trust.Listing, error) {
 			return nil, fmt.Errorf("entry %d: %w", n+1, err)
 		}
 		listing := trust.Listing{
-			Address: address, Name: text.Inert(h.Name, maxListedName),
-			Description: text.Inert(h.Description, maxDescription), AuditURL: webLink(h.AuditURL),
+			Address: address, Name: text.Sanitize(h.Name, maxListedName),
+			Description: text.Sanitize(h.Description, maxDescription), AuditURL: webLink(h.AuditURL),
 		}
 		if earlier, repeated := position[address]; repeated {
 			listings[earlier] = listing
@@ -101,7 +101,7 @@ func hooklistEntries(data []byte) (entries []hooklistEntry, err error) {
 func webLink(link string) string {
 	link = strings.TrimSpace(link)
 	u, err := url.Parse(link)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || text.Inert(link, maxAuditURL) != link {
+	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || text.Sanitize(link, maxAuditURL) != link {
 		return ""
 	}
 	return link

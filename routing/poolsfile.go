@@ -134,7 +134,7 @@ func (r *poolRow) number(i int, name string, limit float64, optional bool) float
 	}
 	n, err := strconv.ParseFloat(value, 64)
 	if err != nil || n < 0 || n > limit || n != math.Trunc(n) {
-		r.err = cmp.Or(r.err, fmt.Errorf("%s: %q is not a whole number from 0 to %.0f", name, text.Inert(value, 50), limit))
+		r.err = cmp.Or(r.err, fmt.Errorf("%s: %q is not a whole number from 0 to %.0f", name, text.Sanitize(value, 50), limit))
 		return 0
 	}
 	return n

@@ -125,10 +125,10 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 	window, columns := cmp.Or(f.Window, LastDay), rankColumns(f.Organic)
 	order, known := columns[cmp.Or(f.Order, BySwaps)]
 	if !known {
-		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume or pools", text.Inert(string(f.Order), 20))
+		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume or pools", text.Sanitize(string(f.Order), 20))
 	}
 	if !slices.Contains([]Window{LastHour, LastDay, LastWeek, AllTime}, window) {
-		return nil, 0, fmt.Errorf("there is no window %q: use 1h, 24h, 7d or all", text.Inert(string(window), 20))
+		return nil, 0, fmt.Errorf("there is no window %q: use 1h, 24h, 7d or all", text.Sanitize(string(window), 20))
 	}
 	var token string
 	if f.Token != nil {

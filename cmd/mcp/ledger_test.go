@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/cmdtest"
 )
@@ -26,9 +27,9 @@ func TestLedgerShowsBothDailyTotals(t *testing.T) {
 	env := cmdtest.NewEnv(t).With("ZHOOK_LEDGER_FILE=" + path)
 	assert.Contains(t, env.Run(t, "mcp", "ledger", "--outcome", "refused").Stdout, "Trades in the last 24 h: 1, for $240.50\n\nNo decision matches.\n")
 
-	ledger, err := policy.OpenLedger(path)
+	book, err := ledger.Open(path)
 	require.NoError(t, err)
-	_, err = ledger.Commit(t.Context(), policy.Entry{Kind: policy.KindPayment, USD: policy.SpendUSD(30)}, func(policy.Usage) []policy.Rule { return nil })
+	_, err = book.Commit(t.Context(), ledger.Entry{Kind: ledger.KindPayment, USD: policy.SpendUSD(30)}, func(policy.Usage) []policy.Rule { return nil })
 	require.NoError(t, err)
 	assert.Contains(t, env.Run(t, "mcp", "ledger").Stdout, "1, for $240.50\nPayments in the last 24 h: 1, for $30\n")
 }

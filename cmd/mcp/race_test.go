@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/testkit/cmdtest"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
@@ -87,7 +87,7 @@ func TestFourServersKilledWhileRacingKeepToOneCap(t *testing.T) {
 	}
 	seats.Wait()
 
-	var allowed []policy.Decision
+	var allowed []ledger.Decision
 	require.NoError(t, json.Unmarshal([]byte(env.Run(t, "mcp", "ledger", "--json", "--outcome", "allowed", "--limit", "999").Stdout), &allowed))
 	t.Logf("of 200 builds %d were handed out, %d recorded and %d cut short", handedOut.Load(), len(allowed), cutShort.Load())
 	assert.Len(t, allowed, dailyUSD-spentByZerohook)

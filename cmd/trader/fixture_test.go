@@ -19,7 +19,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
-	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/signer"
 	"github.com/hookline/hookline/internal/testkit/cmdtest"
 	"github.com/hookline/hookline/internal/testkit/devnet"
@@ -236,17 +236,17 @@ func (d *desk) state() string {
 }
 
 func (d *desk) spentToday() float64 {
-	ledger, err := policy.OpenLedger(d.ledger)
+	book, err := ledger.Open(d.ledger)
 	require.NoError(d.t, err)
-	used := ledger.Usage(d.t.Context(), policy.KindSwap, 0)
+	used := book.Usage(d.t.Context(), ledger.KindSwap, 0)
 	require.NoError(d.t, used.Err)
 	return used.Spent.Float()
 }
 
 func (d *desk) lastRefusedRule() string {
-	ledger, err := policy.OpenLedger(d.ledger)
+	book, err := ledger.Open(d.ledger)
 	require.NoError(d.t, err)
-	refusals, err := ledger.Decisions(d.t.Context(), policy.Refused, 1)
+	refusals, err := book.Decisions(d.t.Context(), ledger.Refused, 1)
 	require.NoError(d.t, err)
 	require.Len(d.t, refusals, 1)
 	return refusals[0].Rules[0].Rule

@@ -10,6 +10,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/app/cli"
 	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/passport"
@@ -21,7 +22,7 @@ import (
 type Spending struct {
 	Profile *chain.Profile
 	Policy  *policy.Policy
-	Ledger  *policy.Ledger
+	Ledger  *ledger.Ledger
 }
 
 // OpenSpending loads the chain profile and the policy, and names the ledger.
@@ -37,8 +38,8 @@ func OpenSpending(flags settings.Chain, log *slog.Logger) (Spending, error) {
 	for _, warning := range rules.Warnings {
 		log.Warn("policy", "warning", warning)
 	}
-	ledger, err := OpenLedger(flags, profile)
-	return Spending{Profile: profile, Policy: rules, Ledger: ledger}, err
+	book, err := OpenLedger(flags, profile)
+	return Spending{Profile: profile, Policy: rules, Ledger: book}, err
 }
 
 // LoadPolicy reads the policy that the variables name, or else the built-in one.
@@ -47,12 +48,12 @@ func LoadPolicy(profile *chain.Profile) (*policy.Policy, error) {
 }
 
 // OpenLedger names the ledger that the flags and variables point to.
-func OpenLedger(flags settings.Chain, profile *chain.Profile) (*policy.Ledger, error) {
+func OpenLedger(flags settings.Chain, profile *chain.Profile) (*ledger.Ledger, error) {
 	path, err := flags.LedgerPath(profile)
 	if err != nil {
 		return nil, err
 	}
-	return policy.OpenLedger(path)
+	return ledger.Open(path)
 }
 
 // Market is everything that a quote or a swap needs. Its index is read-only.
@@ -106,7 +107,7 @@ func (m *Market) Start(ctx context.Context) {
 	if status, err := m.Store.Status(ctx); err == nil && status.Problem(0) != "" {
 		m.log.Warn(status.Problem(0), "index", m.Store.Path())
 	}
-	if err := m.Ledger.Usage(ctx, policy.KindSwap, 0).Err; err != nil {
+	if err := m.Ledger.Usage(ctx, ledger.KindSwap, 0).Err; err != nil {
 		m.log.Warn("every trade will be refused", "cause", err)
 	}
 	m.startDiscovery(ctx)

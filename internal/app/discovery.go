@@ -34,7 +34,7 @@ func discoverBlocks() (uint64, error) {
 	}
 	blocks, err := strconv.ParseUint(value, 10, 63)
 	if err != nil {
-		return 0, fmt.Errorf("HOOKLINE_DISCOVER_BLOCKS (or ZHOOK_DISCOVER_BLOCKS) must be a number of blocks, not %q", text.Inert(value, 40))
+		return 0, fmt.Errorf("HOOKLINE_DISCOVER_BLOCKS (or ZHOOK_DISCOVER_BLOCKS) must be a number of blocks, not %q", text.Sanitize(value, 40))
 	}
 	return blocks, nil
 }

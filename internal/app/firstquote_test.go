@@ -19,6 +19,7 @@ import (
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/app"
 	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
@@ -131,9 +132,9 @@ func TestANewIndexQuotesThroughOldPoolsWithinAHundredRequests(t *testing.T) {
 	defer runIndexer(t, &profile, index, share)()
 	require.Eventually(t, func() bool { return provider.Counts().Requests == indexerShare }, 2*time.Minute, 10*time.Millisecond)
 
-	ledger, err := policy.OpenLedger(filepath.Join(dir, "ledger"))
+	book, err := ledger.Open(filepath.Join(dir, "ledger"))
 	require.NoError(t, err)
-	spending := app.Spending{Profile: &profile, Policy: policy.Default(&profile), Ledger: ledger}
+	spending := app.Spending{Profile: &profile, Policy: policy.Default(&profile), Ledger: book}
 	market, err := app.OpenMarket(t.Context(), settings.Chain{DB: index.Path()}, spending, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	defer market.Close()

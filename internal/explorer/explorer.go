@@ -123,7 +123,7 @@ func (s *site) handler(build builder) http.HandlerFunc {
 
 // answer builds a page, or the page that says why there is none.
 func (s *site) answer(r *http.Request, build builder) (frame, int) {
-	f := frame{Chain: s.profile.Name, Query: text.Inert(r.URL.Query().Get("q"), maxQuery)}
+	f := frame{Chain: s.profile.Name, Query: text.Sanitize(r.URL.Query().Get("q"), maxQuery)}
 	err := s.fill(&f, r, build)
 	if err == nil {
 		return f, http.StatusOK

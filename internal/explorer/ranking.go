@@ -51,7 +51,7 @@ func (v *visit) ranking() (page, error) {
 	}
 	body := rankingPage{
 		Windows: v.choices("window", string(f.Window), "1h", "24h", "7d", "all"), Sorts: v.choices("sort", string(f.Order), report.Sorts...),
-		Token: text.Inert(criteria.Token, maxQuery), Ratings: v.choices("rating", f.Rating, report.Ratings...),
+		Token: text.Sanitize(criteria.Token, maxQuery), Ratings: v.choices("rating", f.Rating, report.Ratings...),
 		Filtered: f.Token != nil || f.Flags != 0 || f.Rating != "" || f.Organic,
 	}
 	for name, held := range f.Flags.All() {

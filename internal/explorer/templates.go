@@ -47,7 +47,7 @@ const maxSentence = 1000
 
 var functions = template.FuncMap{
 	"asset":       func(name string) string { return assets[name].path },
-	"inert":       func(s string) string { return text.Inert(s, maxSentence) },
+	"inert":       func(s string) string { return text.Sanitize(s, maxSentence) },
 	"hex":         text.Hex,
 	"short":       short,
 	"count":       report.Count[int64],

@@ -27,7 +27,7 @@ func (v *visit) judge(t store.Token) token {
 	if original, impostor := v.genuine.ImitatedBy(t); impostor {
 		judged.Imitates = &original
 	}
-	judged.Symbol, judged.Name = text.Inert(t.Symbol, 16), text.Inert(t.Name, 80)
+	judged.Symbol, judged.Name = text.Sanitize(t.Symbol, 16), text.Sanitize(t.Name, 80)
 	return judged
 }
 

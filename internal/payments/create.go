@@ -142,7 +142,7 @@ func (s *Service) order(ctx context.Context, c catalog, p provider.Provider, r p
 	if order.DepositAddress, err = c.wallet("the deposit address", order.DepositAddress, r.From); err != nil {
 		return order, provider.Errorf(provider.Mismatch, "its order was refused, since %v", err)
 	}
-	if text.Inert(order.Memo, maxMemo) != order.Memo {
+	if text.Sanitize(order.Memo, maxMemo) != order.Memo {
 		return order, provider.Errorf(provider.Mismatch, "its order was refused, since its memo cannot be shown exactly")
 	}
 	return order, nil

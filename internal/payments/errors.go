@@ -43,7 +43,7 @@ func errorf(code, format string, args ...any) *Error {
 func invalid(format string, args ...any) *Error { return errorf(CodeInvalid, format, args...) }
 
 // shown prepares a caller's text for an error message.
-func shown(s string) string { return text.Inert(s, 64) }
+func shown(s string) string { return text.Sanitize(s, 64) }
 
 // Failure says why one provider gave no answer.
 type Failure struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/payments"
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/policy"
@@ -28,7 +29,7 @@ type world struct {
 	*payments.Service
 	*standin.Providers
 	t      *testing.T
-	ledger *policy.Ledger
+	ledger *ledger.Ledger
 }
 
 type option func(*testing.T, *payments.Config)
@@ -61,7 +62,7 @@ func limited(section string) option {
 		const trading = `"perTradeUsd": 1, "dailyUsd": 1, "allowlist": [], "maxSlippageBps": 1, "maxPriceImpactPct": 1`
 		c.Policy, err = policy.Parse([]byte(`{`+trading+`, "payments": `+section+`}`), chain.Robinhood())
 		require.NoError(t, err)
-		c.Ledger, err = policy.OpenLedger(filepath.Join(t.TempDir(), "ledger.sqlite"))
+		c.Ledger, err = ledger.Open(filepath.Join(t.TempDir(), "ledger.sqlite"))
 		require.NoError(t, err)
 	}
 }
@@ -137,7 +138,7 @@ func (w world) calls(path string) (n int) {
 }
 
 func (w world) spent() float64 {
-	used := w.ledger.Usage(w.t.Context(), policy.KindPayment, 0)
+	used := w.ledger.Usage(w.t.Context(), ledger.KindPayment, 0)
 	require.NoError(w.t, used.Err)
 	return used.Spent.Float()
 }

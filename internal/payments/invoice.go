@@ -66,7 +66,7 @@ func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (
 	if !code.Expires.IsZero() && time.Now().After(code.Expires) {
 		return Invoice{}, invalid("the request expired at %s", code.Expires.Format(time.RFC3339))
 	}
-	code.Label, code.Message = text.Inert(code.Label, maxLabel), text.Inert(code.Message, 2*maxLabel)
+	code.Label, code.Message = text.Sanitize(code.Label, maxLabel), text.Sanitize(code.Message, 2*maxLabel)
 	out := Invoice{Warnings: code.Warnings}
 	if code.Chain == "" && !strict {
 		out.describe(code)
@@ -155,7 +155,7 @@ func (i *Invoice) value(ctx context.Context, c catalog, n network.Network, code 
 func (i *Invoice) describe(code paycode.Code) {
 	i.Request = Request{
 		Chain: orNull(code.Chain), Token: orNull(code.Token), Recipient: orNull(code.Recipient), Amount: orNull(code.Amount),
-		Label: code.Label, Message: code.Message, Memo: text.Inert(code.Memo, maxMemo), Expires: code.Expires,
+		Label: code.Label, Message: code.Message, Memo: text.Sanitize(code.Memo, maxMemo), Expires: code.Expires,
 	}
 	if code.AmountRaw != nil {
 		i.Request.AmountRaw = new(code.AmountRaw.String())

@@ -87,7 +87,7 @@ func TestSearchTokens(t *testing.T) {
 	assert.Equal(t, []string{"relay", "near"}, defaults[0].Providers)
 }
 
-func TestTokenNamesAreInert(t *testing.T) {
+func TestTokenNamesAreSanitize(t *testing.T) {
 	w := start(t)
 	w.reply("/relay/currencies", 200, []standin.Object{
 		{"chainId": 8453, "address": standin.Impostor, "decimals": 6, "symbol": "A\n\x1b[2J\u202eB", "name": strings.Repeat("x", 5000)},

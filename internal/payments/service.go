@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/payments/monero"
 	"github.com/hookline/hookline/internal/payments/near"
 	"github.com/hookline/hookline/internal/payments/provider"
@@ -35,7 +36,7 @@ type Config struct {
 	Timeout        time.Duration // for one provider to answer one question; an order gets twice that
 
 	Policy *policy.Policy // nil, or without a payments section: no limits
-	Ledger *policy.Ledger // needed with a payments section
+	Ledger *ledger.Ledger // needed with a payments section
 }
 
 // ConfigFromEnv reads the HOOKLINE_ variables. The caller adds the policy and the ledger.
@@ -64,7 +65,7 @@ type Service struct {
 	publicURL string
 	timeout   time.Duration
 	policy    *policy.Policy // nil without a payments section
-	ledger    *policy.Ledger
+	ledger    *ledger.Ledger
 }
 
 // New makes a service. It does no I/O.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/policy"
 )
@@ -15,12 +16,12 @@ const ruleUnpriced = "USD value"
 // spend is a payment's entry in the ledger. Without a payments policy it records nothing.
 type spend struct {
 	policy  *policy.Policy
-	ledger  *policy.Ledger
+	ledger  *ledger.Ledger
 	request provider.Request
 
 	amountIn *big.Int
 	usd      float64
-	receipt  policy.Receipt
+	receipt  ledger.Receipt
 }
 
 // reserve judges a payment and records it, before any order exists.
@@ -44,8 +45,8 @@ func (sp *spend) commit(ctx context.Context, route Route, usd float64) (err erro
 		return nil
 	}
 	r := sp.request
-	entry := policy.Entry{
-		Kind: policy.KindPayment, USD: policy.SpendUSD(usd), Policy: sp.policy.Name, Wallet: r.RefundTo,
+	entry := ledger.Entry{
+		Kind: ledger.KindPayment, USD: policy.SpendUSD(usd), Policy: sp.policy.Name, Wallet: r.RefundTo,
 		Summary: fmt.Sprintf("%s %q on %s to %s on %s by %s", route.AmountIn, r.From.Symbol, r.From.Network.Key, r.Recipient, r.To.Network.Key, route.Provider),
 	}
 	payment := policy.Payment{ToChain: r.To.Network.Key, Recipient: r.Recipient, FromChain: r.From.Network.Key, RefundTo: r.RefundTo}

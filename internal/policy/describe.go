@@ -103,12 +103,12 @@ func (limits *Payments) describe() []string {
 		return []string{"to nobody: every payment and transfer is refused"}
 	}
 	for _, r := range limits.Recipients {
-		line := "to " + text.Inert(r.Address, 128)
+		line := "to " + text.Sanitize(r.Address, 128)
 		if r.Chain != "" {
-			line += " on " + text.Inert(r.Chain, 32)
+			line += " on " + text.Sanitize(r.Chain, 32)
 		}
 		if r.Label != "" {
-			line += fmt.Sprintf(" (labelled %s)", text.Inert(r.Label, 60))
+			line += fmt.Sprintf(" (labelled %s)", text.Sanitize(r.Label, 60))
 		}
 		lines = append(lines, line)
 	}

@@ -63,7 +63,7 @@ func ParseToken(s string) (common.Address, error) {
 	}
 	address, err := text.Address(s)
 	if err != nil {
-		return address, fmt.Errorf(`%q is not a token: expected "ETH", or 0x and 40 hex digits`, text.Inert(s, 60))
+		return address, fmt.Errorf(`%q is not a token: expected "ETH", or 0x and 40 hex digits`, text.Sanitize(s, 60))
 	}
 	return address, nil
 }
@@ -71,7 +71,7 @@ func ParseToken(s string) (common.Address, error) {
 // compile validates a document, and names all of its faults at once.
 func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 	var v validator
-	d.Name = cmp.Or(text.Inert(d.Name, 80), defaultName)
+	d.Name = cmp.Or(text.Sanitize(d.Name, 80), defaultName)
 	if d.ChainID != nil && *d.ChainID != float64(profile.ChainID) {
 		v.failf("chainId is %s, but %s is chain %d", number(*d.ChainID), profile.Name, profile.ChainID)
 	}
@@ -163,7 +163,7 @@ func (v *validator) tokens(listed []ListedToken) []Token {
 		if err != nil {
 			v.failf("%s: %v", field, err)
 		}
-		listed[i].Symbol = text.Inert(entry.Symbol, 32)
+		listed[i].Symbol = text.Sanitize(entry.Symbol, 32)
 		tokens[i] = Token{Address: address, Symbol: listed[i].Symbol}
 	}
 	return tokens
@@ -221,7 +221,7 @@ func (v *validator) payments(d *PaymentsDocument) *Payments {
 	for i, r := range d.Recipients {
 		field := fmt.Sprintf("payments.recipients[%d].address", i)
 		if v.present(field, r.Address != "") && !plausibleAddress.MatchString(strings.TrimSpace(r.Address)) {
-			v.failf("%s: %q is not an address", field, text.Inert(r.Address, 60))
+			v.failf("%s: %q is not an address", field, text.Sanitize(r.Address, 60))
 		}
 	}
 	return payments

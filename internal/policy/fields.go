@@ -33,7 +33,7 @@ func (s *fieldSurvey) object(path string, fields map[string]json.RawMessage, sha
 			s.value(path+name, fields[name], inner)
 			continue
 		}
-		shown := path + text.Inert(name, 60)
+		shown := path + text.Sanitize(name, 60)
 		if meant := misspelling(name, known, fields); meant != "" {
 			s.failf("unknown field %q: did you mean %q?", shown, path+meant)
 		} else if home := misplaced(name, shape); home != "" {

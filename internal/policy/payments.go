@@ -71,5 +71,5 @@ func (limits *Payments) recipientRule(name, address string, chainNames ...string
 	if listed {
 		return Verdict(name, true, "in payments.recipients")
 	}
-	return Verdict(name, false, fmt.Sprintf("%q on %s is not in payments.recipients", text.Inert(address, 128), text.Inert(chainNames[0], 32)))
+	return Verdict(name, false, fmt.Sprintf("%q on %s is not in payments.recipients", text.Sanitize(address, 128), text.Sanitize(chainNames[0], 32)))
 }

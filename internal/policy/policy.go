@@ -1,7 +1,6 @@
 // Package policy decides what an agent may spend. A Policy is read once and
 // never changes; its rules are pure functions from facts to verdicts, and treat
-// an unknown fact as a no. The Ledger holds the one fact that outlives a call:
-// what has been spent.
+// an unknown fact as a no.
 package policy
 
 import (

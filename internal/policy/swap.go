@@ -27,6 +27,16 @@ type Swap struct {
 	Final bool
 }
 
+// Usage is what counts against one daily cap now.
+type Usage struct {
+	Spent USD
+	Count int
+
+	// Err is set when the ledger cannot say. The figures then mean nothing, and
+	// every daily cap refuses.
+	Err error
+}
+
 // CheckSwap evaluates every rule, so that a refusal names all that failed.
 func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
 	unpriced := symbol(s.In) + " has no USD price, so the size is unknown"
@@ -123,7 +133,7 @@ func (p *Policy) simulationRule(f Finding, final bool) Rule {
 }
 
 func symbol(t Token) string {
-	if s := text.Inert(t.Symbol, 32); s != "" {
+	if s := text.Sanitize(t.Symbol, 32); s != "" {
 		return s
 	}
 	return tokenName(t.Address)

@@ -15,10 +15,10 @@ const (
 	// Dollar is one US dollar.
 	Dollar USD = 1_000_000
 
-	// maxCap is where a larger cap stops, and tooLarge where a larger spend
-	// does. No cap admits tooLarge, and their sum is far from overflowing.
+	// maxCap is where a larger cap stops, and TooLarge where a larger spend
+	// does. No cap admits TooLarge, and their sum is far from overflowing.
 	maxCap   = 1_000_000_000_000 * Dollar
-	tooLarge = 2 * maxCap
+	TooLarge = 2 * maxCap
 )
 
 // SpendUSD converts dollars to USD, rounding up. Anything that is not a
@@ -26,7 +26,7 @@ const (
 func SpendUSD(dollars float64) USD {
 	exact, ok := decimal(dollars)
 	if !ok {
-		return tooLarge
+		return TooLarge
 	}
 	return roundUp(exact)
 }
@@ -63,8 +63,8 @@ func decimal(f float64) (*big.Rat, bool) {
 func roundUp(dollars *big.Rat) USD {
 	micros := new(big.Int).Mul(dollars.Num(), big.NewInt(int64(Dollar)))
 	micros, rest := micros.QuoRem(micros, dollars.Denom(), new(big.Int))
-	if dollars.Sign() < 0 || micros.Cmp(big.NewInt(int64(tooLarge))) >= 0 {
-		return tooLarge
+	if dollars.Sign() < 0 || micros.Cmp(big.NewInt(int64(TooLarge))) >= 0 {
+		return TooLarge
 	}
 	return USD(micros.Int64() + int64(rest.Sign()))
 }

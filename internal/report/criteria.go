@@ -71,7 +71,7 @@ func Choose(what, typed string, choices []string, fallback string) (string, erro
 			return choice, nil
 		}
 	}
-	return "", fmt.Errorf("%s %q is not one of %s", what, text.Inert(typed, 40), strings.Join(choices, ", "))
+	return "", fmt.Errorf("%s %q is not one of %s", what, text.Sanitize(typed, 40), strings.Join(choices, ", "))
 }
 
 func token(typed string, tokens genuine.Set) (*common.Address, error) {
@@ -83,7 +83,7 @@ func token(typed string, tokens genuine.Set) (*common.Address, error) {
 	}
 	address, err := text.Address(typed)
 	if err != nil {
-		return nil, fmt.Errorf("token %q is neither an address nor ETH, WETH, USDG or an indexed Stock Token; any other symbol can be copied, so give the address", text.Inert(typed, 60))
+		return nil, fmt.Errorf("token %q is neither an address nor ETH, WETH, USDG or an indexed Stock Token; any other symbol can be copied, so give the address", text.Sanitize(typed, 60))
 	}
 	return &address, nil
 }

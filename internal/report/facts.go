@@ -21,13 +21,13 @@ func (f *facts) add(label, value string) { f.link(label, value, nil) }
 
 func (f *facts) link(label, value string, link *string) {
 	if value != "" {
-		*f = append(*f, Fact{label, text.Inert(value, maxFact), text.Inert(orZero(link), maxFact)})
+		*f = append(*f, Fact{label, text.Sanitize(value, maxFact), text.Sanitize(orZero(link), maxFact)})
 	}
 }
 
 // HookName is a passport's name for its hook, or "".
 func HookName(p *passport.Passport) string {
-	return text.Inert(cmp.Or(orZero(p.Source.Name), orZero(p.Listing).Name), maxName)
+	return text.Sanitize(cmp.Or(orZero(p.Source.Name), orZero(p.Listing).Name), maxName)
 }
 
 // Take spells a measurement in basis points that may be missing.

@@ -74,7 +74,7 @@ func writeFacts(page *strings.Builder, title string, all []Fact) {
 
 // wrap breaks text at spaces. A word longer than a line stays whole.
 func wrap(s string, width int) (lines []string) {
-	for word := range strings.FieldsSeq(text.Inert(s, 2*maxFact)) {
+	for word := range strings.FieldsSeq(text.Sanitize(s, 2*maxFact)) {
 		if last := len(lines) - 1; last >= 0 && uniseg.StringWidth(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {

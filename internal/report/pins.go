@@ -36,7 +36,7 @@ func ReadPins(ctx context.Context, index *store.Store, f trust.PinFilter) (Pins,
 	names, err := index.HookNames(ctx, addresses...)
 	pins := make(Pins, len(stored))
 	for i, pin := range stored {
-		pins[i] = Pin{pin, cmp.Or(pin.Name, text.Inert(names[pin.Address], maxName))}
+		pins[i] = Pin{pin, cmp.Or(pin.Name, text.Sanitize(names[pin.Address], maxName))}
 	}
 	return pins, err
 }
@@ -57,7 +57,7 @@ func (pins Pins) WriteText(w io.Writer) error {
 	}
 	t := table.Table{Header: []string{"ADDRESS", "KIND", "NAME", "STATUS", "PROXY", "REASON"}}
 	for _, p := range pins {
-		t.Add(text.Hex(p.Address), p.Kind(), text.Inert(p.Title, 24), p.Status, p.Proxy, p.Reason)
+		t.Add(text.Hex(p.Address), p.Kind(), text.Sanitize(p.Title, 24), p.Status, p.Proxy, p.Reason)
 	}
 	return t.WriteText(w)
 }

@@ -82,7 +82,7 @@ func Describe(ctx context.Context, index *store.Store, found ...store.Hook) ([]H
 	hooks := make([]Hook, len(found))
 	for i, h := range found {
 		t := trust[h.Address]
-		hooks[i] = Hook{Hook: h, Name: text.Inert(names[h.Address], maxName), TakeBps: t.TakeBps, GapBps: t.GapBps, SellBlocked: t.SellBlocked}
+		hooks[i] = Hook{Hook: h, Name: text.Sanitize(names[h.Address], maxName), TakeBps: t.TakeBps, GapBps: t.GapBps, SellBlocked: t.SellBlocked}
 	}
 	return hooks, err
 }
@@ -127,7 +127,7 @@ func (r Ranking) WriteText(w io.Writer) error {
 		if h.TakeBps != nil {
 			take = Percent(*h.TakeBps)
 		}
-		t.Add(h.Rank, text.Hex(h.Address), text.Inert(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)),
+		t.Add(h.Rank, text.Hex(h.Address), text.Sanitize(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)),
 			table.Figure(Count(a.Pools)+"/"+Count(h.Pools)), table.Figure(take), h.PinStatus, table.Nullable(h.Score),
 			cmp.Or(h.Rating, "unrated"), listed(h.Warnings(), ""))
 	}

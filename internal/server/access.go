@@ -37,14 +37,14 @@ func newAccess(bound net.Addr, opts HTTPOptions) (*access, error) {
 	a := &access{token: opts.Token, proxies: opts.Proxies, loopback: httpd.IsLoopback(httpd.Hostname(bound.String()))}
 	for _, host := range opts.Hosts {
 		if host == "" || strings.ContainsAny(host, "/* ") {
-			return nil, fmt.Errorf("allowed host %q must be a bare name, such as mcp.example.com", text.Inert(host, 80))
+			return nil, fmt.Errorf("allowed host %q must be a bare name, such as mcp.example.com", text.Sanitize(host, 80))
 		}
 		a.hosts = append(a.hosts, httpd.Hostname(host))
 	}
 	for _, origin := range opts.Origins {
 		u, err := url.Parse(strings.ToLower(origin))
 		if err != nil || u.Scheme == "" || u.Host == "" || strings.Trim(u.Path, "/") != "" {
-			return nil, fmt.Errorf("allowed origin %q must be a scheme and a host, such as https://app.example.com", text.Inert(origin, 80))
+			return nil, fmt.Errorf("allowed origin %q must be a scheme and a host, such as https://app.example.com", text.Sanitize(origin, 80))
 		}
 		a.origins = append(a.origins, u.Scheme+"://"+u.Host)
 	}
@@ -61,7 +61,7 @@ func ParseProxies(entries []string) ([]netip.Prefix, error) {
 			prefix, err = address.Unmap().Prefix(address.Unmap().BitLen())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("proxy %q must be an IP address or a CIDR range", text.Inert(entry, 80))
+			return nil, fmt.Errorf("proxy %q must be an IP address or a CIDR range", text.Sanitize(entry, 80))
 		}
 		proxies = append(proxies, prefix)
 	}
@@ -76,7 +76,7 @@ func (a *access) guard(next http.Handler) http.Handler {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 		if !a.knowsHost(httpd.Hostname(r.Host)) {
-			writeError(w, tools.Errorf(tools.CodeForbidden, "host %q is not allowed; see --allow-host", text.Inert(r.Host, 80)))
+			writeError(w, tools.Errorf(tools.CodeForbidden, "host %q is not allowed; see --allow-host", text.Sanitize(r.Host, 80)))
 			return
 		}
 		switch origin := strings.ToLower(r.Header.Get("Origin")); {
@@ -90,7 +90,7 @@ func (a *access) guard(next http.Handler) http.Handler {
 				return
 			}
 		default:
-			writeError(w, tools.Errorf(tools.CodeForbidden, "origin %q is not allowed; see --allow-origin", text.Inert(origin, 80)))
+			writeError(w, tools.Errorf(tools.CodeForbidden, "origin %q is not allowed; see --allow-origin", text.Sanitize(origin, 80)))
 			return
 		}
 		next.ServeHTTP(w, r)

@@ -37,7 +37,7 @@ func ParseLimits(entries []string) (Limits, error) {
 		group := tools.Group(strings.ToLower(strings.TrimSpace(name)))
 		n, err := strconv.Atoi(strings.TrimSpace(value))
 		if _, known := limits[group]; !known || err != nil || n < 0 {
-			return nil, fmt.Errorf("limit %q must be endpoint, read, quote or swap, then = and a whole number", text.Inert(entry, 60))
+			return nil, fmt.Errorf("limit %q must be endpoint, read, quote or swap, then = and a whole number", text.Sanitize(entry, 60))
 		}
 		limits[group] = n
 	}

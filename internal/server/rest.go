@@ -115,7 +115,7 @@ func unrouted(muxes ...*http.ServeMux) http.Handler {
 			notAllowed(w, allowed, "this route takes "+strings.Join(allowed, " or "))
 			return
 		}
-		writeError(w, tools.Errorf(tools.CodeNotFound, "no route %q; %s lists them", text.Inert(r.URL.Path, 80), openAPIPath))
+		writeError(w, tools.Errorf(tools.CodeNotFound, "no route %q; %s lists them", text.Sanitize(r.URL.Path, 80), openAPIPath))
 	})
 }
 

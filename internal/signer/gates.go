@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/tools"
@@ -38,10 +39,10 @@ func (c Config) checkEligibility(bought erc20.Token) error {
 }
 
 // block puts a gate's refusal in the audit log, beside the policy's, and returns it.
-func (t *Trader) block(ctx context.Context, kind policy.Kind, request, gate string, refusal error) error {
-	entry := policy.Entry{Kind: kind, Policy: t.market.Policy.Name, Wallet: t.Address().Hex(), Summary: request}
+func (t *Trader) block(ctx context.Context, kind ledger.Kind, request, gate string, refusal error) error {
+	entry := ledger.Entry{Kind: kind, Policy: t.market.Policy.Name, Wallet: t.Address().Hex(), Summary: request}
 	// The refusal stands even if the ledger cannot be written, and then every trade says so.
-	_ = t.market.Ledger.Log(ctx, entry, policy.Refused, []policy.Rule{policy.Verdict(gate, false, refusal.Error())})
+	_ = t.market.Ledger.Log(ctx, entry, ledger.Refused, []policy.Rule{policy.Verdict(gate, false, refusal.Error())})
 	return refusal
 }
 

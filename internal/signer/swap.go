@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/tools"
@@ -62,10 +62,10 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 	}
 	request := fmt.Sprintf("swap %s %s for %s within %d bps", s.Amount, s.TokenIn, s.TokenOut, *s.SlippageBps)
 	if err := t.config.checkEligibility(s.out); err != nil {
-		return result, t.block(ctx, policy.KindSwap, request, "Eligibility", err)
+		return result, t.block(ctx, ledger.KindSwap, request, "Eligibility", err)
 	}
 	result.SwapTerms, result.Outcome, err = run(ctx, t, order[SwapTerms]{
-		kind:    policy.KindSwap,
+		kind:    ledger.KindSwap,
 		request: request,
 		preview: func(ctx context.Context) (SwapTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.Preview(ctx, s.Order)
@@ -85,7 +85,7 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 		},
 	}, input.Confirm)
 	if errors.Is(err, trade.ErrPriceMoved) {
-		err = t.block(ctx, policy.KindSwap, request, "Confirm", tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err))
+		err = t.block(ctx, ledger.KindSwap, request, "Confirm", tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err))
 	}
 	return result, err
 }

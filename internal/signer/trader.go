@@ -17,6 +17,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/internal/app"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
@@ -55,7 +56,7 @@ func (t *Trader) Address() common.Address { return t.wallet.address }
 
 // order is a swap or a transfer, whose terms as shown to the caller are a T.
 type order[T any] struct {
-	kind policy.Kind
+	kind ledger.Kind
 	// request is the same for two calls exactly when their arguments mean the same.
 	request string
 	// preview runs every rule, spends nothing, and returns the least that would arrive.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
-	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/tools"
@@ -34,7 +34,7 @@ func (t *Trader) Transfer(ctx context.Context, input TransferInput) (result Tran
 		}
 	}
 	result.TransferTerms, result.Outcome, err = run(ctx, t, order[TransferTerms]{
-		kind:    policy.KindTransfer,
+		kind:    ledger.KindTransfer,
 		request: fmt.Sprintf("transfer %s USDG to %s", o.Amount, o.To),
 		preview: func(ctx context.Context) (TransferTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.PreviewTransfer(ctx, o)

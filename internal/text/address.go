@@ -12,7 +12,7 @@ import (
 func Address(s string) (common.Address, error) {
 	var a common.Address
 	if !decodeHex(a[:], s) {
-		return common.Address{}, fmt.Errorf("%q is not an address: expected 0x and 40 hex digits", Inert(s, 60))
+		return common.Address{}, fmt.Errorf("%q is not an address: expected 0x and 40 hex digits", Sanitize(s, 60))
 	}
 	return a, nil
 }
@@ -21,7 +21,7 @@ func Address(s string) (common.Address, error) {
 func Hash(s string) (common.Hash, error) {
 	var h common.Hash
 	if !decodeHex(h[:], s) {
-		return common.Hash{}, fmt.Errorf("%q is not a hash: expected 0x and 64 hex digits", Inert(s, 80))
+		return common.Hash{}, fmt.Errorf("%q is not a hash: expected 0x and 64 hex digits", Sanitize(s, 80))
 	}
 	return h, nil
 }

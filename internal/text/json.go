@@ -19,15 +19,15 @@ func UnmarshalJSON(data []byte, v any) error {
 	}
 	err := json.Unmarshal(data, v)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s: not valid JSON: %s", position(data, syntax.Offset), Inert(syntax.Error(), 120))
+		return fmt.Errorf("%s: not valid JSON: %s", position(data, syntax.Offset), Sanitize(syntax.Error(), 120))
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := "the document"
 		if wrong.Field != "" {
-			field = Inert(wrong.Field, 60)
+			field = Sanitize(wrong.Field, 60)
 		}
 		return fmt.Errorf("%s: %s must be %s, not %s",
-			position(data, wrong.Offset), field, describe(wrong.Type), Inert(wrong.Value, 40))
+			position(data, wrong.Offset), field, describe(wrong.Type), Sanitize(wrong.Value, 40))
 	}
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func refuseRepeatedKeys(decoder *json.Decoder, data []byte) error {
 			key, _ := token.(string)
 			folded := strings.ToLower(strings.ToUpper(key))
 			if seen[folded] {
-				return fmt.Errorf("%s: %q is given twice", position(data, decoder.InputOffset()), Inert(key, 60))
+				return fmt.Errorf("%s: %q is given twice", position(data, decoder.InputOffset()), Sanitize(key, 60))
 			}
 			seen[folded] = true
 		}

@@ -61,11 +61,11 @@ func TestUnmarshalJSONNamesTheCause(t *testing.T) {
 	assert.NoError(t, text.UnmarshalJSON([]byte(`{"a": {"a": 1}, "b": [{"a": 1}, {"a": 2}]}`), &v))
 }
 
-func TestInert(t *testing.T) {
-	assert.Equal(t, "a b", text.Inert(" a\r\n\tb\n", 10))
-	assert.Equal(t, "\uFFFD[31mUSD\uFFFDG\uFFFD", text.Inert("\x1b[31mUSD\u200bG\u202e", 20))
-	assert.Equal(t, "NVIDIA • R", text.Inert("NVIDIA • R", 10))
-	assert.Equal(t, "NVIDIA • …", text.Inert("NVIDIA • Ro", 10))
+func TestSanitize(t *testing.T) {
+	assert.Equal(t, "a b", text.Sanitize(" a\r\n\tb\n", 10))
+	assert.Equal(t, "\uFFFD[31mUSD\uFFFDG\uFFFD", text.Sanitize("\x1b[31mUSD\u200bG\u202e", 20))
+	assert.Equal(t, "NVIDIA • R", text.Sanitize("NVIDIA • R", 10))
+	assert.Equal(t, "NVIDIA • …", text.Sanitize("NVIDIA • Ro", 10))
 }
 
 func TestAddressInAnyCase(t *testing.T) {
@@ -83,7 +83,7 @@ func FuzzText(f *testing.F) {
 	f.Add([]byte("\xFF\xFE{\x00}\x00"))
 	f.Add([]byte(`{"a": [1, {"b": "\u001b"}]}`))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		inert := text.Inert(string(raw), 16)
+		inert := text.Sanitize(string(raw), 16)
 		require.LessOrEqual(t, utf8.RuneCountInString(inert), 16)
 		require.False(t, strings.ContainsFunc(inert, unicode.IsControl))
 		if clean, err := text.Decode(raw); err == nil {

@@ -54,7 +54,7 @@ func (a argumentSchema) decode(raw []byte, into any) error {
 	}
 	err = json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s is out of range: %s", wrong.Field, text.Inert(wrong.Value, 60))
+		return fmt.Errorf("%s is out of range: %s", wrong.Field, text.Sanitize(wrong.Value, 60))
 	}
 	return err
 }
@@ -105,7 +105,7 @@ func (a argumentSchema) checkObject(path string, s *jsonschema.Schema, object ma
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		if s.Properties[name] == nil {
 			known := cmp.Or(strings.Join(s.PropertyOrder, ", "), "none")
-			return fmt.Errorf("unknown argument %q; expected %s", path+text.Inert(name, 40), known)
+			return fmt.Errorf("unknown argument %q; expected %s", path+text.Sanitize(name, 40), known)
 		}
 	}
 	for _, name := range s.PropertyOrder {
@@ -190,7 +190,7 @@ func show(value any) string {
 	case []any:
 		return "a list"
 	case string:
-		return fmt.Sprintf("the string %q", text.Inert(v, 40))
+		return fmt.Sprintf("the string %q", text.Sanitize(v, 40))
 	}
-	return text.Inert(fmt.Sprint(value), 40)
+	return text.Sanitize(fmt.Sprint(value), 40)
 }

@@ -20,7 +20,7 @@ func encode(v any) ([]byte, error) {
 	if err := encoder.Encode(v); err != nil {
 		return nil, err
 	}
-	return text.InertJSON(bytes.TrimSuffix(out.Bytes(), []byte("\n"))), nil
+	return text.SanitizeJSON(bytes.TrimSuffix(out.Bytes(), []byte("\n"))), nil
 }
 
 // fill replaces the nil slices and maps within v. It copies whatever v refers to

@@ -88,7 +88,7 @@ func (e *Error) JSON() []byte {
 	return append(body, details[1:]...)
 }
 
-func (e *Error) line() string { return text.Inert(e.Message, maxMessage) }
+func (e *Error) line() string { return text.Sanitize(e.Message, maxMessage) }
 
 // explain gives a code to an error that has none. What a handler has not blamed
 // on its caller came from something that it asked: a node, a provider, a file.

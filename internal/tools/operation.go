@@ -97,7 +97,7 @@ func DefineSummarized[In, Out any](spec Spec, handler func(context.Context, In) 
 		if summary == nil {
 			return Result{JSON: body, Text: string(body)}, nil
 		}
-		return Result{JSON: body, Text: fmt.Sprintf("%s\n%s", text.Inert(summary(out), maxMessage), body)}, nil
+		return Result{JSON: body, Text: fmt.Sprintf("%s\n%s", text.Sanitize(summary(out), maxMessage), body)}, nil
 	}
 	return &Operation{
 		Spec:       spec,

@@ -114,7 +114,7 @@ func rankTokens(query string, candidates []store.Token, trusted genuine.Set) []f
 	var found []foundToken
 	for _, t := range slices.CompactFunc(candidates, func(a, b store.Token) bool { return a.Address == b.Address }) {
 		token := foundToken{
-			Address: text.Hex(t.Address), Symbol: text.Inert(t.Symbol, 32), Name: text.Inert(t.Name, 80),
+			Address: text.Hex(t.Address), Symbol: text.Sanitize(t.Symbol, 32), Name: text.Sanitize(t.Name, 80),
 			Decimals: t.Decimals, Pools: t.Pools, Genuine: trusted.Has(t.Address), IsStock: t.IsStock,
 		}
 		if original, impostor := trusted.ImitatedBy(t); impostor {

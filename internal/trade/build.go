@@ -9,6 +9,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/routing"
@@ -83,7 +84,7 @@ func (s *Service) askApproval(ctx context.Context, b *draft) (Swap, error) {
 	if policy.Refuse(rules) != nil {
 		return Swap{}, s.refuse(ctx, b.entry, rules)
 	}
-	if err := s.cfg.Ledger.Log(ctx, b.entry, policy.NeedsApproval, rules); err != nil {
+	if err := s.cfg.Ledger.Log(ctx, b.entry, ledger.NeedsApproval, rules); err != nil {
 		return Swap{}, policy.Refuse(withLedgerFailure(rules, err))
 	}
 	swap := s.swap(b, rules)
@@ -111,7 +112,7 @@ func (s *Service) swap(b *draft, rules []policy.Rule) Swap {
 // draft is a deal with its transaction, which has yet to pass the rules.
 type draft struct {
 	*deal
-	entry     policy.Entry
+	entry     ledger.Entry
 	call      Call
 	commands  []string
 	gas       uint64
@@ -213,7 +214,7 @@ func (s *Service) simulate(ctx context.Context, b *draft) error {
 func (d *deal) fault(outcome routing.Outcome) string {
 	switch {
 	case !outcome.OK:
-		return "it fails: " + text.Inert(outcome.Reason, maxReason)
+		return "it fails: " + text.Sanitize(outcome.Reason, maxReason)
 	case outcome.Received != nil && outcome.Received.Cmp(d.minOut) < 0:
 		return fmt.Sprintf("only %s arrives, below the minimum of %s", amountOf(outcome.Received, d.out), amountOf(d.minOut, d.out))
 	case outcome.Spent != nil && outcome.Spent.Cmp(d.maxIn) > 0:

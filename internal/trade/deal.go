@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/passport"
@@ -152,5 +153,5 @@ func (s *Service) judge(d *deal) func(policy.Usage) []policy.Rule {
 
 // rulesNow judges a deal without spending.
 func (s *Service) rulesNow(ctx context.Context, d *deal) []policy.Rule {
-	return s.judge(d)(s.cfg.Ledger.Usage(ctx, policy.KindSwap, d.quote.BlockTime))
+	return s.judge(d)(s.cfg.Ledger.Usage(ctx, ledger.KindSwap, d.quote.BlockTime))
 }

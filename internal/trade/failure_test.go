@@ -111,7 +111,7 @@ func TestAnEndpointBehindTheIndexIsCalledOut(t *testing.T) {
 	assert.Contains(t, warnings(d.quote(d.sell("0.1", "ETH", "USDG")).Quote.Warnings), "high the RPC endpoint is 601 blocks behind")
 }
 
-func TestStrangersTextStaysInert(t *testing.T) {
+func TestStrangersTextStaysSanitize(t *testing.T) {
 	d := newDesk(t, ``)
 	result := fmt.Sprintf("%+v", d.ready(d.sell("0.01", "ETH", "HOSTILE")))
 	assert.Contains(t, result, "=1+1")

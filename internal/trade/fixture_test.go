@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
@@ -38,7 +39,7 @@ type desk struct {
 	chain  *devnet.Chain
 	wallet common.Address
 	index  string
-	ledger *policy.Ledger
+	ledger *ledger.Ledger
 	router *routing.Router
 	proxy  *fakechain.Server
 }
@@ -55,7 +56,7 @@ func newDesk(t *testing.T, fields string) *desk {
 	d := &desk{t: t, chain: c, wallet: c.Wallets[0].Address, index: filepath.Join(t.TempDir(), "index.db")}
 	require.NoError(t, os.WriteFile(d.index, indexed, 0o600))
 	var err error
-	d.ledger, err = policy.OpenLedger(filepath.Join(t.TempDir(), "ledger"))
+	d.ledger, err = ledger.Open(filepath.Join(t.TempDir(), "ledger"))
 	require.NoError(t, err)
 	return d.with(fields)
 }
@@ -157,13 +158,13 @@ func (d *desk) send(tx *trade.Tx) (*types.Receipt, error) {
 // refused builds a swap that must be refused by exactly these rules, and spend nothing.
 func (d *desk) refused(in trade.BuildInput, rules ...string) (message string) {
 	d.t.Helper()
-	before := d.ledger.Usage(d.t.Context(), policy.KindSwap, 0)
+	before := d.ledger.Usage(d.t.Context(), ledger.KindSwap, 0)
 	result, err := d.Build(d.t.Context(), in)
 	var refusal *trade.Refusal
 	require.ErrorAs(d.t, err, &refusal)
 	assert.Equal(d.t, rules, refusal.RefusedBy, err.Error())
 	assert.Zero(d.t, result)
-	assert.Equal(d.t, before.Spent, d.ledger.Usage(d.t.Context(), policy.KindSwap, 0).Spent)
+	assert.Equal(d.t, before.Spent, d.ledger.Usage(d.t.Context(), ledger.KindSwap, 0).Spent)
 	return err.Error()
 }
 

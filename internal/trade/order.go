@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
@@ -94,14 +95,14 @@ func parseAmount(written string, decimals uint8) (*big.Int, error) {
 	case amount.Sign() == 0:
 		return nil, invalid("amount must be above 0")
 	case amount.BitLen() > maxAmountBits:
-		return nil, invalid("amount %q is more than a pool can swap", text.Inert(written, 40))
+		return nil, invalid("amount %q is more than a pool can swap", text.Sanitize(written, 40))
 	}
 	return amount, nil
 }
 
 // entry is the request as the ledger keeps it. It names tokens by address,
 // since anyone can give a token any symbol.
-func (s *Service) entry(r request) policy.Entry {
+func (s *Service) entry(r request) ledger.Entry {
 	name := func(token common.Address) string {
 		switch token {
 		case ether:
@@ -117,7 +118,7 @@ func (s *Service) entry(r request) policy.Entry {
 	if r.exactOutput {
 		summary = fmt.Sprintf("buy %s %s with %s", r.amount, name(r.out), name(r.in))
 	}
-	return policy.Entry{Kind: policy.KindSwap, Policy: s.cfg.Policy.Name, Wallet: r.wallet.Hex(), Summary: summary}
+	return ledger.Entry{Kind: ledger.KindSwap, Policy: s.cfg.Policy.Name, Wallet: r.wallet.Hex(), Summary: summary}
 }
 
 // amountOf words an amount, as in "10 USDG".

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/indextest"
@@ -51,7 +52,7 @@ func TestEachRuleRefusesAlone(t *testing.T) {
 	d.refused(blocked, policy.RuleSimulation)
 	assert.Contains(t, warnings(d.with(`"requireSimulation": false`).ready(blocked).Quote.Warnings), "the simulation failed")
 
-	log, err := d.ledger.Decisions(t.Context(), policy.Refused, 100)
+	log, err := d.ledger.Decisions(t.Context(), ledger.Refused, 100)
 	require.NoError(t, err)
 	assert.Len(t, log, 12)
 }

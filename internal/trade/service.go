@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
@@ -22,7 +23,7 @@ type Config struct {
 	Router    *routing.Router
 	Inspector *passport.Inspector
 	Policy    *policy.Policy
-	Ledger    *policy.Ledger
+	Ledger    *ledger.Ledger
 }
 
 // Service answers the trading tools. It is safe for concurrent use.
@@ -54,7 +55,7 @@ type Call struct {
 // ledger that cannot be read is an error, never a spend of zero.
 func (s *Service) SpendingPolicy(ctx context.Context) (PolicyResult, error) {
 	p := s.cfg.Policy
-	used := s.cfg.Ledger.Usage(ctx, policy.KindSwap, 0)
+	used := s.cfg.Ledger.Usage(ctx, ledger.KindSwap, 0)
 	if used.Err != nil {
 		return PolicyResult{}, fmt.Errorf("every trade is refused: %w", used.Err)
 	}
@@ -67,7 +68,7 @@ func (s *Service) SpendingPolicy(ctx context.Context) (PolicyResult, error) {
 		Window:            "rolling 24 h",
 	}
 	if p.Payments != nil {
-		paid := s.cfg.Ledger.Usage(ctx, policy.KindPayment, 0)
+		paid := s.cfg.Ledger.Usage(ctx, ledger.KindPayment, 0)
 		if paid.Err != nil {
 			return PolicyResult{}, paid.Err
 		}
@@ -81,8 +82,8 @@ func (s *Service) SpendingPolicy(ctx context.Context) (PolicyResult, error) {
 
 // refuse logs a refusal and returns it. The request is refused whether or not
 // the log takes it, so a failure there only joins the reasons.
-func (s *Service) refuse(ctx context.Context, entry policy.Entry, rules []policy.Rule) error {
-	if err := s.cfg.Ledger.Log(ctx, entry, policy.Refused, rules); err != nil {
+func (s *Service) refuse(ctx context.Context, entry ledger.Entry, rules []policy.Rule) error {
+	if err := s.cfg.Ledger.Log(ctx, entry, ledger.Refused, rules); err != nil {
 		rules = withLedgerFailure(rules, err)
 	}
 	return policy.Refuse(rules)

@@ -34,7 +34,7 @@ func (s *Service) Simulate(ctx context.Context, in SimulateInput) (SimulateResul
 	if outcome.OK {
 		result.GasEstimate = new(strconv.FormatUint(outcome.Gas, 10))
 	} else {
-		result.Error = new(text.Inert(outcome.Reason, maxReason))
+		result.Error = new(text.Sanitize(outcome.Reason, maxReason))
 	}
 	return result, nil
 }
@@ -56,7 +56,7 @@ func parseSimulation(in SimulateInput) (run routing.Simulation, err error) {
 	}
 	if in.Value != "" {
 		if run.Value, err = units.Parse(in.Value, 0); err != nil {
-			return run, invalid("value %q is not a whole number of wei", text.Inert(in.Value, 40))
+			return run, invalid("value %q is not a whole number of wei", text.Sanitize(in.Value, 40))
 		}
 	}
 	return run, nil

@@ -59,7 +59,7 @@ func (s *Service) known(ctx context.Context, address common.Address) (erc20.Toke
 		return token, ok, err
 	}
 	return erc20.Token{
-		Address: address, Symbol: text.Inert(t.Symbol, maxSymbol), Name: text.Inert(t.Name, maxName),
+		Address: address, Symbol: text.Sanitize(t.Symbol, maxSymbol), Name: text.Sanitize(t.Name, maxName),
 		Decimals: t.Decimals, IsToken: true, IsStock: t.IsStock,
 	}, true, nil
 }
@@ -140,7 +140,7 @@ func (s *Service) addressOf(ctx context.Context, name string) (common.Address, e
 			found = append(found, stock.Address)
 		}
 	}
-	shown := text.Inert(name, maxSymbol)
+	shown := text.Sanitize(name, maxSymbol)
 	switch len(found) {
 	case 0:
 		return ether, invalid("%q is not ETH, WETH, USDG, an address or the ticker of a genuine Stock Token%s", shown, s.indexHint(ctx))

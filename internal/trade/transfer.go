@@ -8,6 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/token/erc20"
@@ -40,7 +41,7 @@ func (s *Service) PreviewTransfer(ctx context.Context, o TransferOrder) (Transfe
 	if err != nil {
 		return Transfer{}, err
 	}
-	rules := d.judge(s.cfg.Ledger.Usage(ctx, policy.KindTransfer, d.entry.ChainTime))
+	rules := d.judge(s.cfg.Ledger.Usage(ctx, ledger.KindTransfer, d.entry.ChainTime))
 	if policy.Refuse(rules) != nil {
 		return Transfer{}, s.refuse(ctx, d.entry, rules)
 	}
@@ -64,7 +65,7 @@ func (s *Service) BuildTransfer(ctx context.Context, o TransferOrder) (Transfer,
 type transferDraft struct {
 	Transfer
 	call  Call
-	entry policy.Entry
+	entry ledger.Entry
 	judge func(policy.Usage) []policy.Rule
 }
 
@@ -93,7 +94,7 @@ func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transfer
 	}
 	facts := policy.Transfer{
 		To: d.To, Size: d.Size, Balance: v.funds.covers(d.Amount, d.Token),
-		Simulation: policy.Fail("it fails: " + text.Inert(outcome.Reason, maxReason)),
+		Simulation: policy.Fail("it fails: " + text.Sanitize(outcome.Reason, maxReason)),
 	}
 	facts.Pins, _ = pinsFinding(v.check, false)
 	if outcome.OK {
@@ -107,8 +108,8 @@ func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transfer
 	d.judge = func(used policy.Usage) []policy.Rule {
 		return append(s.cfg.Policy.CheckTransfer(facts, used, s.cfg.Profile), callers...)
 	}
-	d.entry = policy.Entry{
-		Kind: policy.KindTransfer, USD: d.Size, Policy: s.cfg.Policy.Name, Wallet: from.Hex(), ChainTime: head.Time,
+	d.entry = ledger.Entry{
+		Kind: ledger.KindTransfer, USD: d.Size, Policy: s.cfg.Policy.Name, Wallet: from.Hex(), ChainTime: head.Time,
 		Summary: fmt.Sprintf("send %s to %s", amountOf(d.Amount, d.Token), d.To),
 	}
 	return d, nil

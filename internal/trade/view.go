@@ -61,7 +61,7 @@ func (s *Service) view(d *deal, rules []policy.Rule) Quote {
 		view.Hooks = append(view.Hooks, hookView(hook))
 	}
 	for _, left := range q.Excluded[:min(len(q.Excluded), maxExcluded)] {
-		view.Excluded = append(view.Excluded, ExcludedHook{Hook: left.Hook.Hex(), Reason: text.Inert(left.Reason, 300)})
+		view.Excluded = append(view.Excluded, ExcludedHook{Hook: left.Hook.Hex(), Reason: text.Sanitize(left.Reason, 300)})
 	}
 	if len(q.Excluded) > 0 {
 		view.ExclusionCostBps = new(d.forgoneBps())

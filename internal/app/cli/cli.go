@@ -104,7 +104,7 @@ func Run(ctx context.Context, root *cobra.Command) int {
 	if err == nil {
 		return 0
 	}
-	message := text.Inert(err.Error(), 2000)
+	message := text.Sanitize(err.Error(), 2000)
 	if _, marked := errors.AsType[misuse](err); marked || !started {
 		fmt.Fprintf(root.ErrOrStderr(), "%s: %s (see %s --help)\n", root.Name(), message, cmd.CommandPath())
 		return 2

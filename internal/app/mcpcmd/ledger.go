@@ -19,20 +19,20 @@ import (
 	"github.com/hookline/hookline/internal/app"
 	"github.com/hookline/hookline/internal/app/cli"
 	"github.com/hookline/hookline/internal/app/settings"
-	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/text"
 )
 
 // maxSummary has room for an amount and two addresses.
 const maxSummary = 120
 
-var outcomes = []policy.Outcome{policy.Allowed, policy.Refused, policy.NeedsApproval, policy.Released, policy.Imported}
+var outcomes = []ledger.Outcome{ledger.Allowed, ledger.Refused, ledger.NeedsApproval, ledger.Released, ledger.Imported}
 
 func ledgerCommand(chain *settings.Chain) *cobra.Command {
 	var (
 		asJSON  bool
 		limit   int
-		outcome policy.Outcome
+		outcome ledger.Outcome
 	)
 	cmd := &cobra.Command{
 		Use:   "ledger",
@@ -54,11 +54,11 @@ the index. If your MCP client's entry sets one of these, set it here too.`,
 			if err != nil {
 				return err
 			}
-			ledger, err := app.OpenLedger(*chain, profile)
+			book, err := app.OpenLedger(*chain, profile)
 			if err != nil {
 				return err
 			}
-			decisions, err := ledger.Decisions(cmd.Context(), outcome, limit)
+			decisions, err := book.Decisions(cmd.Context(), outcome, limit)
 			if err != nil {
 				return err
 			}
@@ -67,11 +67,11 @@ the index. If your MCP client's entry sets one of these, set it here too.`,
 				encoder.SetIndent("", "  ")
 				return encoder.Encode(decisions)
 			}
-			if _, err := os.Stat(ledger.Path()); errors.Is(err, fs.ErrNotExist) {
-				_, err := fmt.Fprintf(cmd.OutOrStdout(), "There is no ledger at %s. If yours is elsewhere, name it in HOOKLINE_LEDGER_FILE.\n", ledger.Path())
+			if _, err := os.Stat(book.Path()); errors.Is(err, fs.ErrNotExist) {
+				_, err := fmt.Fprintf(cmd.OutOrStdout(), "There is no ledger at %s. If yours is elsewhere, name it in HOOKLINE_LEDGER_FILE.\n", book.Path())
 				return err
 			}
-			if err := printTotals(cmd.Context(), cmd.OutOrStdout(), ledger); err != nil {
+			if err := printTotals(cmd.Context(), cmd.OutOrStdout(), book); err != nil {
 				return err
 			}
 			return printDecisions(cmd.OutOrStdout(), decisions)
@@ -83,12 +83,12 @@ the index. If your MCP client's entry sets one of these, set it here too.`,
 	return cmd
 }
 
-func printTotals(ctx context.Context, out io.Writer, ledger *policy.Ledger) error {
-	trades, payments := ledger.Usage(ctx, policy.KindSwap, 0), ledger.Usage(ctx, policy.KindPayment, 0)
+func printTotals(ctx context.Context, out io.Writer, book *ledger.Ledger) error {
+	trades, payments := book.Usage(ctx, ledger.KindSwap, 0), book.Usage(ctx, ledger.KindPayment, 0)
 	if err := cmp.Or(trades.Err, payments.Err); err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "Ledger %s\nTrades in the last 24 h: %d, for %s\n", ledger.Path(), trades.Count, trades.Spent)
+	fmt.Fprintf(out, "Ledger %s\nTrades in the last 24 h: %d, for %s\n", book.Path(), trades.Count, trades.Spent)
 	if payments.Count > 0 {
 		fmt.Fprintf(out, "Payments in the last 24 h: %d, for %s\n", payments.Count, payments.Spent)
 	}
@@ -96,7 +96,7 @@ func printTotals(ctx context.Context, out io.Writer, ledger *policy.Ledger) erro
 	return err
 }
 
-func printDecisions(out io.Writer, decisions []policy.Decision) error {
+func printDecisions(out io.Writer, decisions []ledger.Decision) error {
 	if len(decisions) == 0 {
 		_, err := fmt.Fprintln(out, "No decision matches.")
 		return err
@@ -115,7 +115,7 @@ func printDecisions(out io.Writer, decisions []policy.Decision) error {
 			usd = fmt.Sprintf("%.2f", d.USD)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-			d.At.Format(time.DateTime), d.Kind, d.Outcome, usd, text.Inert(d.Summary, maxSummary), strings.Join(failed, ", "))
+			d.At.Format(time.DateTime), d.Kind, d.Outcome, usd, text.Sanitize(d.Summary, maxSummary), strings.Join(failed, ", "))
 	}
 	return table.Flush()
 }

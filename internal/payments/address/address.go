@@ -52,11 +52,11 @@ func (f Format) Check(s string) (string, error) {
 		return "", fmt.Errorf("addresses of the kind %q cannot be checked", f)
 	}
 	if len(s) > maxLength {
-		return "", fmt.Errorf("%q is too long for an address", text.Inert(s, 24))
+		return "", fmt.Errorf("%q is too long for an address", text.Sanitize(s, 24))
 	}
 	usual, err := check(s)
 	if err != nil {
-		return "", fmt.Errorf("%q is not a valid %s address: %w", text.Inert(s, maxLength), f, err)
+		return "", fmt.Errorf("%q is not a valid %s address: %w", text.Sanitize(s, maxLength), f, err)
 	}
 	return usual, nil
 }
@@ -91,7 +91,7 @@ func (f Format) Same(a, b string) bool {
 
 // Detect finds the format of a bare address. No string is valid in two formats.
 func Detect(s string) (Format, string, error) {
-	failure := fmt.Errorf("%q is not a payment code or an address of a supported chain", text.Inert(s, 48))
+	failure := fmt.Errorf("%q is not a payment code or an address of a supported chain", text.Sanitize(s, 48))
 	for _, f := range []Format{EVM, Bitcoin, Litecoin, Dogecoin, Tron, TON, Solana} {
 		usual, err := f.Check(s)
 		if err == nil {

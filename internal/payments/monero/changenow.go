@@ -108,7 +108,7 @@ func (c *changeNOW) status(ctx context.Context, id string) (provider.Status, err
 	if err := c.api.Do(ctx, provider.Call{Path: "/exchange/by-id", Query: url.Values{"id": {id}}}, &reply); err != nil {
 		return provider.Status{}, err
 	}
-	s := provider.Status{State: provider.Pending, Stage: "changenow: " + text.Inert(reply.Status, 32), OutTxs: provider.Hashes(reply.PayoutHash)}
+	s := provider.Status{State: provider.Pending, Stage: "changenow: " + text.Sanitize(reply.Status, 32), OutTxs: provider.Hashes(reply.PayoutHash)}
 	support := " Contact ChangeNOW's support with the id " + id + "."
 	switch reply.Status {
 	case "new", "waiting", "confirming", "exchanging", "sending":

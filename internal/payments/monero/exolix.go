@@ -108,7 +108,7 @@ func (x exolix) status(ctx context.Context, id string) (provider.Status, error) 
 	if err := x.api.Do(ctx, provider.Call{Path: "/transactions/" + id}, &reply); err != nil {
 		return provider.Status{}, err
 	}
-	s := provider.Status{State: provider.Pending, Stage: "exolix: " + text.Inert(reply.Status, 32), InTxs: provider.Hashes(reply.HashIn.Hash)}
+	s := provider.Status{State: provider.Pending, Stage: "exolix: " + text.Sanitize(reply.Status, 32), InTxs: provider.Hashes(reply.HashIn.Hash)}
 	switch reply.Status {
 	case "wait", "confirmation", "confirmed", "exchanging", "sending":
 	case "success":

@@ -157,7 +157,7 @@ var legID = regexp.MustCompile(`^[0-9A-Za-z_-]{1,64}$`)
 func (c *Client) Status(ctx context.Context, id string) (provider.Status, error) {
 	firstID, secondID, _ := strings.Cut(id, idSeparator)
 	if !legID.MatchString(firstID) || !legID.MatchString(secondID) {
-		return provider.Status{}, provider.Errorf(provider.NotFound, "%q is not the id of a swap through Monero", text.Inert(id, 48))
+		return provider.Status{}, provider.Errorf(provider.NotFound, "%q is not the id of a swap through Monero", text.Sanitize(id, 48))
 	}
 	first, err := c.first.status(ctx, firstID)
 	if err != nil || first.State != provider.Success {

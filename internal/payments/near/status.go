@@ -54,7 +54,7 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 	details, asked, quote := reply.SwapDetails, reply.QuoteResponse.QuoteRequest, reply.QuoteResponse.Quote
 	input := func(formatted, raw string) string { return c.figure(ctx, asked.OriginAsset, formatted, raw) }
 	s := provider.Status{
-		State: provider.Pending, Stage: text.Inert(reply.Status, 32), Refund: input(details.RefundedAmountFormatted, details.RefundedAmount),
+		State: provider.Pending, Stage: text.Sanitize(reply.Status, 32), Refund: input(details.RefundedAmountFormatted, details.RefundedAmount),
 		InTxs: details.OriginChainTxHashes.hashes(), OutTxs: details.DestinationChainTxHashes.hashes(),
 	}
 	switch reply.Status {
@@ -72,7 +72,7 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 		s.Detail = "NEAR Intents reports a status that is not known here. Keep polling, and do not send again."
 	}
 	if details.RefundReason != "" && s.Detail != "" {
-		s.Detail += " Reason given: " + strconv.Quote(text.Inert(details.RefundReason, 160))
+		s.Detail += " Reason given: " + strconv.Quote(text.Sanitize(details.RefundReason, 160))
 	}
 	return s, nil
 }

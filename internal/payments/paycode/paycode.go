@@ -105,7 +105,7 @@ func (c *Code) warn(format string, args ...any) {
 }
 
 // shown prepares a piece of a code for an error message.
-func shown(s string) string { return text.Inert(s, 48) }
+func shown(s string) string { return text.Sanitize(s, 48) }
 
 // unescape decodes the part of a code that comes before its parameters.
 func unescape(s string) (string, error) {

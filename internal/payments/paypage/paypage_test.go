@@ -58,7 +58,7 @@ func TestThePageShowsTheRequestAndItsCode(t *testing.T) {
 	assert.NotContains(t, page, "http")
 }
 
-func TestStrangersTextIsInert(t *testing.T) {
+func TestStrangersTextIsSanitize(t *testing.T) {
 	const markup = `"><script>x</script>`
 	escaped := url.QueryEscape(markup + "\u202e")
 	for _, query := range []string{

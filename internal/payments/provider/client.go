@@ -173,7 +173,7 @@ func (c *Client) inert(s string) string {
 	for _, secret := range c.secrets {
 		s = strings.ReplaceAll(s, secret, "[key]")
 	}
-	return text.Inert(s, 160)
+	return text.Sanitize(s, 160)
 }
 
 // silent keeps resty from logging URLs.

@@ -64,7 +64,7 @@ func NewToken(address, symbol, name string, decimals *int) (Token, bool) {
 	if decimals == nil || *decimals < 0 || *decimals > MaxDecimals {
 		return Token{}, false
 	}
-	return Token{Address: address, Symbol: text.Inert(symbol, 24), Name: text.Inert(name, 48), Decimals: uint8(*decimals)}, true
+	return Token{Address: address, Symbol: text.Sanitize(symbol, 24), Name: text.Sanitize(name, 48), Decimals: uint8(*decimals)}, true
 }
 
 // Hashes keeps the first few values that look like transaction hashes.

@@ -70,7 +70,7 @@ func (l listedChain) network() (network.Network, bool) {
 		key = fmt.Sprintf("eip155:%d", l.ID)
 	}
 	return network.Network{
-		Key: key, Name: text.Inert(cmp.Or(l.DisplayName, key), 32), Format: address.EVM, ChainID: l.ID,
+		Key: key, Name: text.Sanitize(cmp.Or(l.DisplayName, key), 32), Format: address.EVM, ChainID: l.ID,
 		Coin: coin.Symbol, Decimals: coin.Decimals, Aliases: network.Aliases{Relay: l.ID},
 	}, ok && l.VMType == "evm"
 }

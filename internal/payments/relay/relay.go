@@ -39,7 +39,7 @@ var requestID = regexp.MustCompile(`^[0-9A-Za-z_-]{1,128}$`)
 // Status reports on an order by its request id.
 func (c *Client) Status(ctx context.Context, id string) (provider.Status, error) {
 	if !requestID.MatchString(id) {
-		return provider.Status{}, provider.Errorf(provider.NotFound, "%q is not the id of a Relay order", text.Inert(id, 48))
+		return provider.Status{}, provider.Errorf(provider.NotFound, "%q is not the id of a Relay order", text.Sanitize(id, 48))
 	}
 	var reply struct {
 		Status, Details      string
@@ -50,7 +50,7 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 		return provider.Status{}, err
 	}
 	s := provider.Status{
-		State: provider.Pending, Stage: text.Inert(reply.Status, 32),
+		State: provider.Pending, Stage: text.Sanitize(reply.Status, 32),
 		InTxs: provider.Hashes(reply.InTxHashes...), OutTxs: provider.Hashes(reply.TxHashes...),
 	}
 	switch reply.Status {
@@ -65,7 +65,7 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 		s.Detail = "Relay reports a status that is not known here. Check the id, and do not send again."
 	}
 	if reply.Details != "" && s.Detail != "" {
-		s.Detail += " Relay says: " + strconv.Quote(text.Inert(reply.Details, 160))
+		s.Detail += " Relay says: " + strconv.Quote(text.Sanitize(reply.Details, 160))
 	}
 	return s, nil
 }

@@ -89,7 +89,7 @@ func (r quoteReply) fees() (fees []provider.Fee) {
 			return // a gain, not a cost
 		}
 		if fee.Amount = provider.Figure(m.AmountFormatted); fee.Amount != "" {
-			fee.Symbol = text.Inert(cmp.Or(m.Currency.Symbol, r.Fees.Currency.Symbol), 24)
+			fee.Symbol = text.Sanitize(cmp.Or(m.Currency.Symbol, r.Fees.Currency.Symbol), 24)
 		}
 		if fee.USD > 0 || fee.Amount != "" {
 			fees = append(fees, fee)

@@ -34,11 +34,11 @@ func chainOf(name string) (string, error) {
 	}
 	switch {
 	case testnetName.MatchString(name) || network.IsTestnet(id):
-		return "", fmt.Errorf("network %q %w", text.Inert(name, 48), ErrTestnet)
+		return "", fmt.Errorf("network %q %w", text.Sanitize(name, 48), ErrTestnet)
 	case name == "solana" || name == solanaMainnet:
 		return "solana", nil
 	case id != 0:
 		return fmt.Sprintf("eip155:%d", id), nil
 	}
-	return "", fmt.Errorf("network %q is not a known mainnet", text.Inert(name, 48))
+	return "", fmt.Errorf("network %q is not a known mainnet", text.Sanitize(name, 48))
 }

@@ -78,7 +78,7 @@ func ParseBody(body []byte) (Demand, error) {
 	}
 	switch {
 	case err != nil:
-		return Demand{}, fmt.Errorf("the 402 answer is not x402 JSON: %s", text.Inert(err.Error(), 200))
+		return Demand{}, fmt.Errorf("the 402 answer is not x402 JSON: %s", text.Sanitize(err.Error(), 200))
 	case doc.Version != 1 && doc.Version != 2:
 		return Demand{}, errors.New("x402Version must be 1 or 2; version 2 is in the PAYMENT-REQUIRED header")
 	case len(doc.Accepts) == 0 || len(doc.Accepts) > maxAccepts:
@@ -104,9 +104,9 @@ func (r requirement) option(version int) Option {
 	case o.Err != nil:
 	case r.Scheme != "exact" && r.Scheme != "upto":
 		// In these two, the amount is the most that the wallet must hold.
-		o.Err = fmt.Errorf("scheme %q is not exact or upto", text.Inert(r.Scheme, 32))
+		o.Err = fmt.Errorf("scheme %q is not exact or upto", text.Sanitize(r.Scheme, 32))
 	case !positive.MatchString(amount):
-		o.Err = fmt.Errorf("amount %q is not a positive whole number", text.Inert(amount, 32))
+		o.Err = fmt.Errorf("amount %q is not a positive whole number", text.Sanitize(amount, 32))
 	case r.Asset == "" || r.PayTo == "":
 		o.Err = errors.New("asset or payTo is missing")
 	default:

@@ -29,7 +29,7 @@ func (t Table) WriteJSON(w io.Writer) error {
 		if n > 0 {
 			fmt.Fprint(out, ",")
 		}
-		fmt.Fprintf(out, "\n  {%s}", text.InertJSON(bytes.Join(members, []byte(", "))))
+		fmt.Fprintf(out, "\n  {%s}", text.SanitizeJSON(bytes.Join(members, []byte(", "))))
 	}
 	if len(t.Rows) > 0 {
 		fmt.Fprintln(out)
@@ -44,7 +44,7 @@ func WriteValue(w io.Writer, v any) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s\n", text.InertJSON(encoded))
+	_, err = fmt.Fprintf(w, "%s\n", text.SanitizeJSON(encoded))
 	return err
 }
 

@@ -118,5 +118,5 @@ func spell(cell any) string {
 			return strconv.FormatFloat(v, 'f', -1, 64)
 		}
 	}
-	return text.Inert(fmt.Sprint(cell), math.MaxInt)
+	return text.Sanitize(fmt.Sprint(cell), math.MaxInt)
 }

@@ -52,7 +52,7 @@ func TestJSONKeepsEveryColumn(t *testing.T) {
 `, printed(t, table.WriteJSON))
 }
 
-func FuzzAnyTextStaysInert(f *testing.F) {
+func FuzzAnyTextStaysSanitize(f *testing.F) {
 	for _, seed := range []string{"", "=cmd|' /C calc'!A0", "\x1b]0;title\a\x1b[2J", "\u009b31m\x7f", "\u202egnp\U000e0041", "a\r\nb,\"c\"", "\xff"} {
 		f.Add(seed)
 	}

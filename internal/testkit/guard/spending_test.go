@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 )
 
@@ -18,15 +19,15 @@ import (
 // counts them however old the file is.
 const ledgerTime = 1_798_000_000
 
-func openLedger(t *testing.T, file string) *policy.Ledger {
-	ledger, err := policy.OpenLedger(file)
+func openLedger(t *testing.T, file string) *ledger.Ledger {
+	book, err := ledger.Open(file)
 	require.NoError(t, err)
-	return ledger
+	return book
 }
 
-func spend(t *testing.T, ledger *policy.Ledger, kind policy.Kind, usd policy.USD, allowed bool) policy.Receipt {
-	entry := policy.Entry{Kind: kind, USD: usd, Policy: "kept", Wallet: "0x1111111111111111111111111111111111111111", Summary: "for " + usd.String(), ChainTime: ledgerTime}
-	receipt, err := ledger.Commit(t.Context(), entry, func(policy.Usage) []policy.Rule {
+func spend(t *testing.T, book *ledger.Ledger, kind ledger.Kind, usd policy.USD, allowed bool) ledger.Receipt {
+	entry := ledger.Entry{Kind: kind, USD: usd, Policy: "kept", Wallet: "0x1111111111111111111111111111111111111111", Summary: "for " + usd.String(), ChainTime: ledgerTime}
+	receipt, err := book.Commit(t.Context(), entry, func(policy.Usage) []policy.Rule {
 		return []policy.Rule{policy.Verdict(policy.RuleDaily, allowed, "as scripted")}
 	})
 	require.Equal(t, allowed, err == nil, err)
@@ -35,12 +36,12 @@ func spend(t *testing.T, ledger *policy.Ledger, kind policy.Kind, usd policy.USD
 
 func writeLedger(t *testing.T) string {
 	file := filepath.Join(t.TempDir(), "ledger.sqlite")
-	ledger := openLedger(t, file)
-	spend(t, ledger, policy.KindSwap, 120_500_001, true)
-	spend(t, ledger, policy.KindTransfer, 25*policy.Dollar, true)
-	spend(t, ledger, policy.KindPayment, 40*policy.Dollar, true)
-	spend(t, ledger, policy.KindSwap, 900*policy.Dollar, false)
-	require.NoError(t, ledger.Release(t.Context(), spend(t, ledger, policy.KindPayment, 7*policy.Dollar, true).ID, "declined"))
+	book := openLedger(t, file)
+	spend(t, book, ledger.KindSwap, 120_500_001, true)
+	spend(t, book, ledger.KindTransfer, 25*policy.Dollar, true)
+	spend(t, book, ledger.KindPayment, 40*policy.Dollar, true)
+	spend(t, book, ledger.KindSwap, 900*policy.Dollar, false)
+	require.NoError(t, book.Release(t.Context(), spend(t, book, ledger.KindPayment, 7*policy.Dollar, true).ID, "declined"))
 	return file
 }
 
@@ -52,11 +53,11 @@ func TestKeptLedgersStillCount(t *testing.T) {
 	for _, name := range kept(t, "ledger", fresh) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			file := unpack(t, name)
-			ledger := openLedger(t, file)
-			assert.Equal(t, policy.Usage{Spent: 145_500_001, Count: 2}, ledger.Usage(t.Context(), policy.KindSwap, ledgerTime))
-			assert.Equal(t, policy.Usage{Spent: 40 * policy.Dollar, Count: 1}, ledger.Usage(t.Context(), policy.KindPayment, ledgerTime))
+			book := openLedger(t, file)
+			assert.Equal(t, policy.Usage{Spent: 145_500_001, Count: 2}, book.Usage(t.Context(), ledger.KindSwap, ledgerTime))
+			assert.Equal(t, policy.Usage{Spent: 40 * policy.Dollar, Count: 1}, book.Usage(t.Context(), ledger.KindPayment, ledgerTime))
 
-			decisions, err := ledger.Decisions(t.Context(), "", 10)
+			decisions, err := book.Decisions(t.Context(), "", 10)
 			require.NoError(t, err)
 			var lines []string
 			for _, d := range decisions {
@@ -67,7 +68,7 @@ func TestKeptLedgersStillCount(t *testing.T) {
 				"3 payment allowed 40 false", "2 transfer allowed 25 false", "1 swap allowed 120.500001 false",
 			}, lines)
 
-			assert.EqualValues(t, 146_500_001, spend(t, ledger, policy.KindSwap, policy.Dollar, true).Spent)
+			assert.EqualValues(t, 146_500_001, spend(t, book, ledger.KindSwap, policy.Dollar, true).Spent)
 			assert.ElementsMatch(t, shape(t, fresh), shape(t, file), changedShape)
 		})
 	}

@@ -21,7 +21,7 @@ func ParseDuration(s string) (time.Duration, error) {
 	}
 	d, err := time.ParseDuration(s)
 	if err != nil || d < 0 {
-		return 0, fmt.Errorf("%q is not a length of time such as 30d, 12h or 90m", text.Inert(s, 40))
+		return 0, fmt.Errorf("%q is not a length of time such as 30d, 12h or 90m", text.Sanitize(s, 40))
 	}
 	return d, nil
 }

@@ -23,7 +23,7 @@ func Parse(s string, decimals uint8) (*big.Int, error) {
 	if len(s) > maxLength {
 		return nil, fmt.Errorf("amount is longer than %d characters", maxLength)
 	}
-	shown := text.Inert(s, 40)
+	shown := text.Sanitize(s, 40)
 	if !decimal.MatchString(s) {
 		return nil, fmt.Errorf("amount %q is not a plain decimal such as \"1.5\"", shown)
 	}

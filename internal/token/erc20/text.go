@@ -24,7 +24,7 @@ func readText(reply evm.Reply, maxRunes int) string {
 	if len(raw) != 32 {
 		raw = abiString(raw)
 	}
-	return text.Inert(string(bytes.TrimRight(raw, "\x00")), maxRunes)
+	return text.Sanitize(string(bytes.TrimRight(raw, "\x00")), maxRunes)
 }
 
 // abiString returns as much of an ABI-encoded string as data holds, since the

@@ -32,7 +32,7 @@ func mutators(abi json.RawMessage) []string {
 	var signatures []string
 	for _, e := range entries {
 		if e.Type == "function" && !e.Constant && e.StateMutability != "view" && e.StateMutability != "pure" {
-			signatures = append(signatures, text.Inert(e.Name+tuple(e.Inputs, 0), maxSignatureLength))
+			signatures = append(signatures, text.Sanitize(e.Name+tuple(e.Inputs, 0), maxSignatureLength))
 		}
 	}
 	slices.Sort(signatures)

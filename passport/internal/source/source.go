@@ -114,7 +114,7 @@ func (f *Finder) Find(ctx context.Context, address common.Address, codehash comm
 		if err != nil {
 			failure = cmp.Or(failure, fmt.Errorf("%s %w", s.name, err))
 		} else if answer.Verified() {
-			answer.Service, answer.Name = s.name, text.Inert(answer.Name, maxNameLength)
+			answer.Service, answer.Name = s.name, text.Sanitize(answer.Name, maxNameLength)
 			return answer, nil
 		}
 	}

@@ -175,7 +175,7 @@ func (c *conn) value(column int32) (value any, size int, err error) {
 }
 
 func (c *conn) failure(code int32) error {
-	message := text.Inert(libc.GoString(sqlite3.Xsqlite3_errmsg(c.tls, c.db)), 300)
+	message := text.Sanitize(libc.GoString(sqlite3.Xsqlite3_errmsg(c.tls, c.db)), 300)
 	switch code {
 	case sqlite3.SQLITE_NOMEM:
 		return fmt.Errorf("%w: the limit is %d MB; filter it, or sort with a LIMIT", ErrMemory, c.limits.Memory>>20)

@@ -32,7 +32,7 @@ type Check struct {
 }
 
 func newCheck(status Status, name, fix, format string, args ...any) Check {
-	return Check{name, status, text.Inert(fmt.Sprintf(format, args...), maxDetail), fix}
+	return Check{name, status, text.Sanitize(fmt.Sprintf(format, args...), maxDetail), fix}
 }
 
 func passed(name, format string, args ...any) Check {

@@ -5,13 +5,14 @@ import (
 	"path/filepath"
 
 	"github.com/hookline/hookline/internal/app"
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/report"
 )
 
 type spendingFacts struct {
 	policy *policy.Policy // nil if it is broken
-	ledger *policy.Ledger // nil if it has no name
+	ledger *ledger.Ledger // nil if it has no name
 }
 
 func (e *exam) checkSpending(ctx context.Context) []Check {
@@ -33,21 +34,21 @@ func (e *exam) checkPolicy() []Check {
 
 func (e *exam) checkLedger(ctx context.Context) Check {
 	const move = "Give HOOKLINE_LEDGER_FILE a file of its own, in a folder that you may write."
-	ledger, err := app.OpenLedger(e.flags, e.profile)
+	book, err := app.OpenLedger(e.flags, e.profile)
 	if err != nil {
 		return failure("ledger", move, "%s", err)
 	}
-	e.ledger = ledger
-	dir := nearestExisting(filepath.Dir(ledger.Path()))
+	e.ledger = book
+	dir := nearestExisting(filepath.Dir(book.Path()))
 	if err := writable(dir); err != nil {
 		return failure("ledger", move, "%s cannot be written: %s", dir, err)
 	}
-	used := ledger.Usage(ctx, policy.KindSwap, 0)
+	used := book.Usage(ctx, ledger.KindSwap, 0)
 	switch {
 	case used.Err != nil:
 		return failure("ledger", "Every trade is refused until you restore it from a backup. Moving it away begins a new one, and forgets today's spending.", "%s", used.Err)
-	case !exists(ledger.Path()):
-		return passed("ledger", "%s will be made at the first trade", ledger.Path())
+	case !exists(book.Path()):
+		return passed("ledger", "%s will be made at the first trade", book.Path())
 	}
-	return passed("ledger", "%s: %s for %s in the last 24 h", ledger.Path(), report.Plural(used.Count, "trade"), used.Spent)
+	return passed("ledger", "%s: %s for %s in the last 24 h", book.Path(), report.Plural(used.Count, "trade"), used.Spent)
 }

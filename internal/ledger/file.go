@@ -1,4 +1,4 @@
-package policy
+package ledger
 
 import (
 	"cmp"
@@ -41,10 +41,10 @@ type Ledger struct {
 	existed bool
 }
 
-// OpenLedger names the ledger's file. The first decision creates it, or takes
+// Open names the ledger's file. The first decision creates it, or takes
 // over a Zerohook ledger found there. A damaged file is no error here: it makes
 // each step refuse, and Usage says why.
-func OpenLedger(path string) (*Ledger, error) {
+func Open(path string) (*Ledger, error) {
 	if path == "" {
 		return nil, errors.New("the ledger needs a file")
 	}

@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// Inert makes a stranger's text safe to show on one line. White space collapses
+// Sanitize makes a stranger's text safe to show on one line. White space collapses
 // to single spaces. Control, invisible and direction-changing characters become
 // U+FFFD, so that a name hiding one never looks like the name without it. Text
 // longer than maxRunes is cut and ends in an ellipsis.
-func Inert(s string, maxRunes int) string {
+func Sanitize(s string, maxRunes int) string {
 	var out []rune
 	for _, r := range strings.TrimSpace(s) {
 		switch {
@@ -32,9 +32,9 @@ func Inert(s string, maxRunes int) string {
 	return string(out)
 }
 
-// InertJSON escapes the control, invisible and direction-changing characters that
+// SanitizeJSON escapes the control, invisible and direction-changing characters that
 // encoding/json lets through. Every value stays exactly what it was.
-func InertJSON(encoded []byte) []byte {
+func SanitizeJSON(encoded []byte) []byte {
 	escaped := make([]byte, 0, len(encoded))
 	for _, r := range string(encoded) {
 		if r < '\x7f' || !hidden(r) {

@@ -1,4 +1,6 @@
-package policy
+// Package ledger records what has been spent and every decision of the policy,
+// in a SQLite file that any number of processes may share.
+package ledger
 
 import (
 	"context"
@@ -6,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/hookline/hookline/internal/policy"
 )
 
 // Window is how long a spend counts against a daily cap.
@@ -32,7 +36,7 @@ func (k Kind) budget() string {
 // Entry is a request to spend.
 type Entry struct {
 	Kind    Kind
-	USD     USD
+	USD     policy.USD
 	Policy  string // the name of the policy that judges it
 	Wallet  string
 	Summary string // one line, such as "0.1 ETH for USDG"
@@ -42,32 +46,22 @@ type Entry struct {
 	ChainTime uint64
 }
 
-// Usage is what counts against one daily cap now.
-type Usage struct {
-	Spent USD
-	Count int
-
-	// Err is set when the ledger cannot say. The figures then mean nothing, and
-	// every daily cap refuses.
-	Err error
-}
-
 // Receipt is the proof of a recorded spend.
 type Receipt struct {
 	ID    int64
-	Spent USD // in the window, with this spend
-	Rules []Rule
+	Spent policy.USD // in the window, with this spend
+	Rules []policy.Rule
 }
 
 // Usage sums what counts against the daily cap of this kind. chainTime may be 0.
-func (l *Ledger) Usage(ctx context.Context, kind Kind, chainTime uint64) Usage {
-	var used Usage
+func (l *Ledger) Usage(ctx context.Context, kind Kind, chainTime uint64) policy.Usage {
+	var used policy.Usage
 	err := l.read(ctx, func(tx *sql.Tx) (err error) {
 		used, err = usage(ctx, tx, kind, time.Now(), chainTime)
 		return err
 	})
 	if err != nil {
-		return Usage{Err: err}
+		return policy.Usage{Err: err}
 	}
 	return used
 }
@@ -79,7 +73,7 @@ func (l *Ledger) Usage(ctx context.Context, kind Kind, chainTime uint64) Usage {
 //
 // judge must be quick and pure. If the ledger fails it is called again with
 // Usage.Err set, to word the refusal.
-func (l *Ledger) Commit(ctx context.Context, e Entry, judge func(Usage) []Rule) (Receipt, error) {
+func (l *Ledger) Commit(ctx context.Context, e Entry, judge func(policy.Usage) []policy.Rule) (Receipt, error) {
 	var receipt Receipt
 	err := l.write(ctx, func(tx *sql.Tx) error {
 		now := time.Now()
@@ -88,7 +82,7 @@ func (l *Ledger) Commit(ctx context.Context, e Entry, judge func(Usage) []Rule) 
 			return err
 		}
 		receipt = Receipt{Rules: judge(used), Spent: used.Spent + e.USD}
-		if Refuse(receipt.Rules) != nil {
+		if policy.Refuse(receipt.Rules) != nil {
 			_, err = logDecision(ctx, tx, now, e, Refused, receipt.Rules)
 			return err
 		}
@@ -101,11 +95,11 @@ func (l *Ledger) Commit(ctx context.Context, e Entry, judge func(Usage) []Rule) 
 		if ctx.Err() != nil {
 			return Receipt{}, ctx.Err()
 		}
-		if receipt.Rules = judge(Usage{Err: err}); Refuse(receipt.Rules) == nil {
-			receipt.Rules = append(receipt.Rules, Verdict(RuleLedger, false, err.Error()))
+		if receipt.Rules = judge(policy.Usage{Err: err}); policy.Refuse(receipt.Rules) == nil {
+			receipt.Rules = append(receipt.Rules, policy.Verdict(policy.RuleLedger, false, err.Error()))
 		}
 	}
-	if refusal := Refuse(receipt.Rules); refusal != nil {
+	if refusal := policy.Refuse(receipt.Rules); refusal != nil {
 		return Receipt{}, refusal
 	}
 	return receipt, nil
@@ -145,7 +139,7 @@ func cutoff(kind Kind, now time.Time, chainTime uint64, age time.Duration) []any
 // seconds keeps an absurd block time from overflowing a sum.
 func seconds(chainTime uint64) int64 { return int64(min(chainTime, 1<<40)) }
 
-func usage(ctx context.Context, tx *sql.Tx, kind Kind, now time.Time, chainTime uint64) (used Usage, err error) {
+func usage(ctx context.Context, tx *sql.Tx, kind Kind, now time.Time, chainTime uint64) (used policy.Usage, err error) {
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(micro_usd), 0), count(*) FROM spends WHERE `+newerThan,
 		cutoff(kind, now, chainTime, Window)...).Scan(&used.Spent, &used.Count)
 	return used, err
@@ -159,7 +153,7 @@ const (
 )
 
 func addSpend(ctx context.Context, tx *sql.Tx, id int64, now time.Time, e Entry) error {
-	if e.USD < 0 || e.USD >= tooLarge {
+	if e.USD < 0 || e.USD >= policy.TooLarge {
 		return fmt.Errorf("cannot record a spend of %s", e.USD)
 	}
 	// No spend is dated before an earlier one. Otherwise one made while the

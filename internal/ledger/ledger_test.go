@@ -1,4 +1,4 @@
-package policy
+package ledger
 
 import (
 	"bytes"
@@ -18,13 +18,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 )
 
 var ctx = context.Background()
 
 func openAt(t testing.TB, path string) *Ledger {
-	l, err := OpenLedger(path)
+	l, err := Open(path)
 	require.NoError(t, err)
 	return l
 }
@@ -34,22 +35,24 @@ func newLedger(t testing.TB) *Ledger {
 }
 
 // spend commits an entry under a daily cap.
-func spend(l *Ledger, e Entry, limit USD) (Receipt, error) {
-	return l.Commit(ctx, e, func(used Usage) []Rule { return []Rule{dailyRule(RuleDaily, &e.USD, limit, used, "")} })
+func spend(l *Ledger, e Entry, limit policy.USD) (Receipt, error) {
+	return l.Commit(ctx, e, func(used policy.Usage) []policy.Rule {
+		return []policy.Rule{policy.Verdict(policy.RuleDaily, used.Err == nil && used.Spent+e.USD <= limit, fmt.Sprint(used.Err))}
+	})
 }
 
-func swapOf(dollars USD) Entry { return Entry{Kind: KindSwap, USD: dollars * Dollar} }
+func swapOf(dollars policy.USD) Entry { return Entry{Kind: KindSwap, USD: dollars * policy.Dollar} }
 
 func mustSpend(t testing.TB, l *Ledger, e Entry) Receipt {
-	receipt, err := spend(l, e, maxCap)
+	receipt, err := spend(l, e, policy.TooLarge-1)
 	require.NoError(t, err)
 	return receipt
 }
 
-func spent(t testing.TB, l *Ledger) USD {
+func spent(t testing.TB, l *Ledger) policy.USD {
 	used := l.Usage(ctx, KindSwap, 0)
 	require.NoError(t, used.Err)
-	return used.Spent / Dollar
+	return used.Spent / policy.Dollar
 }
 
 func execute(t testing.TB, path, statement string) {
@@ -84,18 +87,18 @@ func TestCommitRecordsOnlyWhatItAllows(t *testing.T) {
 	assert.Zero(t, spent(t, l))
 	assert.NoDirExists(t, filepath.Dir(l.Path()), "reading makes no file")
 
-	receipt, err := spend(l, Entry{Kind: KindSwap, USD: 60 * Dollar, Summary: "two\nlines"}, 100*Dollar)
+	receipt, err := spend(l, Entry{Kind: KindSwap, USD: 60 * policy.Dollar, Summary: "two\nlines"}, 100*policy.Dollar)
 	require.NoError(t, err)
-	assert.Equal(t, 60*Dollar, receipt.Spent)
-	_, err = spend(l, Entry{Kind: KindTransfer, USD: 41 * Dollar}, 100*Dollar)
-	var refusal *Refusal
+	assert.Equal(t, 60*policy.Dollar, receipt.Spent)
+	_, err = spend(l, Entry{Kind: KindTransfer, USD: 41 * policy.Dollar}, 100*policy.Dollar)
+	var refusal *policy.Refusal
 	require.ErrorAs(t, err, &refusal)
-	assert.Equal(t, []string{RuleDaily}, refusal.RefusedBy)
+	assert.Equal(t, []string{policy.RuleDaily}, refusal.RefusedBy)
 	require.NoError(t, l.Log(ctx, swapOf(5), NeedsApproval, nil))
 	require.Error(t, l.Log(ctx, swapOf(5), Allowed, nil))
 
 	l = openAt(t, l.Path())
-	assert.Equal(t, Usage{Spent: 60 * Dollar, Count: 1}, l.Usage(ctx, KindTransfer, 0))
+	assert.Equal(t, policy.Usage{Spent: 60 * policy.Dollar, Count: 1}, l.Usage(ctx, KindTransfer, 0))
 	log, err := l.Decisions(ctx, "", 10)
 	require.NoError(t, err)
 	require.Len(t, log, 3)
@@ -110,12 +113,12 @@ func TestCommitRecordsOnlyWhatItAllows(t *testing.T) {
 func TestPaymentsHaveTheirOwnCapAndCanBeReleased(t *testing.T) {
 	l := newLedger(t)
 	mustSpend(t, l, swapOf(7))
-	receipt := mustSpend(t, l, Entry{Kind: KindPayment, USD: 5 * Dollar})
-	assert.Equal(t, 5*Dollar, receipt.Spent)
+	receipt := mustSpend(t, l, Entry{Kind: KindPayment, USD: 5 * policy.Dollar})
+	assert.Equal(t, 5*policy.Dollar, receipt.Spent)
 
 	require.NoError(t, l.Release(ctx, receipt.ID, "the provider made nothing"))
 	require.ErrorContains(t, l.Release(ctx, receipt.ID, "again"), "not a recorded spend")
-	assert.Equal(t, Usage{}, l.Usage(ctx, KindPayment, 0))
+	assert.Equal(t, policy.Usage{}, l.Usage(ctx, KindPayment, 0))
 	assert.EqualValues(t, 7, spent(t, l))
 	log, err := l.Decisions(ctx, Released, 1)
 	require.NoError(t, err)
@@ -126,10 +129,10 @@ func TestACancelledOrNegativeCommitSpendsNothing(t *testing.T) {
 	l := newLedger(t)
 	mustSpend(t, l, swapOf(1))
 	cancellable, cancel := context.WithCancel(ctx)
-	_, err := l.Commit(cancellable, swapOf(5), func(Usage) []Rule { cancel(); return nil })
+	_, err := l.Commit(cancellable, swapOf(5), func(policy.Usage) []policy.Rule { cancel(); return nil })
 	require.ErrorIs(t, err, context.Canceled)
-	_, err = l.Commit(ctx, swapOf(-5), func(Usage) []Rule { return nil })
-	require.ErrorContains(t, err, RuleLedger)
+	_, err = l.Commit(ctx, swapOf(-5), func(policy.Usage) []policy.Rule { return nil })
+	require.ErrorContains(t, err, policy.RuleLedger)
 	assert.EqualValues(t, 1, spent(t, l))
 }
 
@@ -142,7 +145,7 @@ func TestGoroutinesCannotOverspend(t *testing.T) {
 	)
 	for i := range 40 {
 		group.Go(func() {
-			if _, err := spend(ledgers[i%2], swapOf(1), 15*Dollar); err == nil {
+			if _, err := spend(ledgers[i%2], swapOf(1), 15*policy.Dollar); err == nil {
 				allowed.Add(1)
 			}
 		})
@@ -161,7 +164,7 @@ func at(t *testing.T, hours float64, path string, step func(*Ledger)) {
 }
 
 func TestTheClock(t *testing.T) {
-	expect := func(path string, hours float64, dollars USD) {
+	expect := func(path string, hours float64, dollars policy.USD) {
 		t.Helper()
 		at(t, hours, path, func(l *Ledger) { assert.Equal(t, dollars, spent(t, l), "at hour %v", hours) })
 	}
@@ -189,13 +192,13 @@ func TestTheClock(t *testing.T) {
 
 	const block, day = 1_700_000_000, 86_400
 	witnessed := newLedger(t).Path()
-	record(witnessed, 100, Entry{Kind: KindSwap, USD: Dollar, ChainTime: block})
+	record(witnessed, 100, Entry{Kind: KindSwap, USD: policy.Dollar, ChainTime: block})
 	at(t, 9000, witnessed, func(l *Ledger) {
-		assert.Equal(t, Dollar, l.Usage(ctx, KindSwap, block+day-1).Spent, "the chain says that no day has passed")
+		assert.Equal(t, policy.Dollar, l.Usage(ctx, KindSwap, block+day-1).Spent, "the chain says that no day has passed")
 		assert.Zero(t, l.Usage(ctx, KindSwap, block+day).Spent)
 	})
 	at(t, 101, witnessed, func(l *Ledger) {
-		assert.Equal(t, Dollar, l.Usage(ctx, KindSwap, block+9*day).Spent, "nor is the chain's word enough")
+		assert.Equal(t, policy.Dollar, l.Usage(ctx, KindSwap, block+9*day).Spent, "nor is the chain's word enough")
 	})
 }
 
@@ -204,10 +207,10 @@ func refusesUntouched(t *testing.T, l *Ledger, cause string) {
 	t.Helper()
 	before, _ := os.ReadFile(l.Path())
 	assert.ErrorContains(t, l.Usage(ctx, KindSwap, 0).Err, cause)
-	_, err := spend(l, swapOf(1), maxCap)
-	var refusal *Refusal
+	_, err := spend(l, swapOf(1), policy.TooLarge-1)
+	var refusal *policy.Refusal
 	require.ErrorAs(t, err, &refusal)
-	assert.Equal(t, []string{RuleDaily}, refusal.RefusedBy)
+	assert.Equal(t, []string{policy.RuleDaily}, refusal.RefusedBy)
 	assert.ErrorContains(t, err, cause)
 	assert.NotContains(t, err.Error(), "\n")
 	after, _ := os.ReadFile(l.Path())
@@ -242,7 +245,7 @@ func TestDamageNeverReadsAsZero(t *testing.T) {
 	for page := 0; page < len(whole); page += 4096 {
 		put(append(append(bytes.Clone(whole[:page]), make([]byte, 4096)...), whole[page+4096:]...))
 		if used := l.Usage(ctx, KindSwap, 0); used.Err == nil {
-			assert.Equal(t, 40*Dollar, used.Spent, "with zeros from byte %d", page)
+			assert.Equal(t, 40*policy.Dollar, used.Spent, "with zeros from byte %d", page)
 		}
 	}
 
@@ -261,8 +264,8 @@ func TestAnUnwritableLedgerRefuses(t *testing.T) {
 	mustSpend(t, l, swapOf(1))
 	require.NoError(t, os.Remove(l.Path()+"-journal"))
 	require.NoError(t, os.Mkdir(l.Path()+"-journal", 0o700))
-	_, err := spend(l, swapOf(1), maxCap)
-	var refusal *Refusal
+	_, err := spend(l, swapOf(1), policy.TooLarge-1)
+	var refusal *policy.Refusal
 	require.ErrorAs(t, err, &refusal)
 	require.NoError(t, os.Remove(l.Path()+"-journal"))
 	assert.EqualValues(t, 1, spent(t, l))
@@ -295,7 +298,7 @@ func TestZerohookTakeover(t *testing.T) {
 	// What an earlier takeover and a crashed one left behind.
 	require.NoError(t, os.WriteFile(path+".zerohook", []byte("[]"), 0o600))
 	require.NoError(t, os.WriteFile(path+".new", []byte("half a database"), 0o600))
-	_, err := spend(l, swapOf(71), 100*Dollar)
+	_, err := spend(l, swapOf(71), 100*policy.Dollar)
 	require.Error(t, err)
 	mustSpend(t, l, swapOf(70))
 

@@ -1,4 +1,4 @@
-package policy
+package ledger
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hookline/hookline/internal/ledger/durable"
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -63,7 +64,7 @@ func parseZerohook(raw []byte) ([]zerohookSpend, error) {
 	if spends == nil {
 		return nil, errors.New("the document must be a list")
 	}
-	var total USD
+	var total policy.USD
 	for i, s := range spends {
 		if s.At == nil || *s.At < 0 || *s.At > latestMillis {
 			return nil, fmt.Errorf(`entry %d needs "at" in Unix milliseconds`, i+1)
@@ -74,8 +75,8 @@ func parseZerohook(raw []byte) ([]zerohookSpend, error) {
 		if s.USD == nil || *s.USD < 0 {
 			return nil, fmt.Errorf(`entry %d needs "usd" of 0 or more`, i+1)
 		}
-		if total += SpendUSD(*s.USD); total >= tooLarge {
-			return nil, fmt.Errorf("entry %d takes the total above %s", i+1, tooLarge)
+		if total += policy.SpendUSD(*s.USD); total >= policy.TooLarge {
+			return nil, fmt.Errorf("entry %d takes the total above %s", i+1, policy.TooLarge)
 		}
 	}
 	return spends, nil
@@ -84,7 +85,7 @@ func parseZerohook(raw []byte) ([]zerohookSpend, error) {
 func importSpends(ctx context.Context, tx *sql.Tx, spends []zerohookSpend) error {
 	for _, s := range spends {
 		at := time.UnixMilli(int64(math.Ceil(*s.At)))
-		e := Entry{Kind: KindSwap, USD: SpendUSD(*s.USD), Summary: s.summary()}
+		e := Entry{Kind: KindSwap, USD: policy.SpendUSD(*s.USD), Summary: s.summary()}
 		id, err := insertDecision(ctx, tx, at, e, Imported, nil)
 		if err != nil {
 			return err

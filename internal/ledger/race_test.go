@@ -1,4 +1,4 @@
-package policy
+package ledger
 
 import (
 	"bufio"
@@ -14,10 +14,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/policy"
 )
 
 const (
-	racerLedger = "POLICY_TEST_RACER_LEDGER"
+	racerLedger = "LEDGER_TEST_RACER_LEDGER"
 	raceCap     = 150 // dollars, of which a Zerohook ledger has spent 30
 )
 
@@ -28,13 +30,13 @@ func TestMain(m *testing.M) {
 	if path == "" {
 		os.Exit(m.Run())
 	}
-	l, err := OpenLedger(path)
+	l, err := Open(path)
 	if err != nil {
 		panic(err)
 	}
 	fmt.Println("up")
 	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
-		_, err := spend(l, swapOf(1), raceCap*Dollar)
+		_, err := spend(l, swapOf(1), raceCap*policy.Dollar)
 		fmt.Println(err)
 	}
 }

@@ -1,4 +1,4 @@
-package policy
+package ledger
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -28,19 +29,19 @@ const keepDecisions = 10_000
 
 // Decision is one line of the audit log.
 type Decision struct {
-	ID      int64     `json:"id"`
-	At      time.Time `json:"at"`
-	Kind    Kind      `json:"kind"`
-	Outcome Outcome   `json:"outcome"`
-	USD     float64   `json:"usd"` // 0 when the request was not priced
-	Policy  string    `json:"policy"`
-	Wallet  string    `json:"wallet"`
-	Summary string    `json:"summary"`
-	Rules   []Rule    `json:"rules"`
+	ID      int64         `json:"id"`
+	At      time.Time     `json:"at"`
+	Kind    Kind          `json:"kind"`
+	Outcome Outcome       `json:"outcome"`
+	USD     float64       `json:"usd"` // 0 when the request was not priced
+	Policy  string        `json:"policy"`
+	Wallet  string        `json:"wallet"`
+	Summary string        `json:"summary"`
+	Rules   []policy.Rule `json:"rules"`
 }
 
 // Log adds a decision that spends nothing to the audit log.
-func (l *Ledger) Log(ctx context.Context, e Entry, outcome Outcome, rules []Rule) error {
+func (l *Ledger) Log(ctx context.Context, e Entry, outcome Outcome, rules []policy.Rule) error {
 	if outcome != Refused && outcome != NeedsApproval {
 		return fmt.Errorf("the outcome %q is not for Log", outcome)
 	}
@@ -78,7 +79,7 @@ func scanDecision(rows *sql.Rows) (Decision, error) {
 	var (
 		d     Decision
 		at    int64
-		size  USD
+		size  policy.USD
 		rules []byte
 	)
 	if err := rows.Scan(&d.ID, &at, &d.Kind, &d.Outcome, &size, &d.Policy, &d.Wallet, &d.Summary, &rules); err != nil {
@@ -89,7 +90,7 @@ func scanDecision(rows *sql.Rows) (Decision, error) {
 	return d, err
 }
 
-func logDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome Outcome, rules []Rule) (int64, error) {
+func logDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome Outcome, rules []policy.Rule) (int64, error) {
 	id, err := insertDecision(ctx, tx, at, e, outcome, rules)
 	if err != nil {
 		return 0, err
@@ -102,10 +103,10 @@ func logDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome
 
 // insertDecision makes all text inert and short, so that the log is bounded in
 // bytes as well as lines, and safe to print.
-func insertDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome Outcome, rules []Rule) (int64, error) {
-	tamed := make([]Rule, len(rules))
+func insertDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome Outcome, rules []policy.Rule) (int64, error) {
+	tamed := make([]policy.Rule, len(rules))
 	for i, r := range rules {
-		tamed[i] = Rule{Rule: text.Inert(r.Rule, 80), OK: r.OK, Detail: text.Inert(r.Detail, 400)}
+		tamed[i] = policy.Rule{Rule: text.Sanitize(r.Rule, 80), OK: r.OK, Detail: text.Sanitize(r.Detail, 400)}
 	}
 	encoded, err := json.Marshal(tamed)
 	if err != nil {
@@ -113,7 +114,7 @@ func insertDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outc
 	}
 	result, err := tx.ExecContext(ctx, `
 		INSERT INTO decisions (at_ms, kind, outcome, micro_usd, policy, wallet, summary, rules) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		at.UnixMilli(), e.Kind, outcome, e.USD, text.Inert(e.Policy, 80), text.Inert(e.Wallet, 128), text.Inert(e.Summary, 400), string(encoded))
+		at.UnixMilli(), e.Kind, outcome, e.USD, text.Sanitize(e.Policy, 80), text.Sanitize(e.Wallet, 128), text.Sanitize(e.Summary, 400), string(encoded))
 	if err != nil {
 		return 0, err
 	}
