@@ -8,7 +8,7 @@
 -- decimal text otherwise. An hour is Unix time divided by 3600.
 
 PRAGMA application_id = 0x484B4C4E; -- "HKLN"
-PRAGMA user_version = 1;            -- the format version
+PRAGMA user_version = 2;            -- the format version
 
 --------------------------------------------------------------------------------
 -- Progress
@@ -63,7 +63,8 @@ CREATE TABLE tokens (
   symbol     TEXT,    -- NULL if it did not answer as a token does
   name       TEXT,
   decimals   INTEGER,
-  is_stock   INTEGER
+  is_stock   INTEGER,
+  read_hour  INTEGER NOT NULL DEFAULT 0 -- the head's, when it was last asked
 ) STRICT;
 CREATE INDEX tokens_unread ON tokens (id) WHERE read_block IS NULL;
 CREATE INDEX tokens_stock ON tokens (id) WHERE is_stock;

@@ -16,7 +16,7 @@ import (
 
 func TestAFileThatIsNotOursIsRefusedUntouched(t *testing.T) {
 	for change, want := range map[string]string{
-		`PRAGMA user_version = 2`:                          "format version 2, newer than the 1",
+		`PRAGMA user_version = 3`:                          "format version 3, newer than the 2",
 		`PRAGMA application_id = 0`:                        "not a Hookline index",
 		`UPDATE meta SET chain_id = 46630`:                 "chain 46630, but the profile is for chain 4663",
 		`UPDATE meta SET pool_manager = '0x01'`:            "its PoolManager is 0x0000000000000000000000000000000000000001",

@@ -16,10 +16,10 @@ import (
 type Store index.File
 
 // Open opens the index for reading and writing, and creates it if it is
-// missing. A file of a newer format, of another chain or of another program is
-// refused and left as it is.
+// missing. A file of an older format is converted. One of a newer format, of
+// another chain or of another program is refused and left as it is.
 func Open(ctx context.Context, path string, p *chain.Profile) (*Store, error) {
-	file, err := index.Open(ctx, path, p)
+	file, err := index.Open(ctx, path, p, func(index.MigrationStep) {})
 	return (*Store)(file), err
 }
 

@@ -1,6 +1,6 @@
 // Package index opens the index's SQLite file and runs statements on it.
 //
-// Packages store, ingest and dossier hold the SQL. A store.Store is a File under
+// Packages store, ingest and trust hold the SQL. A store.Store is a File under
 // another name, so only code of this module can convert one and write through it.
 package index
 
@@ -59,26 +59,28 @@ type File struct {
 	readers *readPool
 }
 
-// Open opens the file for reading and writing, and creates it if it is missing.
-func Open(ctx context.Context, path string, p *chain.Profile) (*File, error) {
+// Open opens the file for reading and writing. It creates one that is missing,
+// and converts one of an older format, telling report of each step.
+func Open(ctx context.Context, path string, p *chain.Profile, report func(MigrationStep)) (*File, error) {
 	f, err := OpenReader(ctx, path, p)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.openWriter(ctx); err != nil {
+	if err := f.openWriter(ctx, report); err != nil {
 		return nil, errors.Join(fmt.Errorf("open index %s: %w", f.path, err), f.Close())
 	}
 	return f, nil
 }
 
-// OpenReader opens the file for reading. While it is missing, an empty index stands in.
+// OpenReader opens the file for reading. While it is missing, an empty index
+// stands in. While it has an older format, every read fails with ErrOutdated.
 func OpenReader(ctx context.Context, path string, p *chain.Profile) (*File, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	f := &File{path: path, profile: p}
-	if _, err := f.readPool(ctx); err != nil {
+	if _, err := f.readPool(ctx); err != nil && !errors.Is(err, ErrOutdated) {
 		return nil, err
 	}
 	return f, nil
@@ -104,7 +106,10 @@ func (f *File) StandIn(ctx context.Context) (script string, err error) {
 func (f *File) Close() error {
 	f.readMu.Lock()
 	defer f.readMu.Unlock()
-	err := f.readers.Close()
+	var err error
+	if f.readers != nil {
+		err = f.readers.Close()
+	}
 	if f.writer != nil {
 		// Last, since the last connection to close folds the WAL into the file.
 		err = errors.Join(err, f.writer.Close())
@@ -112,7 +117,7 @@ func (f *File) Close() error {
 	return err
 }
 
-func (f *File) openWriter(ctx context.Context) (err error) {
+func (f *File) openWriter(ctx context.Context, report func(MigrationStep)) (err error) {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
 		return err
 	}
@@ -124,10 +129,15 @@ func (f *File) openWriter(ctx context.Context) (err error) {
 		return err
 	}
 	return f.write(ctx, func(tx *sql.Tx) error {
-		if created, err := checkFormat(ctx, tx, f.profile); created || err != nil {
+		version, err := checkFormat(ctx, tx, f.profile)
+		if err != nil || version == formatVersion {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, creationScript(f.profile))
+		if version == 0 {
+			_, err = tx.ExecContext(ctx, creationScript(f.profile))
+		} else if err = migrate(ctx, tx, version, f.profile, report); err != nil {
+			err = fmt.Errorf("convert from format %d, in which it stays: %w", version, err)
+		}
 		return err
 	})
 }

@@ -17,7 +17,7 @@ import (
 // These repeat the first lines of schema.sql.
 const (
 	applicationID = 0x484B4C4E
-	formatVersion = 1
+	formatVersion = 2
 )
 
 const defaultHistory = 48 * time.Hour
@@ -26,24 +26,27 @@ type rowQuerier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-// checkFormat refuses a database that this code must not use. It reports false
+// ErrOutdated is what reading an index of an older format gives, until a writer has converted it.
+var ErrOutdated = errors.New("it has an older format: start `indexer run` on it, which converts it")
+
+// checkFormat refuses a database that this code must not use. The version is 0
 // for one that is still blank.
-func checkFormat(ctx context.Context, db rowQuerier, p *chain.Profile) (created bool, err error) {
-	var application, version, tables int
+func checkFormat(ctx context.Context, db rowQuerier, p *chain.Profile) (version int, err error) {
+	var application, tables int
 	err = db.QueryRowContext(ctx, `
 		SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
 		FROM pragma_application_id, pragma_user_version`).Scan(&application, &version, &tables)
 	switch {
 	case err != nil:
-		return false, err
+		return 0, err
 	case application == 0 && version == 0 && tables == 0:
-		return false, nil
+		return 0, nil
 	case application != applicationID:
-		return false, errors.New("it is not a Hookline index")
+		return 0, errors.New("it is not a Hookline index")
 	case version > formatVersion:
-		return false, fmt.Errorf("it has format version %d, newer than the %d that this program knows; upgrade Hookline", version, formatVersion)
+		return 0, fmt.Errorf("it has format version %d, newer than the %d that this program knows; upgrade Hookline", version, formatVersion)
 	}
-	return true, checkChain(ctx, db, p)
+	return version, checkChain(ctx, db, p)
 }
 
 func checkChain(ctx context.Context, db rowQuerier, p *chain.Profile) error {

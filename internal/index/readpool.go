@@ -36,7 +36,11 @@ func openReadPool(ctx context.Context, path string, file fs.FileInfo, p *chain.P
 	}
 	db.SetMaxOpenConns(maxReaders)
 	db.SetMaxIdleConns(maxReaders)
-	if created, err := checkFormat(ctx, db, p); !created || err != nil {
+	version, err := checkFormat(ctx, db, p)
+	if err == nil && version != 0 && version < formatVersion {
+		err = ErrOutdated
+	}
+	if version == 0 || err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return &readPool{DB: db, file: file}, nil

@@ -76,7 +76,7 @@ func TestKeptIndexesOpen(t *testing.T) {
 	}
 	fresh := filepath.Join(t.TempDir(), "index.db")
 	openIndex(t, fresh, chain.Robinhood())
-	for _, name := range kept(t, "index", fresh) {
+	for _, name := range kept(t, "index") {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			var facts indexFacts
 			require.NoError(t, json.Unmarshal([]byte(read(t, factsName(name))), &facts))

@@ -50,7 +50,7 @@ func TestKeptLedgersStillCount(t *testing.T) {
 	if updatingFixtures() {
 		pack(t, "ledger", fresh)
 	}
-	for _, name := range kept(t, "ledger", fresh) {
+	for _, name := range kept(t, "ledger") {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			file := unpack(t, name)
 			book := openLedger(t, file)

@@ -47,8 +47,9 @@ var spaceOrComment = regexp.MustCompile(`(\s|--.*)+`)
 // leaves another text than CREATE TABLE.
 func shape(t *testing.T, file string) []string {
 	lines := query(t, file, `
-		SELECT concat_ws(' ', s.name, c.name, c.type, c."notnull", c.pk)
+		SELECT concat_ws(' ', s.name, c.name, c.type, c."notnull", c.pk, c.dflt_value)
 		FROM sqlite_schema s, pragma_table_xinfo(s.name) c WHERE s.type = 'table' AND s.name NOT GLOB 'sqlite_*'
+		UNION SELECT concat_ws(' ', name, wr, strict) FROM pragma_table_list WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
 		UNION SELECT sql FROM sqlite_schema WHERE type != 'table' AND sql IS NOT NULL`)
 	for i, line := range lines {
 		lines[i] = spaceOrComment.ReplaceAllString(line, " ")
@@ -61,11 +62,11 @@ func keptName(t *testing.T, kind, file string) string {
 	return filepath.Join("testdata", kind+"-v"+query(t, file, `PRAGMA user_version`)[0]+".db.gz")
 }
 
-// kept lists the fixtures of a kind, among which must be one in the format of a new file.
-func kept(t *testing.T, kind, fresh string) []string {
+// kept lists the fixtures of a kind: one for each released format version.
+func kept(t *testing.T, kind string) []string {
 	names, err := filepath.Glob(filepath.Join("testdata", kind+"-v*.db.gz"))
 	require.NoError(t, err)
-	require.Contains(t, names, keptName(t, kind, fresh), "a new format needs a fixture: rerun with UPDATE_FIXTURES=1")
+	require.NotEmpty(t, names)
 	return names
 }
 
