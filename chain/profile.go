@@ -31,6 +31,26 @@ type Profile struct {
 	ExplorerURL string      `json:"explorerUrl,omitempty"`
 	Contracts   Contracts   `json:"contracts"`
 	StockTokens StockTokens `json:"stockTokens,omitzero"`
+	// PriceFeeds maps a token to its Chainlink USD feed. ETH is the zero address.
+	PriceFeeds map[common.Address]common.Address `json:"priceFeeds,omitempty"`
+	// MaxBlockAgeSeconds is the limit of [Profile.CheckBlockAge]. Zero means
+	// none, for a local chain that makes blocks only on demand.
+	MaxBlockAgeSeconds uint32 `json:"maxBlockAgeSeconds,omitempty"`
+}
+
+// PriceFeed returns a token's Chainlink USD feed. ETH and WETH share one
+// unless each has its own.
+func (p *Profile) PriceFeed(token common.Address) (feed common.Address, ok bool) {
+	if feed, ok = p.PriceFeeds[token]; ok {
+		return feed, true
+	}
+	switch eth, weth := (common.Address{}), p.Contracts.WETH.Address; token {
+	case eth:
+		feed, ok = p.PriceFeeds[weth]
+	case weth:
+		feed, ok = p.PriceFeeds[eth]
+	}
+	return feed, ok
 }
 
 // Contracts are the contracts that Hookline relies on.

@@ -25,6 +25,8 @@ type profileFile struct {
 	ExplorerURL   string                       `json:"explorerUrl"`
 	Contracts     map[string]map[string]string `json:"contracts"`
 	StockTokens   map[string]string            `json:"stockTokens"`
+	PriceFeeds    map[string]string            `json:"priceFeeds"`
+	MaxBlockAge   uint32                       `json:"maxBlockAgeSeconds"`
 }
 
 func parseProfile(data []byte) (*Profile, error) {
@@ -39,7 +41,7 @@ func parseProfile(data []byte) (*Profile, error) {
 	if file.StartBlock > math.MaxInt64 {
 		return nil, errors.New("startBlock is out of range")
 	}
-	p := &Profile{Name: text.Sanitize(file.Name, 80), ChainID: file.ChainID, StartBlock: file.StartBlock}
+	p := &Profile{Name: text.Sanitize(file.Name, 80), ChainID: file.ChainID, StartBlock: file.StartBlock, MaxBlockAgeSeconds: file.MaxBlockAge}
 	if p.Name == "" {
 		p.Name = fmt.Sprintf("chain %d", p.ChainID)
 	}
@@ -52,6 +54,10 @@ func parseProfile(data []byte) (*Profile, error) {
 		}
 	}
 	if err := readStockTokens(&p.StockTokens, file.StockTokens); err != nil {
+		return nil, err
+	}
+	var err error
+	if p.PriceFeeds, err = readPriceFeeds(file.PriceFeeds); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -119,6 +125,28 @@ func readStockTokens(into *StockTokens, fields map[string]string) error {
 		return errors.New("stockTokens needs both proxyCodehash and beacon")
 	}
 	return s.err
+}
+
+func readPriceFeeds(fields map[string]string) (map[common.Address]common.Address, error) {
+	if len(fields) == 0 {
+		return nil, nil
+	}
+	feeds := map[common.Address]common.Address{}
+	s := section{path: "priceFeeds", fields: fields}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		token, err := text.Address(key)
+		if strings.EqualFold(strings.TrimSpace(key), "ETH") {
+			token, err = common.Address{}, nil
+		}
+		if err != nil {
+			return nil, fmt.Errorf(`priceFeeds: a key must be "ETH" or a token's address: %w`, err)
+		}
+		if _, repeated := feeds[token]; repeated {
+			return nil, fmt.Errorf("priceFeeds names %s twice", token)
+		}
+		feeds[token] = readField(&s, key, text.Address, true)
+	}
+	return feeds, s.err
 }
 
 // section is one object of the file. It keeps the first error met in it.

@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -47,6 +49,10 @@ func TestProfileErrorsNameTheField(t *testing.T) {
 		{`"codehash"`, `"codeHash"`, `contracts.poolManager has the unknown key "codeHash"`},
 		{`0xe10b6f6b275de231345c20d14ab812db62151b00`, ``, "stockTokens needs both"},
 		{`https://robinhood-rpc.publicnode.com`, `wss://host/SECRET`, "rpcUrls[1] is a WebSocket URL"},
+		{`"maxBlockAgeSeconds": 60`, `"maxBlockAgeSeconds": -1`, "maxBlockAgeSeconds must be a whole number"},
+		{`"priceFeeds": {`, `"priceFeeds": {"NVDA": "",`, `priceFeeds: a key must be "ETH" or a token's address`},
+		{`"priceFeeds": {`, `"priceFeeds": {"eth": "",`, "twice"},
+		{`0x78f3556b67e17df817d51ef5a990cdaf09e8d3a9`, ``, "is missing or zero"},
 		{`https://sourcify.dev`, `sourcify.dev/SECRET`, "sourcifyUrl is not an http"},
 	} {
 		_, err := load(t, strings.Replace(builtIn(t), c.old, c.new, 1))
@@ -54,4 +60,30 @@ func TestProfileErrorsNameTheField(t *testing.T) {
 		assert.ErrorContains(t, err, "chain.json")
 		assert.NotContains(t, err.Error(), "SECRET")
 	}
+}
+
+func TestWETHSharesTheFeedOfETH(t *testing.T) {
+	p := chain.Robinhood()
+	for _, token := range []common.Address{{}, p.Contracts.WETH.Address} {
+		feed, ok := p.PriceFeed(token)
+		assert.True(t, ok)
+		assert.Equal(t, common.HexToAddress("0x78F3556b67E17Df817D51Ef5a990cDaF09E8d3A9"), feed)
+	}
+	_, ok := p.PriceFeed(common.Address{1})
+	assert.False(t, ok)
+}
+
+func TestBlockAgeIsLimitedBothWays(t *testing.T) {
+	p, head := chain.Robinhood(), chain.Header{Number: 7, Time: 1_800_000_000}
+	at := func(offset time.Duration) time.Time { return time.Unix(1_800_000_000, 0).Add(offset) }
+	assert.NoError(t, p.CheckBlockAge(head, at(time.Minute)))
+	assert.NoError(t, p.CheckBlockAge(head, at(-time.Minute)))
+	for _, offset := range []time.Duration{61 * time.Second, -61 * time.Second, 72 * time.Hour} {
+		err := p.CheckBlockAge(head, at(offset))
+		require.ErrorIs(t, err, chain.ErrBlockAge)
+		assert.ErrorContains(t, err, "RPC endpoint")
+		assert.ErrorContains(t, err, "this machine's clock")
+	}
+	p.MaxBlockAgeSeconds = 0
+	assert.NoError(t, p.CheckBlockAge(head, at(72*time.Hour)))
 }

@@ -70,6 +70,7 @@ func Start(ctx context.Context, opts Options) (*Chain, error) {
 		return nil, errors.New("a bare chain cannot have the zoo, which trades in the market")
 	}
 	profile := chain.Robinhood()
+	profile.PriceFeeds, profile.MaxBlockAgeSeconds = nil, 0 // no feeds here, and blocks come on demand
 	now := time.Now()
 	node, err := startAnvil(ctx, profile.ChainID, now.Add(-marketAge-time.Hour))
 	if err != nil {

@@ -97,6 +97,7 @@ func newProfile(cfg Config) *chain.Profile {
 	p := chain.Robinhood()
 	p.Name, p.StartBlock = "Fake chain", cfg.StartBlock
 	p.RPCURLs, p.SourcifyURL, p.BlockscoutURL, p.ExplorerURL = []string{"http://fakechain.invalid"}, "", "", ""
+	p.PriceFeeds, p.MaxBlockAgeSeconds = nil, 0
 	k := &p.Contracts
 	for _, contract := range []*chain.Contract{
 		&k.PoolManager, &k.StateView, &k.V4Quoter, &k.V3Factory, &k.V3Quoter, &k.UniversalRouter, &k.Permit2, &k.WETH, &k.USDG,
