@@ -38,13 +38,20 @@ func OpenSpending(flags settings.Chain, log *slog.Logger) (Spending, error) {
 	for _, warning := range rules.Warnings {
 		log.Warn("policy", "warning", warning)
 	}
+	if err := flags.KeepLedgerChoice(profile); err != nil {
+		return Spending{}, err
+	}
 	book, err := OpenLedger(flags, profile)
 	return Spending{Profile: profile, Policy: rules, Ledger: book}, err
 }
 
 // LoadPolicy reads the policy that the variables name, or else the built-in one.
 func LoadPolicy(profile *chain.Profile) (*policy.Policy, error) {
-	return policy.Load(settings.Get("POLICY_FILE"), settings.Get("POLICY"), profile)
+	file, err := settings.Path("POLICY_FILE")
+	if err != nil {
+		return nil, err
+	}
+	return policy.Load(file, settings.Get("POLICY"), profile)
 }
 
 // OpenLedger names the ledger that the flags and variables point to.
@@ -76,6 +83,10 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 	if err != nil {
 		return nil, err
 	}
+	poolsFile, err := settings.Path("POOLS_FILE")
+	if err != nil {
+		return nil, err
+	}
 	if m.discovery.blocks, err = discoverBlocks(); err != nil {
 		return nil, err
 	}
@@ -86,8 +97,8 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 		return nil, err
 	}
 	m.Router = routing.New(m.Client, m.Profile, m.Store)
-	if file := settings.Get("POOLS_FILE"); file != "" {
-		pools, err := routing.ReadPoolsFile(file)
+	if poolsFile != "" {
+		pools, err := routing.ReadPoolsFile(poolsFile)
 		if err != nil {
 			return nil, errors.Join(err, m.Close())
 		}

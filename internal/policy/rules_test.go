@@ -131,6 +131,13 @@ func TestTransferRules(t *testing.T) {
 	} {
 		assert.Equal(t, want, strings.Join(refusedBy(policyWith(t, changes).CheckTransfer(transfer, Usage{}, profile)), ","), changes)
 	}
+
+	testnet := *profile
+	testnet.ChainID = 46630
+	for on, want := range map[string]string{"robinhood": RuleRecipient, "46630": ""} {
+		p := policyWith(t, `"payments": {"recipients": [{"address": "`+other.Hex()+`", "chain": "`+on+`"}]}`)
+		assert.Equal(t, want, strings.Join(refusedBy(p.CheckTransfer(transfer, Usage{}, &testnet)), ","), on)
+	}
 }
 
 func TestCheckRecipient(t *testing.T) {

@@ -15,8 +15,15 @@ type Transfer struct {
 	Pins, Balance, Simulation Finding
 }
 
-// homeChain is the key of the profile's chain among those of list_chains.
-const homeChain = "robinhood"
+// chainNames are what payments.recipients may call the profile's chain: its id,
+// and for Robinhood Chain alone its key in list_chains.
+func chainNames(profile *chain.Profile) []string {
+	id := fmt.Sprint(profile.ChainID)
+	if profile.ChainID == chain.Robinhood().ChainID {
+		return []string{"robinhood", id}
+	}
+	return []string{id}
+}
 
 // CheckTransfer treats a transfer as a sale of USDG. Its recipient must also be
 // in payments.recipients, if the policy has that list.
@@ -30,7 +37,7 @@ func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) [
 		p.simulationRule(t.Simulation, true),
 	}
 	if p.Payments != nil && p.Payments.Recipients != nil {
-		rules = append(rules, p.Payments.recipientRule(RuleRecipient, t.To.Hex(), homeChain, fmt.Sprint(profile.ChainID)))
+		rules = append(rules, p.Payments.recipientRule(RuleRecipient, t.To.Hex(), chainNames(profile)...))
 	}
 	return rules
 }

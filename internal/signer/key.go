@@ -56,13 +56,16 @@ func loadKeystore() (*ecdsa.PrivateKey, error) {
 		return nil, err
 	}
 	password, _, _ := strings.Cut(string(passwords), "\n") // the first line, as for geth --password
-	return decrypt(content, password)
+	return decrypt(content, strings.TrimSuffix(password, "\r"))
 }
 
 // readSecret reads the file that a setting names. Its errors leave out the
 // path, in case the secret itself was put there.
 func readSecret(setting string) ([]byte, error) {
-	path := settings.Get(setting)
+	path, err := settings.Path(setting)
+	if err != nil {
+		return nil, err
+	}
 	if path == "" {
 		return nil, fmt.Errorf("a keystore needs HOOKLINE_%s", setting)
 	}

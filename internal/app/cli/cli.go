@@ -114,12 +114,16 @@ func Run(ctx context.Context, root *cobra.Command) int {
 }
 
 // watchStart notes when a command's own code begins: any error before that is
-// cobra's verdict on the command line. It also makes a bare group of commands
+// cobra's verdict on the command line. No command starts on an unfilled
+// placeholder. It also makes a bare group of commands
 // misuse, where cobra would print help and succeed.
 func watchStart(cmd *cobra.Command, started *bool) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			*started = true
+			if err := refusePlaceholders(cmd.Flags(), os.Environ()); err != nil {
+				return err
+			}
 			return run(cmd, args)
 		}
 	} else if cmd.Run == nil {

@@ -4,10 +4,7 @@ package settings
 
 import (
 	"cmp"
-	"fmt"
 	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -43,8 +40,11 @@ func (c *Chain) Bind(flags *pflag.FlagSet) {
 // Profile loads the chain profile and puts the chosen endpoints in it.
 func (c Chain) Profile() (*chain.Profile, error) {
 	profile := chain.Robinhood()
-	if path := cmp.Or(c.File, Get("CHAIN_FILE")); path != "" {
-		var err error
+	path, err := expandHome(cmp.Or(c.File, Get("CHAIN_FILE")))
+	if err != nil {
+		return nil, err
+	}
+	if path != "" {
 		if profile, err = chain.LoadProfile(path); err != nil {
 			return nil, err
 		}
@@ -53,46 +53,4 @@ func (c Chain) Profile() (*chain.Profile, error) {
 		profile.RPCURLs = strings.Fields(strings.ReplaceAll(urls, ",", " "))
 	}
 	return profile, nil
-}
-
-// IndexPath is the index's file. Its default is the same in any working directory.
-func (c Chain) IndexPath(p *chain.Profile) (string, error) {
-	if path := cmp.Or(c.DB, Get("DB")); path != "" {
-		return filepath.Abs(path)
-	}
-	dir, err := dataDir()
-	if err != nil {
-		return "", fmt.Errorf("no data directory for the index (%w); set HOOKLINE_DB", err)
-	}
-	return filepath.Join(dir, "hookline", fmt.Sprintf("%d.db", p.ChainID)), nil
-}
-
-// LedgerPath is the spend ledger's file. Its default sits beside the index but
-// is named after the chain, so that neither "rm index.db*" nor a new index in
-// the same folder resets a cap.
-func (c Chain) LedgerPath(p *chain.Profile) (string, error) {
-	index, indexErr := c.IndexPath(p)
-	named := Get("LEDGER_FILE")
-	if named == "" {
-		return filepath.Join(filepath.Dir(index), fmt.Sprintf("ledger-%d.sqlite", p.ChainID)), indexErr
-	}
-	path, err := filepath.Abs(named)
-	if err == nil && path == index {
-		err = fmt.Errorf("the ledger and the index are both %s; give the ledger a file of its own", path)
-	}
-	return path, err
-}
-
-func dataDir() (string, error) {
-	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
-		return dir, nil
-	}
-	switch runtime.GOOS {
-	case "windows":
-		return os.UserCacheDir() // %LocalAppData%: too large to roam
-	case "darwin":
-		return os.UserConfigDir() // ~/Library/Application Support
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "share"), err
 }

@@ -57,7 +57,7 @@ func TestCommandsAndFlags(t *testing.T) {
 
 var (
 	wholeVariable = regexp.MustCompile(`"((?:HOOKLINE|HOOD_MCP|ROBINHOOD_CHAIN)_[A-Z0-9_]+)"`)
-	setting       = regexp.MustCompile(`(?:settings\.Get| Get|readSecret)\("([A-Z0-9_]+)"\)`)
+	setting       = regexp.MustCompile(`(?:settings\.Get|settings\.Path| Get|readSecret)\("([A-Z0-9_]+)"\)`)
 )
 
 func TestVariables(t *testing.T) {
