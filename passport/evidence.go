@@ -13,7 +13,7 @@ import (
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
-	"github.com/hookline/hookline/passport/internal/probe"
+	probe "github.com/hookline/hookline/passport/internal/nodeprobe"
 	"github.com/hookline/hookline/passport/internal/proxy"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/trust"
-	"github.com/hookline/hookline/passport/internal/probe"
+	probe "github.com/hookline/hookline/passport/internal/nodeprobe"
 )
 
 // Spans of chain time, in seconds.
