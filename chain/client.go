@@ -142,3 +142,6 @@ func (c *Client) Stats() []EndpointStats {
 	}
 	return stats
 }
+
+// ChainID is the id of the profile's chain.
+func (c *Client) ChainID() uint64 { return c.chainID }

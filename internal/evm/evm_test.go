@@ -183,11 +183,16 @@ func TestBlockNumberComesFromArbSys(t *testing.T) {
 }
 
 func TestEmbeddedCodeMatchesItsSource(t *testing.T) {
-	reader, err := devnet.Compile(t.Context(), "Reader.sol:Reader")
-	require.NoError(t, err)
-	deployless, err := devnet.Compile(t.Context(), "Deployless.sol:Deployless")
-	require.NoError(t, err)
-	for file, want := range map[string][]byte{"reader.bin": reader.Runtime, "deployless.bin": deployless.Creation} {
+	for file, source := range map[string]string{
+		"reader.bin": "Reader.sol:Reader", "deployless.bin": "Deployless.sol:Deployless",
+		"fetcher.bin": "Fetcher.sol:Fetcher", "slotreader.bin": "Fetcher.sol:SlotReader",
+	} {
+		artifact, err := devnet.Compile(t.Context(), source)
+		require.NoError(t, err)
+		want := artifact.Runtime
+		if file == "deployless.bin" {
+			want = artifact.Creation
+		}
 		got, err := os.ReadFile(file)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, "run go generate")

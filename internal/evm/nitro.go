@@ -1,0 +1,103 @@
+package evm
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/ethereum/go-ethereum/params"
+)
+
+// UnsupportedError says that a run reached something that only the node can
+// run. See [State.CallOnNode].
+type UnsupportedError struct {
+	Address common.Address
+	// What is a noun phrase, such as "a Stylus program".
+	What string
+}
+
+func (e *UnsupportedError) Error() string {
+	return fmt.Sprintf("%s is %s, which only the node can run", e.Address, e.What)
+}
+
+// unsupported tells code that is not the EVM's. Nitro shows one INVALID as a precompile's code.
+func unsupported(address common.Address, code []byte) error {
+	switch {
+	case bytes.HasPrefix(code, []byte{0xef, 0xf0}):
+		return &UnsupportedError{address, "a Stylus program"}
+	case len(code) == 1 && vm.OpCode(code[0]) == vm.INVALID && address.Big().BitLen() <= 32:
+		return &UnsupportedError{address, "a precompile"}
+	}
+	return nil
+}
+
+const (
+	// hashesKept is how far back BLOCKHASH and arbBlockHash see.
+	hashesKept = 256
+	// arbOSOpenGas is what a precompile pays to read the version of ArbOS.
+	arbOSOpenGas = 800
+	// arbOSVersionOffset counts the versions that came before Nitro.
+	arbOSVersionOffset = 55
+)
+
+var (
+	arbSysAddress = common.Address{19: 0x64}
+
+	arbBlockNumber     = selector("arbBlockNumber()")
+	arbBlockHash       = selector("arbBlockHash(uint256)")
+	arbChainID         = selector("arbChainID()")
+	arbOSVersion       = selector("arbOSVersion()")
+	invalidBlockNumber = selector("InvalidBlockNumber(uint256,uint256)")
+)
+
+func selector(signature string) string { return string(crypto.Keccak256([]byte(signature))[:4]) }
+
+// installPrecompiles adds ArbSys on Nitro, and returns the precompiles' addresses.
+func (db *stateDB) installPrecompiles() []common.Address {
+	rules := db.evm.GetRules()
+	if !db.state.Nitro() {
+		return vm.ActivePrecompiles(rules)
+	}
+	all := vm.ActivePrecompiledContracts(rules)
+	all[arbSysAddress] = arbSys{db}
+	if p256 := (common.Address{18: 1}); all[p256] == nil {
+		all[p256] = vm.PrecompiledContractsP256Verify[p256] // Nitro had it before Osaka
+	}
+	db.evm.SetPrecompiles(all)
+	return slices.Collect(maps.Keys(all))
+}
+
+// arbSys is the part of Nitro's ArbSys that tells of the chain and its blocks.
+type arbSys struct{ db *stateDB }
+
+func (arbSys) Name() string { return "ArbSys" }
+
+// RequiredGas covers copying the arguments and a result of one word.
+func (arbSys) RequiredGas(input []byte) uint64 {
+	return arbOSOpenGas + params.CopyGas*uint64((max(len(input)-4, 0)+31)/32+1)
+}
+
+func (a arbSys) Run(input []byte) ([]byte, error) {
+	state := a.db.state
+	height, method := state.Block.Height, string(input[:min(len(input), 4)])
+	switch {
+	case method == arbBlockNumber:
+		return toWord(height).Bytes(), nil
+	case method == arbChainID:
+		return common.BigToHash(state.base.config.ChainID).Bytes(), nil
+	case method == arbOSVersion:
+		return toWord(arbOSVersionOffset + state.base.header.arbOSVersion()).Bytes(), nil
+	case method == arbBlockHash && len(input) >= 4+common.HashLength:
+		asked := common.Hash(input[4:])
+		if number := fromWord(asked); asked == toWord(number) && number < height && height-number <= hashesKept {
+			return a.db.blockHash(arbBlockHashKind, number).Bytes(), nil
+		}
+		return slices.Concat([]byte(invalidBlockNumber), asked[:], toWord(height).Bytes()), vm.ErrExecutionReverted
+	}
+	a.db.fail(&UnsupportedError{arbSysAddress, fmt.Sprintf("a precompile asked for its function %#x", method)})
+	return nil, vm.ErrExecutionReverted
+}

@@ -1,0 +1,167 @@
+package evm
+
+import (
+	"maps"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/core/vm"
+)
+
+// maxMisses stops a run on guesses, which may have sent it round a loop that true values end.
+const maxMisses = 512
+
+// stateDB is the state as one transaction sees it. It is not go-ethereum's own,
+// which loads whole accounts and stops at the first that is missing: a nonce
+// takes a call to itself, and going on with a guess finds the next miss.
+type stateDB struct {
+	state *State
+	evm   *vm.EVM
+
+	writes  map[key]common.Hash
+	code    map[common.Hash][]byte
+	logs    []*types.Log
+	journal []undo
+
+	// misses are the values that were guessed. With any, the run's result means nothing.
+	misses  []miss
+	guesses map[miss]common.Hash
+	// wait, if set, fetches a missing value on the spot.
+	wait   func(miss) error
+	tracer *tracing.Hooks
+	// err is why the run has no result.
+	err error
+}
+
+// undo takes back one write.
+type undo struct {
+	key     key
+	value   common.Hash
+	written bool
+}
+
+var yes = common.Hash{31: 1}
+
+// logCount is written with each log, so that a revert takes logs back like any other write.
+var logCount = key{kind: refundKind, word: yes}
+
+func newStateDB(s *State) *stateDB {
+	return &stateDB{state: s, writes: map[key]common.Hash{}, code: map[common.Hash][]byte{}, guesses: map[miss]common.Hash{}}
+}
+
+func (db *stateDB) get(k key) common.Hash {
+	if v, ok := db.writes[k]; ok {
+		return v
+	}
+	return db.committed(k)
+}
+
+// committed returns a value as it was before the transaction.
+func (db *stateDB) committed(k key) common.Hash {
+	if v, ok := db.state.changes[k]; ok {
+		return v
+	}
+	if deployed := deployedKind.of(k.address); k.kind == slotKind && (db.is(deployed) || db.state.changes[deployed] == yes) {
+		return common.Hash{}
+	}
+	return db.onChain(db.state.base, k)
+}
+
+func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
+	// A guess stands for the whole run, or gas refunds would not add up.
+	if v, ok := db.guesses[miss{from, k}]; ok {
+		return v
+	}
+	if v, ok := from.value(k); ok {
+		return v
+	}
+	db.need(miss{from, k.fetchedAs()})
+	v, ok := from.value(k)
+	if !ok {
+		v = from.guess(k)
+		db.guesses[miss{from, k}] = v
+	}
+	return v
+}
+
+func (db *stateDB) need(m miss) {
+	switch {
+	case db.wait == nil:
+		if db.misses = append(db.misses, m); len(db.misses) >= maxMisses && db.evm != nil {
+			db.evm.Cancel()
+		}
+	case db.err == nil:
+		if err := db.wait(m); err != nil {
+			db.fail(err)
+		}
+	}
+}
+
+func (db *stateDB) fail(err error) {
+	if db.err == nil {
+		db.err = err
+	}
+	db.evm.Cancel()
+}
+
+func (db *stateDB) codeAt(address common.Address) []byte {
+	hash, base := db.get(codeHashKind.of(address)), db.state.base
+	if !hasCode(hash) {
+		return nil
+	}
+	if code, ok := db.code[hash]; ok {
+		return code
+	}
+	if code, ok := db.state.code[hash]; ok {
+		return code
+	}
+	if code, ok := base.codeOf(hash); ok {
+		return code
+	}
+	if _, guessed := db.guesses[miss{base, codeHashKind.of(address)}]; !guessed {
+		db.need(miss{base, key{codeKind, address, hash}})
+	}
+	if code, ok := base.codeOf(hash); ok {
+		return code
+	}
+	code, _ := base.machine.code.Get(hash)
+	return code
+}
+
+func (db *stateDB) is(k key) bool { return db.writes[k] == yes }
+
+func (db *stateDB) set(k key, v common.Hash) {
+	old, written := db.writes[k]
+	if !written || old != v {
+		db.journal = append(db.journal, undo{k, old, written})
+		db.writes[k] = v
+	}
+}
+
+func (db *stateDB) Snapshot() int { return len(db.journal) }
+
+func (db *stateDB) RevertToSnapshot(length int) {
+	for i := len(db.journal) - 1; i >= length; i-- {
+		if u := db.journal[i]; u.written {
+			db.writes[u.key] = u.value
+		} else {
+			delete(db.writes, u.key)
+		}
+	}
+	db.journal, db.logs = db.journal[:length], db.logs[:fromWord(db.writes[logCount])]
+}
+
+// commit ends the transaction, and moves what outlasts it into the State.
+func (db *stateDB) commit() {
+	for k, v := range db.writes {
+		if k.kind >= transientKind {
+			continue
+		}
+		if k.kind != deployedKind && db.HasSelfDestructed(k.address) {
+			v = common.Hash{}
+		}
+		db.state.changes[k] = v
+	}
+	maps.Copy(db.state.code, db.code)
+}
