@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"fmt"
 	"go/ast"
 	"go/doc"
 	"go/importer"
@@ -33,63 +32,43 @@ func TestWhichPackagesArePublic(t *testing.T) {
 	assert.Equal(t, publicPackages, slices.Sorted(maps.Keys(public)))
 }
 
-func TestGoAPI(t *testing.T) {
+// inTheManual uses the Go names that the manual shows and no example does.
+const inTheManual = `package manual
+
+import "` + module + `/routing"
+
+var _ = []any{routing.ErrNoRoute, routing.ErrTooLarge, routing.ErrTransferTax, (*routing.Router).Simulate}`
+
+// Only the Go names that a user was shown are promised.
+func TestShownGoNames(t *testing.T) {
 	compiled := map[string]string{}
-	args := []string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}
-	for _, name := range publicPackages {
-		args = append(args, "./"+name)
-	}
-	for _, line := range goList(t, args...) {
+	for _, line := range goList(t, "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "./routing", "./indexer", "./internal/testkit/...") {
 		name, file, _ := strings.Cut(line, " ")
 		compiled[name] = file
 	}
-	load := importer.ForCompiler(token.NewFileSet(), "gc", func(name string) (io.ReadCloser, error) { return os.Open(compiled[name]) })
+	positions := token.NewFileSet()
+	checker := types.Config{Importer: importer.ForCompiler(positions, "gc", func(name string) (io.ReadCloser, error) { return os.Open(compiled[name]) })}
+
+	programs := []string{inTheManual}
 	for _, name := range publicPackages {
-		pkg, err := load.Import(module + "/" + name)
+		example, err := os.ReadFile(filepath.Join(root, name, "example_test.go"))
 		require.NoError(t, err)
-		var lines []string
-		for _, name := range pkg.Scope().Names() {
-			if object := pkg.Scope().Lookup(name); object.Exported() {
-				lines = append(lines, describe(object)...)
-			}
-		}
-		servertest.Snapshot(t, "testdata/surface/go/"+name+".json", lines)
+		programs = append(programs, string(example))
 	}
-}
-
-// describe spells out what a caller can rely on, one line for each thing.
-func describe(object types.Object) []string {
-	name := object.Name()
-	switch object := object.(type) {
-	case *types.Const:
-		return []string{fmt.Sprintf("const %s %s = %s", name, spell(object.Type()), object.Val().ExactString())}
-	case *types.TypeName:
-		return describeType(name, object.Type())
-	}
-	return []string{name + " " + spell(object.Type())}
-}
-
-func describeType(name string, typ types.Type) (lines []string) {
-	if fields, ok := typ.Underlying().(*types.Struct); !ok {
-		lines = append(lines, "type "+name+" "+spell(typ.Underlying()))
-	} else {
-		lines = append(lines, "type "+name+" struct")
-		for i := range fields.NumFields() {
-			if field := fields.Field(i); field.Exported() {
-				lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s.%s %s %s", name, field.Name(), spell(field.Type()), fields.Tag(i))))
+	shown := map[string]bool{}
+	for _, program := range programs {
+		file, err := parser.ParseFile(positions, "", program, 0)
+		require.NoError(t, err)
+		info := types.Info{Uses: map[*ast.Ident]types.Object{}}
+		_, err = checker.Check(file.Name.Name, positions, []*ast.File{file}, &info)
+		require.NoError(t, err)
+		for _, object := range info.Uses {
+			if pkg := object.Pkg(); pkg != nil && slices.Contains(publicPackages, strings.TrimPrefix(pkg.Path(), module+"/")) {
+				shown[pkg.Name()+": "+object.Name()+" "+spell(object.Type())] = true
 			}
 		}
 	}
-	for method := range types.NewMethodSet(types.NewPointer(typ)).Methods() {
-		if method.Obj().Exported() {
-			receiver := "(*" + name + ")"
-			if types.NewMethodSet(typ).Lookup(nil, method.Obj().Name()) != nil {
-				receiver = name
-			}
-			lines = append(lines, receiver+"."+method.Obj().Name()+" "+spell(method.Type()))
-		}
-	}
-	return lines
+	servertest.Snapshot(t, "testdata/surface/go.json", slices.Sorted(maps.Keys(shown)))
 }
 
 // spell leaves out the names of a function's parameters, which are free to change.
