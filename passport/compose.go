@@ -35,11 +35,11 @@ func (i *Inspector) Passport(ctx context.Context, hook common.Address) (*Passpor
 	if err != nil {
 		return nil, err
 	}
-	pin := PinState{standing.Status, standing.Reason}
+	pin := PinState{standing.Status, standing.Reason, standing.Cure}
 	if pin.Status == Changed {
 		e.Changed = pin.Reason // this process may know before the indexer does
 	} else if !e.Trace.HasCode() {
-		pin = PinState{NoCode, reasonNoCode}
+		pin = PinState{Status: NoCode, Reason: reasonNoCode}
 	}
 	p := e.passport()
 	p.ChainID, p.ChainName, p.Pin = i.profile.ChainID, i.profile.Name, pin
@@ -140,10 +140,7 @@ func (e *evidence) proxy() Proxy {
 		EIP1822Implementation: optionalAddress(e.Slots[bytecode.SlotProxiable]),
 		Kind:                  t.Kind(), Implementation: optionalAddress(t.Implementation),
 		Upgradeable: t.Upgradeable, Unresolved: t.IsUnresolved(), Conflict: len(e.Conflicts) > 0,
-		Contracts: []Delegate{},
-	}
-	for _, link := range t.Links[1:] {
-		p.Contracts = append(p.Contracts, Delegate{text.Hex(link.Address), optionalHash(link.Codehash), link.Via})
+		Contracts: delegates(t.Links[1:]),
 	}
 	return p
 }

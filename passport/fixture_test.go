@@ -82,13 +82,18 @@ func (w *world) date(block uint64, age time.Duration) {
 	require.NoError(w, ingest.Into(w.store).SaveFirstTimes(w.Context(), map[uint64]uint64{block: w.head().Time - uint64(age.Seconds())}))
 }
 
-// addHook opens and indexes an old pool of ETH and ZOO.
-func (w *world) addHook(hook common.Address, spec devnet.PoolSpec) uniswap.Pool {
+// poolOf makes a spec that of a hook's pool of ETH and, by default, ZOO.
+func (w *world) poolOf(hook common.Address, spec devnet.PoolSpec) devnet.PoolSpec {
 	if spec.B.Symbol == "" {
 		spec.B = w.chain.Tokens["ZOO"]
 	}
 	spec.A, spec.Hook = w.chain.Tokens["ETH"], hook
-	pool, err := w.chain.NewPool(w.Context(), spec)
+	return spec
+}
+
+// addHook opens and indexes an old pool.
+func (w *world) addHook(hook common.Address, spec devnet.PoolSpec) uniswap.Pool {
+	pool, err := w.chain.NewPool(w.Context(), w.poolOf(hook, spec))
 	require.NoError(w, err)
 	w.date(w.index(pool), 2*day)
 	return pool
@@ -157,6 +162,14 @@ func (w *world) mineTo(digit uint64) {
 	if n := (10 + digit - w.head().Number%10) % 10; n > 0 {
 		require.NoError(w, w.chain.Mine(w.Context(), int(n)))
 	}
+}
+
+func (w *world) accept(address common.Address) error {
+	review, err := w.indexer.Review(w.Context(), address)
+	if err != nil {
+		return err
+	}
+	return review.Accept(w.Context())
 }
 
 func (w *world) hook(name string) common.Address { return w.chain.Hooks[name].Address }

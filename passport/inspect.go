@@ -3,13 +3,11 @@ package passport
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/trust"
-	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/proxy"
 	"github.com/hookline/hookline/store"
 )
@@ -42,6 +40,10 @@ func (i *Inspector) inspect(ctx context.Context, hook store.Hook, head chain.Hea
 		if err := i.saveForProbe(ctx, r); err != nil {
 			return err
 		}
+	}
+	if found.Unread() != nil && r.pinned.Unread() == nil { // the passport of the code last read stands
+		retry := trust.Appointment{Work: trust.ProbeWork, At: head.Time + hour, Retry: true}
+		return i.store.Reschedule(ctx, map[common.Address]trust.Appointment{hook.Address: retry})
 	}
 	return i.finishInspection(ctx, r, hook, found, head)
 }
@@ -88,54 +90,4 @@ func nextProbe(g gathered, hook store.Hook, trusted bool, head chain.Header) tru
 		wait = min(wait, firstRetry<<min(g.Probes.Inconclusive-1, 10))
 	}
 	return trust.Appointment{Work: trust.ProbeWork, At: head.Time + wait, Retry: retry}
-}
-
-// Accept makes the present code of a hook or a profile contract its pin. A hook
-// is probed on the spot, and need not wait for its trust age; one that has not
-// passed stays New, which is no error. Accept refuses code that the profile rules out.
-func (i *Inspector) Accept(ctx context.Context, address common.Address) error {
-	const attempts = 3
-	var err error
-	for range attempts {
-		if err = i.accept(ctx, address); !errors.Is(err, trust.ErrPinMoved) {
-			break
-		}
-	}
-	return err
-}
-
-func (i *Inspector) accept(ctx context.Context, address common.Address) error {
-	r, err := i.record(ctx, i.subject(address))
-	if err != nil {
-		return err
-	}
-	hook, indexed, err := i.store.Hook(ctx, address)
-	if err != nil {
-		return err
-	}
-	if r.name == "" && !indexed && !r.exists() {
-		return fmt.Errorf("%s is neither the hook of an indexed pool nor a contract of the chain profile", text.Hex(address))
-	}
-	head, err := i.header(ctx, chain.Latest)
-	if err != nil {
-		return err
-	}
-	found, err := i.resolve(ctx, r.subject, head.Number)
-	if err != nil {
-		return err
-	}
-	if objection := r.objection(found.Trace); objection != "" {
-		return fmt.Errorf("cannot accept %s: %s; change the profile instead", r.name, objection)
-	}
-	if r.name == "" && !found.HasCode() {
-		return fmt.Errorf("cannot accept %s: %s", text.Hex(address), reasonNoCode)
-	}
-
-	r.observe(found.Trace, head) // a change that no indexer saw belongs in the history too
-	r.alerts = nil
-	r.accept(found.Trace, head, "accepted by the operator")
-	if r.name != "" && !indexed {
-		return i.save(ctx, r, trust.Inspection{})
-	}
-	return i.finishInspection(ctx, r, hook, found, head)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/trust"
+	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/passport/internal/source"
 	"github.com/hookline/hookline/store"
 )
@@ -30,7 +31,7 @@ type Options struct {
 }
 
 // Inspector pins code and writes passports. It is safe for concurrent use.
-// Only RunDue, Accept and ImportHooklist write to the store.
+// Only RunDue, Review.Accept and ImportHooklist write to the store.
 type Inspector struct {
 	client  *chain.Client
 	profile *chain.Profile
@@ -42,6 +43,7 @@ type Inspector struct {
 	contracts []subject
 
 	memory memory
+	inbox  inbox.Inbox
 
 	runMu sync.Mutex
 	run   runState // guarded by runMu
@@ -60,7 +62,7 @@ func hookSubject(address common.Address) subject {
 // NewInspector does no I/O.
 func NewInspector(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) *Inspector {
 	i := &Inspector{
-		client: c, profile: p, store: trust.In(s),
+		client: c, profile: p, store: trust.In(s), inbox: inbox.Beside(s.Path()),
 		sources:  source.NewFinder(p, opts.BlockscoutKey),
 		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		trustAge: uint64(max(cmp.Or(opts.TrustAge, defaultTrustAge), 0) / time.Second),

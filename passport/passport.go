@@ -35,6 +35,8 @@ type Passport struct {
 type PinState struct {
 	Status Status `json:"status"`
 	Reason string `json:"reason"`
+	// Cure says what the operator can do about a change.
+	Cure string `json:"cure,omitempty"`
 }
 
 // Code describes the code at the hook's own address.

@@ -46,32 +46,13 @@ func TestUpgradeBehindEachKindOfProxy(t *testing.T) {
 			w.run()
 			assert.Equal(t, passport.Changed, w.recheck(w.server(), hook.Address).Hooks[hook.Address].Status, "changing back restores nothing")
 
-			require.NoError(t, w.indexer.Accept(t.Context(), hook.Address))
+			require.NoError(t, w.accept(hook.Address))
 			assert.Equal(t, passport.Match, live().Status, "a running server follows the acceptance")
 			assert.NotContains(t, ruleIDs(w.passport(hook.Address)), "code-changed")
 			assert.Equal(t, []string{"seen", "pinned", "changed", "changed", "accepted", "pinned"}, w.events(hook.Address))
 			assert.Equal(t, []string{"code-changed", "code-changed"}, w.alerts())
 		})
 	}
-}
-
-func TestServerRemembersAChangeThatTheIndexerMissed(t *testing.T) {
-	w := newWorld(t, "proxy-1967")
-	hook := w.chain.Hooks["proxy-1967"]
-	w.run()
-	server := w.server()
-	_, err := w.chain.UpgradeHook(t.Context(), hook, 40)
-	require.NoError(t, err)
-	w.recheck(server, hook.Address)
-	require.NoError(t, w.chain.Upgrade(t.Context(), hook.Address, hook.Implementation))
-
-	assert.Equal(t, passport.Changed, w.recheck(server, hook.Address).Hooks[hook.Address].Status)
-	standing, err := server.Standing(t.Context(), hook.Address)
-	require.NoError(t, err)
-	assert.Equal(t, passport.Changed, standing.Status)
-
-	require.NoError(t, w.indexer.Accept(t.Context(), hook.Address))
-	assert.Equal(t, passport.Match, w.recheck(server, hook.Address).Hooks[hook.Address].Status)
 }
 
 func TestOlderBlockIsNoChangeToRemember(t *testing.T) {
@@ -97,7 +78,7 @@ func TestReplacedCode(t *testing.T) {
 	w.addHook(empty, usualPool)
 	w.run()
 	assert.Equal(t, passport.NoCode, w.standing(empty).Status)
-	assert.ErrorContains(t, w.indexer.Accept(t.Context(), empty), "nothing is deployed")
+	assert.ErrorContains(t, w.accept(empty), "nothing is deployed")
 	p := w.passport(linked)
 	assert.Equal(t, passport.Match, p.Pin.Status)
 	assert.False(t, p.Proxy.Unresolved || p.Proxy.Upgradeable)
@@ -194,7 +175,9 @@ func TestUpgradeOfAProfileContract(t *testing.T) {
 			assert.Equal(t, []string{"code-changed"}, w.alerts())
 
 			address := check.ChangedContracts()[0].Address
-			require.NoError(t, w.indexer.Accept(t.Context(), address))
+			assert.False(t, check.ChangedContracts()[0].OwnCodeChanged)
+			assert.Regexp(t, "Trading has stopped .*indexer pin accept "+text.Hex(address), w.column(`SELECT detail FROM alerts`)[0])
+			require.NoError(t, w.accept(address))
 			assert.Empty(t, changedNames(w.recheck(early)))
 			assert.Equal(t, []string{"seen", "changed", "accepted"}, w.events(address))
 		})
@@ -220,8 +203,11 @@ func TestProfileOutranksPins(t *testing.T) {
 	w.restart()
 	w.run()
 	assert.Equal(t, []string{"permit2"}, changedNames(w.recheck(w.server())))
+	wrong := w.recheck(w.server()).ChangedContracts()[0]
+	assert.True(t, wrong.OwnCodeChanged)
+	assert.Contains(t, wrong.Cure, "edit permit2 in the chain profile")
 	assert.Equal(t, []string{"new"}, status("permit2"))
-	assert.ErrorContains(t, w.indexer.Accept(t.Context(), contracts.Permit2.Address), "change the profile")
+	assert.ErrorContains(t, w.accept(contracts.Permit2.Address), "change the profile")
 
 	contracts.Permit2.Codehash = right
 	contracts.USDG.Implementation = w.hook("fee")
@@ -291,7 +277,7 @@ func TestEndpointFailureIsNeverNoCode(t *testing.T) {
 
 func TestAcceptRefusesAStranger(t *testing.T) {
 	w := newWorld(t)
-	err := w.indexer.Accept(t.Context(), w.hook("fee"))
+	err := w.accept(w.hook("fee"))
 	require.ErrorContains(t, err, "neither the hook of an indexed pool")
 	assert.False(t, strings.Contains(err.Error(), "\n"))
 }

@@ -4,63 +4,23 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/passport/internal/proxy"
+	"github.com/hookline/hookline/uniswap"
 )
 
 // concurrentResolves bounds the burst of requests at a first sight.
 const concurrentResolves = 4
 
-// memory is what this process has seen for itself. It guards trades while no
-// indexer runs, and lasts until the process ends or the operator accepts the code.
-type memory struct {
-	mu        sync.Mutex
-	sightings map[era]sighting
-}
-
-// era is an address between two acceptances.
-type era struct {
-	address     common.Address
-	acceptances int
-}
-
-type sighting struct {
-	// first is the code at first sight, kept if the index had no pin to go by.
-	first *proxy.Trace
-	block uint64
-	// changed is why the code was found to differ.
-	changed string
-}
-
-func (m *memory) recall(r *record) sighting {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.sightings[era{r.Address, r.trust.Acceptances}]
-}
-
-// update keeps the earliest first sight and the earliest change.
-func (m *memory) update(r *record, news sighting) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	key := era{r.Address, r.trust.Acceptances}
-	s := m.sightings[key]
-	if s.first == nil {
-		s.first, s.block = news.first, news.block
-	}
-	s.changed = cmp.Or(s.changed, news.changed)
-	if m.sightings == nil {
-		m.sightings = map[era]sighting{}
-	}
-	m.sightings[key] = s
-}
-
 // usable reports whether the index has a pin that the profile does not overrule.
-func (r *record) usable() bool { return r.exists() && r.objection(r.pinned) == "" }
+func (r *record) usable() bool {
+	return r.exists() && r.objection(r.pinned) == "" && (r.pinned.Unread() == nil || r.status() == Changed)
+}
 
 // baseline returns the code to compare with, if any, and the block of that reading.
 func (r *record) baseline(s sighting) (*proxy.Trace, uint64) {
@@ -70,15 +30,15 @@ func (r *record) baseline(s sighting) (*proxy.Trace, uint64) {
 	return s.first, s.block
 }
 
-// Standing returns what the index holds on a hook, and any change that this
-// process has seen since. It makes no RPC call.
+// Standing returns what the index holds on a hook, and any change that a
+// server has seen since. It makes no RPC call.
 func (i *Inspector) Standing(ctx context.Context, hook common.Address) (Standing, error) {
-	r, err := i.record(ctx, hookSubject(hook))
+	records, err := i.recordsAndReports(ctx, hookSubject(hook))
 	if err != nil {
 		return Standing{}, err
 	}
-	t := r.trust
-	return Standing{r.pin(i.memory.recall(r)), t.Score, Rating(t.Rating), t.TakeBps, t.GapBps, t.SellBlocked}, nil
+	r, t := records[0], records[0].trust
+	return Standing{r.pin(i.memory.recall(r.key())), t.Score, Rating(t.Rating), t.TakeBps, t.GapBps, t.SellBlocked}, nil
 }
 
 // pin is the verdict without a fresh look at the chain.
@@ -86,6 +46,9 @@ func (r *record) pin(s sighting) Pin {
 	pin := Pin{Address: r.Address, Name: r.name}
 	pin.Status, pin.Reason = r.verdict(s)
 	code, _ := r.baseline(s)
+	if pin.Status == Changed {
+		pin.Cure = r.acceptCure()
+	}
 	if code == nil {
 		return pin
 	}
@@ -94,6 +57,7 @@ func (r *record) pin(s sighting) Pin {
 		code = &r.seen
 	}
 	pin.Codehash, pin.Size = code.Root().Codehash, code.Root().Size
+	pin.OwnCodeChanged = pin.Codehash != pin.PinnedCodehash
 	pin.Proxy, pin.Implementation = code.Kind(), code.Implementation
 	pin.Upgradeable, pin.Unresolved = code.Upgradeable, code.IsUnresolved()
 	return pin
@@ -103,8 +67,8 @@ func (r *record) verdict(s sighting) (Status, string) {
 	switch {
 	case r.usable() && r.status() == Changed:
 		return Changed, r.trust.Reason
-	case s.changed != "":
-		return Changed, s.changed
+	case r.reported(r.key(), s) != "" && (r.usable() || !r.exists() || s.change.Detail != ""):
+		return Changed, r.reported(r.key(), s)
 	case r.name != "":
 		return Match, ""
 	case !r.exists() && s.first != nil && !s.first.HasCode():
@@ -119,16 +83,16 @@ func (r *record) verdict(s sighting) (Status, string) {
 
 // Recheck compares the profile's contracts, the Stock Token beacon and these
 // hooks with their pins, at a block or at [chain.Latest]. A change that it sees
-// holds for this Inspector until the code is accepted.
+// holds for every process that reads the index, until the code is accepted.
 //
 // It takes one round trip. An address that the index has no pin for costs more
 // the first time, and is then compared with that first sight.
-func (i *Inspector) Recheck(ctx context.Context, block uint64, hooks []common.Address) (Check, error) {
+func (i *Inspector) Recheck(ctx context.Context, block uint64, hooks []common.Address, pools ...uniswap.PoolKey) (Check, error) {
 	subjects := slices.Clone(i.contracts)
 	for _, hook := range hooks {
 		subjects = append(subjects, hookSubject(hook))
 	}
-	records, err := i.records(ctx, subjects...)
+	records, err := i.recordsAndReports(ctx, subjects...)
 	if err != nil {
 		return Check{}, err
 	}
@@ -143,13 +107,14 @@ func (i *Inspector) Recheck(ctx context.Context, block uint64, hooks []common.Ad
 
 	check := Check{Hooks: make(map[common.Address]Pin, len(hooks))}
 	for n, r := range records {
-		if pin := i.compare(r, traces[n], verdicts[n], block); r.name != "" {
+		if pin := i.compare(ctx, r, traces[n], verdicts[n], block); r.name != "" {
 			check.Contracts = append(check.Contracts, pin)
 		} else {
 			check.Hooks[r.Address] = pin
 		}
 	}
-	return check, nil
+	check.Pools, err = i.checkPools(ctx, pools)
+	return check, err
 }
 
 // baselines returns the code to compare each record with, and reads it where there is none.
@@ -157,7 +122,7 @@ func (i *Inspector) baselines(ctx context.Context, block uint64, records []*reco
 	traces := make([]proxy.Trace, len(records))
 	var unseen []int
 	for n, r := range records {
-		if known, _ := r.baseline(i.memory.recall(r)); known != nil {
+		if known, _ := r.baseline(i.memory.recall(r.key())); known != nil {
 			traces[n] = *known
 		} else {
 			unseen = append(unseen, n)
@@ -176,8 +141,8 @@ func (i *Inspector) baselines(ctx context.Context, block uint64, records []*reco
 		group.Go(func() error {
 			r := records[n]
 			found, err := i.resolve(ctx, i.subject(r.Address), block)
-			if traces[n] = found.Trace; err == nil && r.objection(found.Trace) == "" {
-				i.memory.update(r, sighting{first: &found.Trace, block: block})
+			if traces[n] = found.Trace; err == nil && r.objection(found.Trace) == "" && found.Unread() == nil {
+				i.memory.update(r.key(), sighting{first: &found.Trace, block: block})
 			}
 			return err
 		})
@@ -185,19 +150,37 @@ func (i *Inspector) baselines(ctx context.Context, block uint64, records []*reco
 	return traces, group.Wait()
 }
 
-func (i *Inspector) compare(r *record, baseline proxy.Trace, live proxy.Verdict, block uint64) Pin {
-	reason := r.objection(baseline)
+func (i *Inspector) compare(ctx context.Context, r *record, baseline proxy.Trace, live proxy.Verdict, block uint64) Pin {
+	objection := r.objection(baseline)
+	reason := objection
 	if reason == "" && live.Difference != "" {
 		reason = changedAt(live.Difference, block)
 		// An endpoint that lags behind the pin shows older code, not a change to remember.
-		if _, pinnedAt := r.baseline(i.memory.recall(r)); block >= pinnedAt {
-			i.memory.update(r, sighting{changed: reason})
+		if _, pinnedAt := r.baseline(i.memory.recall(r.key())); block >= pinnedAt {
+			i.memory.update(r.key(), sighting{change: inbox.Report{Key: r.key(), Block: block, Detail: live.Difference}})
 		}
 	}
-	pin := r.pin(i.memory.recall(r))
+	seen := i.memory.recall(r.key())
+	if seen.change.Detail != "" && r.status() != Changed {
+		i.report(ctx, seen.change)
+	}
+
+	pin := r.pin(seen)
 	pin.Codehash, pin.Size = live.Root.Codehash, live.Root.Size
-	if reason != "" && pin.Status != Changed {
+	pin.OwnCodeChanged = pin.Codehash != cmp.Or(r.Codehash, baseline.Root().Codehash)
+	switch {
+	case pin.Status == Changed:
+	case reason != "":
 		pin.Status, pin.Reason = Changed, reason
+	case live.Unread != nil:
+		pin.Status, pin.Reason = Unread, live.Unread.Error()
+	}
+	if pin.Status == Changed {
+		pin.Cure = r.acceptCure()
+		// What the profile names, only the profile can change.
+		if objection != "" || r.Codehash != (common.Hash{}) && pin.OwnCodeChanged || live.Dropped(r.Implementation) {
+			pin.Cure = r.profileCure()
+		}
 	}
 	return pin
 }

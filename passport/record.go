@@ -1,15 +1,18 @@
 package passport
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/passport/internal/proxy"
 )
 
@@ -34,6 +37,8 @@ type record struct {
 	pinned, seen proxy.Trace
 	events       []trust.PinEvent
 	alerts       []trust.Alert
+	// reports are changes that servers saw, and the index has not taken in.
+	reports []inbox.Report
 }
 
 func (i *Inspector) records(ctx context.Context, subjects ...subject) ([]*record, error) {
@@ -113,31 +118,68 @@ func (r *record) alert(kind, detail string, head chain.Header) {
 
 // observe takes in the code found at a block, and reports whether it had changed.
 func (r *record) observe(now proxy.Trace, head chain.Header) (changed bool) {
-	r.trust.CheckedBlock = head.Number
-	if !r.exists() {
+	difference := ""
+	if r.exists() {
+		difference = proxy.Difference(r.seen, now)
+	}
+	switch {
+	case !r.exists():
 		r.adopt(now, head, eventSeen, "first sight")
-		return false
-	}
-	difference := proxy.Difference(r.seen, now)
-	if r.supersededBy(now) {
+	case difference == "" && now.Unread() != nil: // nothing was learnt
+	case r.supersededBy(now):
 		r.accept(now, head, "the chain profile names this code")
-		return false
-	}
-	if difference == "" {
+	case difference != "":
+		r.seen, r.trust.SeenBlock, r.trust.CheckedBlock = now, head.Number, head.Number
+		r.change(difference, cmp.Or(proxy.Difference(r.pinned, now), "it ran other code, and then the pinned code again"), head)
+		return true
+	case r.pinned.Unread() != nil && r.status() != Changed:
+		r.adopt(now, head, eventSeen, "first sight of the code behind its beacon")
+	default:
+		r.seen, r.trust.CheckedBlock = now, head.Number
 		if r.outOfStep() {
 			r.setStatus(r.initialStatus())
 		}
-		return false
 	}
-	r.seen, r.trust.SeenBlock = now, head.Number
-	r.note(eventChanged, difference, head)
+	return false
+}
+
+// change records one step away from the code last seen, and how the code then differs from the pin.
+func (r *record) change(step, overall string, head chain.Header) {
+	r.note(eventChanged, step, head)
 	if r.trust.EverTrusted {
-		r.alert(alertCodeChanged, difference, head)
+		r.alert(alertCodeChanged, fmt.Sprintf("%s. Trading has stopped %s: %s", step, r.reach(), r.cure(r.seen)), head)
 	}
-	if r.status() != Changed {
-		r.setStatus(Changed, changedAt(difference, head.Number))
+	r.setStatus(Changed, changedAt(overall, head.Number))
+}
+
+// reach says which trades a change of this code stops.
+func (r *record) reach() string {
+	ownCode := r.seen.Root().Codehash != r.pinned.Root().Codehash
+	switch {
+	case r.name == "":
+		return "through this hook"
+	case r.name == StockTokenBeacon && !ownCode:
+		return "in Stock Tokens"
+	case (r.name == "usdg" || r.name == "weth") && !ownCode:
+		return "where a trade touches " + strings.ToUpper(r.name) + " or is priced by it"
 	}
-	return true
+	return "altogether"
+}
+
+// cure says how the operator gets some code trusted.
+func (s subject) cure(code proxy.Trace) string {
+	if s.objection(code) != "" {
+		return s.profileCure()
+	}
+	return s.acceptCure()
+}
+
+func (s subject) profileCure() string {
+	return "review the new code, then edit " + s.name + " in the chain profile"
+}
+
+func (s subject) acceptCure() string {
+	return "review the new code, then run `indexer pin accept " + text.Hex(s.Address) + "`"
 }
 
 // supersededBy reports whether the profile has been edited to name the present code.
@@ -171,6 +213,8 @@ func (r *record) initialStatus() (Status, string) {
 		return New, objection
 	case !r.pinned.HasCode():
 		return NoCode, reasonNoCode
+	case r.pinned.Unread() != nil:
+		return New, r.pinned.Unread().Error()
 	case r.name != "":
 		return Match, ""
 	}
@@ -194,7 +238,7 @@ func (s subject) objection(t proxy.Trace) string {
 		}
 		return fmt.Sprintf("its codehash is %s, but the chain profile expects %s", t.Root().Codehash.Hex(), s.Codehash.Hex())
 	}
-	if s.Implementation != (common.Address{}) && !t.Runs(s.Implementation) {
+	if s.Implementation != (common.Address{}) && !t.Runs(s.Implementation) && t.Unread() == nil {
 		return fmt.Sprintf("its implementation is %s, but the chain profile expects %s", text.Hex(t.Implementation), text.Hex(s.Implementation))
 	}
 	return ""

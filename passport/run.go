@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -58,7 +59,7 @@ func (i *Inspector) RunDue(ctx context.Context, limit int) (done int, err error)
 	i.runMu.Lock()
 	defer i.runMu.Unlock()
 	if !i.run.resumed {
-		if err := i.store.ResumeWork(ctx, i.trustAge); err != nil {
+		if err := errors.Join(i.inbox.Create(), i.store.ResumeWork(ctx, i.trustAge)); err != nil {
 			return 0, err
 		}
 		i.run.resumed = true
@@ -70,9 +71,11 @@ func (i *Inspector) RunDue(ctx context.Context, limit int) (done int, err error)
 	limit = max(limit, 1)
 
 	watched, watchErr := i.runWatches(ctx, head)
+	reported, reportErr := i.takeReports(ctx, head)
+	watched += reported
 	inspected, inspectErr := i.runInspections(ctx, head, limit)
 	lookedUp, sourceErr := i.runSources(ctx, head, limit, watched+inspected == 0)
-	return watched + inspected + lookedUp, cmp.Or(watchErr, inspectErr, sourceErr)
+	return watched + inspected + lookedUp, cmp.Or(watchErr, reportErr, inspectErr, sourceErr)
 }
 
 // runWatches counts changes, and a full batch, after which more may be due. A
@@ -139,11 +142,15 @@ func (i *Inspector) watch(ctx context.Context, subjects []subject, head chain.He
 		return 0, err
 	}
 	var same []common.Address
+	var unread error
 	for n, r := range known {
-		if verdicts[n].Difference == "" {
-			same = append(same, r.Address)
-		} else {
+		switch v := verdicts[n]; {
+		case v.Difference != "", v.Unread == nil && r.seen.Unread() != nil:
 			moved = append(moved, r)
+		case v.Unread == nil:
+			same = append(same, r.Address)
+		case r.name != "": // a stranger's broken hook is no fault of ours
+			unread = fmt.Errorf("check the pin of %s: %w", r.name, v.Unread)
 		}
 	}
 	for _, r := range moved {
@@ -157,7 +164,7 @@ func (i *Inspector) watch(ctx context.Context, subjects []subject, head chain.He
 		}
 		done++
 	}
-	return done, i.store.ConfirmPins(ctx, head.Number, same)
+	return done, cmp.Or(i.store.ConfirmPins(ctx, head.Number, same), unread)
 }
 
 // saveForProbe stores a pin at once, and makes a probe due if it is a hook's.

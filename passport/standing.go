@@ -11,6 +11,8 @@ const (
 	Changed Status = "changed" // not the code first seen or last accepted
 	New     Status = "new"     // seen, but too young or without a passed probe
 	NoCode  Status = "no-code" // nothing is deployed there
+	// Unread is for a check in which a read failed. It is never stored.
+	Unread Status = "unknown"
 )
 
 // Pin is the code at one address and the verdict on it.
@@ -22,6 +24,11 @@ type Pin struct {
 	Status Status
 	// Reason is one line on why Status is not Match.
 	Reason string
+	// Cure says what the operator can do about a change. It is empty otherwise.
+	Cure string
+	// OwnCodeChanged is true if the address's own codehash is not the expected
+	// one, and false if a change lies only behind its proxy.
+	OwnCodeChanged bool
 	// Codehash and Size describe the address's own code when last read.
 	// Both are zero if it has none or was never read.
 	Codehash common.Hash
@@ -62,6 +69,8 @@ type Check struct {
 	Contracts []Pin
 	// Hooks holds each hook that was asked about.
 	Hooks map[common.Address]Pin
+	// Pools holds each pool that was asked about, by its id.
+	Pools map[common.Hash]PoolStanding
 }
 
 // ChangedContracts returns the contracts that do not match their pins.

@@ -85,7 +85,7 @@ func (h history) whyUnmeasured() string {
 // age is all that it waits for. since is a time by which its first pool existed, or 0.
 func (r *record) decide(h history, since, trustAge uint64, head chain.Header) (waitsForAge bool) {
 	was := r.status()
-	if was == Changed || was == NoCode {
+	if was == Changed || was == NoCode || r.pinned.Unread() != nil {
 		return false
 	}
 	// An operator who accepts the code vouches for it in place of time.

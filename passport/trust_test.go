@@ -31,7 +31,7 @@ func TestShorterWaysToAge(t *testing.T) {
 	for name, shorten := range map[string]func(*world){
 		"a shorter trust age": func(w *world) { w.options.TrustAge = 30 * time.Minute; w.restart() },
 		"no trust age":        func(w *world) { w.options.TrustAge = -1; w.restart() },
-		"acceptance":          func(w *world) { require.NoError(w, w.indexer.Accept(w.Context(), w.hook("young"))) },
+		"acceptance":          func(w *world) { require.NoError(w, w.accept(w.hook("young"))) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, "young")
@@ -68,7 +68,7 @@ func TestOccasionalCheatIsRememberedFor30Days(t *testing.T) {
 	caughtAt := w.head().Number
 	probeAfter(29*day, 1)
 	w.restart()
-	require.NoError(t, w.indexer.Accept(t.Context(), hook))
+	require.NoError(t, w.accept(hook))
 	p := w.passport(hook)
 	assert.Equal(t, passport.New, p.Pin.Status, "acceptance never overrides a failed probe")
 	assert.Equal(t, passport.VeryHigh, p.Risk.Rating)
@@ -85,7 +85,7 @@ func TestClosedPoolEarnsNoTrustAndLosesNone(t *testing.T) {
 	w := newWorld(t, "closed")
 	hook := w.hook("closed")
 	w.run()
-	require.NoError(t, w.indexer.Accept(t.Context(), hook))
+	require.NoError(t, w.accept(hook))
 	assert.Contains(t, w.standing(hook).Reason, "has passed no probe")
 
 	require.NoError(t, w.chain.SetOpen(t.Context(), hook, true))

@@ -2,9 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/spf13/cobra"
@@ -55,16 +56,26 @@ trusted. A "changed" address stays so until "indexer pin accept".`,
 	return cmd
 }
 
+type acceptFlags struct {
+	format
+	dryRun bool
+	code   string
+}
+
 func pinAcceptCommand(flags *settings.Chain) *cobra.Command {
-	var f format
+	var f acceptFlags
 	cmd := &cobra.Command{
 		Use:   "accept ADDRESS",
 		Short: "Accept the code that an address runs now",
-		Long: `Reads the address's code from the chain, through any proxies, and makes that its
-pin. A hook is probed on the spot and need not wait for its trust age, but one
-that fails stays untrusted. It may run beside the indexer.`,
+		Long: `Reads the address's code from the chain, through any proxies, shows it against
+the pin, and makes exactly that code the pin. A hook is probed on the spot and need
+not wait for its trust age, but one that fails stays untrusted. It may run beside
+the indexer.
+
+To study the code first, use --dry-run, and then give --code the fingerprint that
+it printed: any other code is refused.`,
 		Example: `  indexer pin list --status changed
-  indexer passport $HOOK
+  indexer pin accept $HOOK --dry-run
   indexer pin accept $HOOK`,
 		Args:              cli.OneArg,
 		ValidArgsFunction: fromIndex(flags, changedAddresses),
@@ -74,33 +85,49 @@ that fails stays untrusted. It may run beside the indexer.`,
 				return cli.Misuse(err)
 			}
 			return with(cmd.Context(), flags, existing(store.Open), cli.Logger(), func(s session) error {
-				return accept(cmd.Context(), s, address, f, cmd.OutOrStdout())
+				return f.accept(cmd, s, address)
 			})
 		},
 	}
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the pinned code against the present, and accept nothing")
+	cmd.Flags().StringVar(&f.code, "code", "", "accept only the code with this `fingerprint`")
 	f.bind(cmd)
 	return cmd
 }
 
-func accept(ctx context.Context, s session, address common.Address, f format, out io.Writer) error {
-	if err := s.inspector(s.client, 0).Accept(ctx, address); err != nil {
+func (f acceptFlags) accept(cmd *cobra.Command, s session, address common.Address) error {
+	ctx, out := cmd.Context(), cmd.OutOrStdout()
+	review, err := s.inspector(s.client, 0).Review(ctx, address)
+	if err != nil {
+		return err
+	}
+	shown := report.Review{Review: review}
+	if f.dryRun {
+		return f.print(out, shown.Data(), shown.WriteText)
+	}
+	if cmd.Flags().Changed("code") && !strings.EqualFold(strings.TrimSpace(f.code), review.Fingerprint.Hex()) {
+		return errors.Join(shown.WriteText(cmd.ErrOrStderr()), errors.New("the address runs other code than --code names, and nothing was accepted"))
+	}
+	if err := review.Accept(ctx); err != nil {
 		return err
 	}
 	pins, err := report.ReadPins(ctx, s.index, trust.PinFilter{Addresses: []common.Address{address}})
 	if err != nil {
 		return err
 	}
+	if f.format != (format{}) { // a program reads the output, so the person gets the rest
+		if err := shown.WriteText(cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+	}
 	return f.print(out, pins.Data(), func(w io.Writer) error {
 		var t table.Table
 		for _, pin := range pins {
-			t.Add("Accepted", fmt.Sprintf("the code of %s at block %d", text.Hex(address), pin.CheckedBlock))
+			t.Add("Accepted", fmt.Sprintf("the code of %s at block %d", text.Hex(address), review.Block))
 			if pin.Title != "" {
 				t.Add("Name", pin.Title)
 			}
-			t.Add("Codehash", pin.Codehash)
-			if pin.Proxy != "" {
-				t.Add("Implementation", text.Hex(pin.Implementation)+" ("+pin.Proxy+")")
-			}
+			shown.AddTo(&t)
 			t.Add("Status", pin.Status+": "+cmp.Or(pin.Reason, "it is trusted"))
 		}
 		return t.WriteText(w)

@@ -174,7 +174,10 @@ func (c terminal) testPin(t *testing.T) {
 	require.Len(t, changed, 1)
 	assert.Subset(t, changed[0], map[string]any{"address": c.hook("proxy-1967"), "kind": "hook", "proxy": "eip1967"})
 
-	assert.Regexp(t, `(?s)^Accepted.*`+text.Hex(implementation)+`.*match: it is trusted`, c.output(t, "pin", "accept", c.hook("proxy-1967")))
+	reviewed := decoded[jsonRows](t, c, "pin", "accept", c.hook("proxy-1967"), "--dry-run")[0]["fingerprint"].(string)
+	assert.Len(t, decoded[jsonRows](t, c, "pin", "list", "--status", "changed"), 1, "a dry run accepts nothing")
+	assert.Regexp(t, `(?s)^Accepted.*Old code +`+text.Hex(c.Hooks["proxy-1967"].Implementation)+`.*New code +`+text.Hex(implementation)+`.*match: it is trusted`,
+		c.output(t, "pin", "accept", c.hook("proxy-1967"), "--code", reviewed))
 	assert.Equal(t, "No pin matches.\n", c.output(t, "pin", "list", "--status", "changed"))
 	assert.Contains(t, c.output(t, "pin", "accept", c.hook("gas-price")), "new: it failed a probe")
 }

@@ -25,6 +25,7 @@ func WritePassport(w io.Writer, p *passport.Passport) error {
 	head.add("Name", HookName(p))
 	head.add("Risk", fmt.Sprintf("%s, score %d of 100", p.Risk.Rating, p.Risk.Score))
 	head.add("Pin", strings.TrimSuffix(string(p.Pin.Status)+": "+p.Pin.Reason, ": "))
+	head.add("To trust it", p.Pin.Cure)
 	head.add("Permissions", listed(p.Mask.Names(), "none")+" ("+p.Mask.String()+")")
 	head.add("No callback for", listed(p.InvalidPairs, ""))
 	head.add("Read at", fmt.Sprintf("block %d of %s, %s", p.BlockNumber, p.ChainName, p.GeneratedAt))

@@ -138,6 +138,7 @@ contract ZeppelinBeaconProxy is BeaconProxy {
 contract TwoFacedBeacon {
     address private immutable shown;
     mapping(address => address) private secret;
+    bool private broken;
 
     constructor(address code) {
         shown = code;
@@ -147,7 +148,12 @@ contract TwoFacedBeacon {
         secret[proxy] = code;
     }
 
+    function setBroken(bool broken_) external {
+        broken = broken_;
+    }
+
     function implementation() external view returns (address) {
+        require(!broken);
         return secret[msg.sender] == address(0) ? shown : secret[msg.sender];
     }
 }

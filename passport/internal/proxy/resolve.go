@@ -256,35 +256,36 @@ func (r *resolver) askBeacon(ctx context.Context, beacon common.Address) (common
 	if err := r.client.Batch(ctx, question.call); err != nil {
 		return common.Address{}, err
 	}
-	answer, err := question.answer()
-	if found := (Beacon{beacon, answer}); !slices.Contains(r.found.Beacons, found) {
+	found, err := question.answer()
+	if !slices.Contains(r.found.Beacons, found) {
 		r.found.Beacons = append(r.found.Beacons, found)
 	}
-	return answer, err
+	return found.Answer, err
 }
 
 // beaconQuestion is a call of its own and not a lens read, because it must come
 // from the proxy: a beacon can give everyone else another answer.
 type beaconQuestion struct {
-	call  *chain.Call
-	reply []byte
+	beacon common.Address
+	call   *chain.Call
+	reply  []byte
 }
 
 func newBeaconQuestion(proxy, beacon common.Address, block uint64) *beaconQuestion {
-	q := &beaconQuestion{}
+	q := &beaconQuestion{beacon: beacon}
 	getter := bytecode.SelectorOf("implementation()")
 	q.call = chain.EthCall(chain.Message{From: proxy, To: &beacon, Data: getter[:], Gas: evm.DefaultGas}, block, &q.reply)
 	return q
 }
 
-func (q *beaconQuestion) answer() (common.Address, error) {
-	if _, reverted := errors.AsType[*chain.RevertError](q.call.Err); reverted {
-		return common.Address{}, nil
+func (q *beaconQuestion) answer() (Beacon, error) {
+	if _, reverted := errors.AsType[*chain.RevertError](q.call.Err); q.call.Err != nil && !reverted {
+		return Beacon{}, q.call.Err
 	}
-	if q.call.Err != nil || len(q.reply) < common.HashLength {
-		return common.Address{}, q.call.Err
+	if len(q.reply) < common.HashLength {
+		return Beacon{Address: q.beacon, Failed: true}, nil
 	}
-	return common.BytesToAddress(q.reply[:common.HashLength]), nil
+	return Beacon{Address: q.beacon, Answer: common.BytesToAddress(q.reply[:common.HashLength])}, nil
 }
 
 func firstFailure(calls []*chain.Call) error {

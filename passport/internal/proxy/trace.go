@@ -3,11 +3,14 @@
 package proxy
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
+
+	"github.com/hookline/hookline/internal/text"
 )
 
 // The ways in which one contract leads to another. They are stored in pins.
@@ -54,10 +57,22 @@ type Slot struct {
 	Value common.Address `json:"value"`
 }
 
-// Beacon is the answer of a beacon's implementation(), or zero if it gave none.
+// Beacon is the answer of a beacon's implementation().
 type Beacon struct {
 	Address common.Address `json:"address"`
 	Answer  common.Address `json:"answer"`
+	// Failed is true if the call gave no address, so that Answer is not known.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Unread returns an error if a beacon failed, and the code behind it is not known.
+func (t Trace) Unread() error {
+	for _, beacon := range t.Beacons {
+		if beacon.Failed {
+			return fmt.Errorf("the beacon %s did not answer implementation()", text.Hex(beacon.Address))
+		}
+	}
+	return nil
 }
 
 // Root is the traced address.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -18,6 +19,19 @@ type Verdict struct {
 	Root Link
 	// Difference is one line on the first thing that changed, or "".
 	Difference string
+	// Unread says why a part of the code is not known. The rest may still differ.
+	Unread error
+
+	was, now Trace
+}
+
+// Dropped reports whether a slot or a beacon that named an address names another.
+func (v Verdict) Dropped(address common.Address) bool {
+	names := func(t Trace) bool {
+		return slices.ContainsFunc(t.Slots, func(s Slot) bool { return s.Value == address }) ||
+			slices.ContainsFunc(t.Beacons, func(b Beacon) bool { return b.Answer == address })
+	}
+	return address != common.Address{} && names(v.was) && !names(v.now)
 }
 
 // Verify repeats the reads of the traces in one round trip: one call for all
@@ -51,7 +65,7 @@ func Verify(ctx context.Context, c *chain.Client, block uint64, traces []Trace) 
 		if now.Slots, now.Beacons, err = pointers[i].read(t); err != nil {
 			return nil, 0, fmt.Errorf("read the proxy %s: %w", text.Hex(t.Root().Address), err)
 		}
-		verdicts[i] = Verdict{now.Root(), Difference(t, now)}
+		verdicts[i] = Verdict{now.Root(), Difference(t, now), now.Unread(), t, now}
 	}
 	return verdicts, atBlock, nil
 }
@@ -79,17 +93,18 @@ func (p *pointers) read(t Trace) (slots []Slot, beacons []Beacon, err error) {
 	for i, slot := range t.Slots {
 		slots = append(slots, Slot{slot.Key, common.BytesToAddress(p.words[i][:])})
 	}
-	for i, beacon := range t.Beacons {
-		answer, err := p.questions[i].answer()
+	for _, question := range p.questions {
+		beacon, err := question.answer()
 		if err != nil {
 			return nil, nil, err
 		}
-		beacons = append(beacons, Beacon{beacon.Address, answer})
+		beacons = append(beacons, beacon)
 	}
 	return slots, beacons, firstFailure(p.slotCalls)
 }
 
-// Difference describes the first way in which two traces of one address differ, or returns "".
+// Difference describes the first way in which two traces of one address differ, or
+// returns "". What could not be read in either is no difference.
 func Difference(was, now Trace) string {
 	if was.Fingerprint() == now.Fingerprint() {
 		return ""
@@ -97,7 +112,11 @@ func Difference(was, now Trace) string {
 	if was.Root().Codehash != now.Root().Codehash {
 		return "its code " + codeChange(was.Root(), now.Root())
 	}
-	return cmp.Or(pointerChange(was, now), linkChange(was, now), "it runs other code")
+	change := cmp.Or(pointerChange(was, now), linkChange(was, now))
+	if was.Unread() != nil || now.Unread() != nil {
+		return change
+	}
+	return cmp.Or(change, "it runs other code")
 }
 
 func pointerChange(was, now Trace) string {
@@ -107,7 +126,7 @@ func pointerChange(was, now Trace) string {
 		}
 	}
 	for i, beacon := range was.Beacons[:min(len(was.Beacons), len(now.Beacons))] {
-		if after := now.Beacons[i]; after.Address == beacon.Address && after.Answer != beacon.Answer {
+		if after := now.Beacons[i]; after.Address == beacon.Address && after.Answer != beacon.Answer && !after.Failed && !beacon.Failed {
 			return fmt.Sprintf("the beacon's implementation moved from %s to %s", text.Hex(beacon.Answer), text.Hex(after.Answer))
 		}
 	}
