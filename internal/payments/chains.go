@@ -44,7 +44,7 @@ func (s *Service) ListChains(ctx context.Context, in ChainsInput) (Chains, error
 	out := Chains{Unavailable: c.failures}
 	for _, l := range c.listings {
 		for _, served := range l.chains {
-			if !served.Send && !served.Receive || !served.Is(in.Query) && !mentions(in.Query, served.Key, served.Name, served.Coin) {
+			if !served.Send && !served.Receive || !served.Is(in.Query) && !served.IsCoin(in.Query) && !mentions(in.Query, served.Key, served.Name, served.Coin) {
 				continue
 			}
 			i := slices.IndexFunc(out.Chains, func(c Chain) bool { return c.Key == served.Key })

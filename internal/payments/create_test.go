@@ -76,7 +76,7 @@ func TestOnlyAKnownStatusIsFinal(t *testing.T) {
 	for name, states := range map[string]map[string]string{
 		"relay": {"failure": "failed", "SUCCESS": "pending", "settled": "pending", "": "pending"},
 		"near":  {"FAILED": "failed", "success": "pending", "SETTLED": "pending", "": "pending"},
-		"xmr":   {"overdue": "failed", "finished": "pending", "": "pending"},
+		"xmr":   {"overdue": "failed", "deleted": "failed", "error": "failed", "finished": "pending", "": "pending"},
 	} {
 		w.Edit(nil)
 		d := w.create(order(name))
@@ -193,9 +193,9 @@ func TestNearSignature(t *testing.T) {
 	}
 
 	unknownSigner := start(t, func(_ *testing.T, c *payments.Config) { c.NearSigningKey = "" })
-	d := unknownSigner.create(order("near"))
-	assert.Contains(t, fmt.Sprint(d.Notes), "signature was not verified")
-	assert.Empty(t, d.SignedQuote)
+	_, err := unknownSigner.Create(t.Context(), order("near"))
+	requireCode(t, err, "provider_mismatch", "signature")
+	assert.Empty(t, unknownSigner.orders(), "another URL does not weaken the check")
 }
 
 func TestCreateRefusesBadInputBeforeAnyOrder(t *testing.T) {

@@ -62,7 +62,7 @@ func (s *Service) rankPublic(ctx context.Context, c catalog, r provider.Request)
 }
 
 func (s *Service) rank(ctx context.Context, r provider.Request, providers []provider.Provider, skipped []Failure) (Quote, error) {
-	// This copy of the request is the only one that ever holds a placeholder.
+	// Only this copy of the request ever has a placeholder to pay or to refund.
 	r.Recipient = cmp.Or(r.Recipient, r.To.Network.Format.Placeholder())
 	r.RefundTo = cmp.Or(r.RefundTo, r.From.Network.Format.Placeholder())
 	routes, failures := askAll(ctx, s.timeout, providers, func(ctx context.Context, p provider.Provider) (Route, error) {

@@ -13,7 +13,13 @@ import (
 // UnmarshalJSON is json.Unmarshal for documents that people edit. Its errors
 // name the line and column, and it refuses a key given twice in one object,
 // where the standard decoder would let the last one win in silence.
-func UnmarshalJSON(data []byte, v any) error {
+func UnmarshalJSON(data []byte, v any) error { return unmarshal(data, v, true) }
+
+// UnmarshalOuterJSON is UnmarshalJSON for a document whose items the caller
+// decodes one at a time. It leaves the keys inside those items unchecked.
+func UnmarshalOuterJSON(data []byte, v any) error { return unmarshal(data, v, false) }
+
+func unmarshal(data []byte, v any, deep bool) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return errors.New("empty, expected JSON")
 	}
@@ -34,12 +40,12 @@ func UnmarshalJSON(data []byte, v any) error {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	return refuseRepeatedKeys(decoder, data)
+	return refuseRepeatedKeys(decoder, data, deep)
 }
 
 // refuseRepeatedKeys walks one value. It ignores letter case, as json.Unmarshal
 // does when it matches keys to fields.
-func refuseRepeatedKeys(decoder *json.Decoder, data []byte) error {
+func refuseRepeatedKeys(decoder *json.Decoder, data []byte, deep bool) error {
 	token, err := decoder.Token()
 	opener, nested := token.(json.Delim)
 	if err != nil || !nested {
@@ -58,7 +64,12 @@ func refuseRepeatedKeys(decoder *json.Decoder, data []byte) error {
 			}
 			seen[folded] = true
 		}
-		if err := refuseRepeatedKeys(decoder, data); err != nil {
+		if deep {
+			err = refuseRepeatedKeys(decoder, data, deep)
+		} else {
+			err = decoder.Decode(new(json.RawMessage))
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // changeNOW is the second leg: Monero into any coin, at a floating rate.
 type changeNOW struct {
 	api        *provider.Client
-	currencies provider.Cache[[]currency]
+	currencies provider.Cache[text.List[currency]]
 }
 
 type currency struct {
@@ -22,12 +22,18 @@ type currency struct {
 	Buy                            bool
 }
 
+// isOn also takes "cchain" for Avalanche, whose coin may be listed apart from its
+// tokens. An order uses whichever name the list has.
+func (c currency) isOn(network string) bool {
+	return strings.EqualFold(c.Network, network) || network == "avaxc" && strings.EqualFold(c.Network, "cchain")
+}
+
 func (c *changeNOW) coin(ctx context.Context, asset provider.Asset) (coin, error) {
 	unlisted := provider.Errorf(provider.NoRoute, "ChangeNOW does not deliver %q on %s", asset.Symbol, asset.Network.Key)
 	if asset.Network.ChangeNOW == "" {
 		return coin{}, unlisted
 	}
-	list, err := c.currencies.Get(ctx, "ChangeNOW", func(ctx context.Context) (list []currency, err error) {
+	list, err := c.currencies.Get(ctx, "ChangeNOW", func(ctx context.Context) (list text.List[currency], err error) {
 		err = c.api.Do(ctx, provider.Call{Path: "/exchange/currencies", Query: url.Values{"active": {"true"}, "flow": {"standard"}}}, &list)
 		if err == nil && len(list) == 0 {
 			err = provider.Errorf(provider.BadReply, "ChangeNOW lists no currencies")
@@ -38,7 +44,7 @@ func (c *changeNOW) coin(ctx context.Context, asset provider.Asset) (coin, error
 		return coin{}, err
 	}
 	for _, l := range list {
-		if l.Buy && strings.EqualFold(l.Network, asset.Network.ChangeNOW) && isAsset(asset, l.Ticker, l.TokenContract) {
+		if l.Buy && l.isOn(asset.Network.ChangeNOW) && isAsset(asset, l.Ticker, l.TokenContract) {
 			return coin{l.Ticker, l.Network, asset.Decimals}, nil
 		}
 	}

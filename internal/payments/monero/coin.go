@@ -28,7 +28,7 @@ var xmrCoin = coin{"XMR", "XMR", xmrDecimals}
 // matched by its contract and never by its symbol, which any impostor can copy.
 func isAsset(asset provider.Asset, code, contract string) bool {
 	if asset.Address == "" {
-		return contract == "" && strings.EqualFold(code, asset.Network.Coin)
+		return contract == "" && asset.Network.IsCoin(code)
 	}
 	return asset.Network.Format.Same(contract, asset.Address)
 }

@@ -22,10 +22,10 @@ func (x exolix) coin(ctx context.Context, asset provider.Asset) (coin, error) {
 		return coin{}, unlisted
 	}
 	var reply struct {
-		Data []struct {
+		Data text.List[struct {
 			Code     string
-			Networks []struct{ Network, Contract string }
-		}
+			Networks text.List[struct{ Network, Contract string }]
+		}]
 	}
 	query := url.Values{"search": {asset.Symbol}, "withNetworks": {"true"}, "size": {"100"}}
 	if err := x.api.Do(ctx, provider.Call{Path: "/currencies", Query: query}, &reply); err != nil {
@@ -115,7 +115,9 @@ func (x exolix) status(ctx context.Context, id string) (provider.Status, error) 
 		s.State = provider.Success
 	case "refunded":
 		s.State, s.Detail = provider.Refunded, "Exolix returned the deposit to the refund address."
-	case "overdue":
+	case "error":
+		s.State, s.Detail = provider.Failed, "The Exolix order failed, which does not mean that it was refunded. Send nothing more, and contact Exolix's support with the id "+id+"."
+	case "overdue", "deleted":
 		s.State, s.Detail = provider.Failed, "The Exolix order lapsed. Send nothing more. If you did deposit, contact Exolix's support with the id "+id+"."
 	default:
 		s.Detail = "Exolix reports a status that is not known here. Keep polling, and do not send again."

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/ed25519"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hookline/hookline/internal/payments/network"
 	"github.com/hookline/hookline/internal/payments/provider"
+	"github.com/hookline/hookline/internal/text"
 )
 
 const (
@@ -21,10 +23,7 @@ const (
 type Client struct {
 	api    *provider.Client
 	chains provider.Cache[[]provider.Chain]
-
 	signer ed25519.PublicKey
-	// unknownSigner is set for a deployment other than NEAR's whose key was not given.
-	unknownSigner bool
 }
 
 // New makes a client. signingKey replaces NEAR's published key, for another deployment.
@@ -34,14 +33,24 @@ func New(e provider.Endpoint, signingKey string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{
-		api:    provider.NewClient(title, e, "HOOKLINE_NEAR_TOKEN", "Authorization", "Bearer "),
-		signer: signer, unknownSigner: signingKey == "" && !strings.EqualFold(e.URL, defaultURL),
-	}, nil
+	return &Client{api: provider.NewClient(title, e, "HOOKLINE_NEAR_TOKEN", "Authorization", "Bearer "), signer: signer}, nil
 }
 
 // Name is the provider's name in tool calls.
 func (*Client) Name() string { return "near" }
+
+// bitcoinIDs are one asset. 1Click may echo either for the other, and sign either.
+var bitcoinIDs = []string{"nep141:btc.omft.near", "1cs_v1:btc:native:coin"}
+
+// spellings are the ids of the asset that id names.
+func spellings(id string) []string {
+	if slices.Contains(bitcoinIDs, id) {
+		return bitcoinIDs
+	}
+	return []string{id}
+}
+
+func sameAsset(a, b string) bool { return slices.Contains(spellings(a), b) }
 
 type listedToken struct {
 	AssetID, Blockchain, Symbol, ContractAddress string
@@ -52,7 +61,7 @@ type listedToken struct {
 // Chains derives the chains from the token list, as 1Click has no list of chains.
 func (c *Client) Chains(ctx context.Context) ([]provider.Chain, error) {
 	return c.chains.Get(ctx, title, func(ctx context.Context) (chains []provider.Chain, err error) {
-		var reply []listedToken
+		var reply text.List[listedToken]
 		if err := c.api.Do(ctx, provider.Call{Path: "/v0/tokens"}, &reply); err != nil {
 			return nil, err
 		}
@@ -86,14 +95,16 @@ func (l listedToken) token() (n network.Network, t provider.Token, ok bool) {
 	}
 	t.ID, t.Verified, t.Send = l.AssetID, true, true
 	t.USD = provider.Dollars(strconv.FormatFloat(l.Price, 'g', -1, 64))
-	if l.ContractAddress != "" {
+	// Bitcoin's newer id is listed with the contract "coin".
+	ownID := sameAsset(l.AssetID, "nep141:"+n.Near+".omft.near")
+	if l.ContractAddress != "" && (l.ContractAddress != "coin" || !ownID) {
 		var err error
 		t.Address, err = n.Format.CheckToken(l.ContractAddress)
 		return n, t, err == nil
 	}
 	// A missing contract is not enough to make it the native coin. The symbol is
 	// not needed either: Robinhood Chain's ether is listed as HOOD.
-	native := strings.EqualFold(l.Symbol, n.Coin) || l.AssetID == "nep141:"+n.Near+".omft.near"
+	native := n.IsCoin(l.Symbol) || ownID
 	t.Symbol, t.Name = n.Coin, n.Coin
 	return n, t, native && t.Decimals == n.Decimals
 }

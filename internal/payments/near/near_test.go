@@ -10,21 +10,17 @@ import (
 	"github.com/hookline/hookline/internal/payments/provider"
 )
 
-func TestNearsOwnDeploymentMustSign(t *testing.T) {
-	for _, url := range []string{"", defaultURL + "/"} {
-		c, err := New(provider.Endpoint{URL: url}, "")
-		require.NoError(t, err)
-		assert.False(t, c.unknownSigner)
-	}
-}
-
 func TestOnlyTheRealCoinCountsAsNative(t *testing.T) {
 	for listed, want := range map[listedToken]bool{
-		{AssetID: "nep141:hood.omft.near", Blockchain: "hood", Symbol: "HOOD", Decimals: new(18)}: true,
-		{AssetID: "nep245:x:56", Blockchain: "bsc", Symbol: "BNB", Decimals: new(18)}:             true,
-		{AssetID: "nep141:other", Blockchain: "hood", Symbol: "USDe", Decimals: new(18)}:          false,
-		{AssetID: "nep141:other", Blockchain: "hood", Symbol: "ETH", Decimals: new(6)}:            false,
-		{AssetID: "nep141:other", Blockchain: "", Symbol: "ETH", Decimals: new(18)}:               false,
+		{AssetID: "nep141:hood.omft.near", Blockchain: "hood", Symbol: "HOOD", Decimals: new(18)}:                              true,
+		{AssetID: "nep245:v2_1.omni.hot.tg:1117_", Blockchain: "ton", Symbol: "GRAM", Decimals: new(9)}:                        true,
+		{AssetID: "1cs_v1:btc:native:coin", Blockchain: "btc", Symbol: "BTC(OMNI)", ContractAddress: "coin", Decimals: new(8)}: true,
+		{AssetID: "nep141:other", Blockchain: "btc", Symbol: "BTC", ContractAddress: "coin", Decimals: new(8)}:                 false,
+		{AssetID: "nep141:other", Blockchain: "sol", Symbol: "GRAM", Decimals: new(9)}:                                         false,
+		{AssetID: "nep245:x:56", Blockchain: "bsc", Symbol: "BNB", Decimals: new(18)}:                                          true,
+		{AssetID: "nep141:other", Blockchain: "hood", Symbol: "USDe", Decimals: new(18)}:                                       false,
+		{AssetID: "nep141:other", Blockchain: "hood", Symbol: "ETH", Decimals: new(6)}:                                         false,
+		{AssetID: "nep141:other", Blockchain: "", Symbol: "ETH", Decimals: new(18)}:                                            false,
 	} {
 		_, _, ok := listed.token()
 		assert.Equal(t, want, ok, listed)

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	refundNote   = "NEAR Intents refunds a short deposit at the deadline, and any excess after the swap, to the refund address, less a refund fee. A deposit after the deadline, or of another token, may be lost."
-	unsignedNote = "The quote's signature was not verified: HOOKLINE_NEAR_URL names another deployment, and HOOKLINE_NEAR_SIGNING_KEY is not set."
+	refundNote = "NEAR Intents refunds a short deposit at the deadline, and any excess after the swap, to the refund address, less a refund fee. A deposit after the deadline, or of another token, may be lost."
 	// maxProof bounds the reply that is passed on to the user, in bytes.
 	maxProof = 4096
 )
@@ -79,12 +78,10 @@ func (c *Client) ask(ctx context.Context, r provider.Request, dry bool) (provide
 	if err := reply.check(r, body, order); err != nil {
 		return provider.Order{}, err
 	}
-	switch signed := verify(raw, reply, c.signer); {
-	case !signed && !c.unknownSigner:
+	if !verify(raw, reply, c.signer) {
 		return provider.Order{}, provider.Errorf(provider.Mismatch, "the quote does not bear NEAR Intents' signature, so it was refused")
-	case !signed:
-		order.Notes = append(order.Notes, unsignedNote)
-	case len(raw) <= maxProof:
+	}
+	if len(raw) <= maxProof {
 		order.Proof = string(raw)
 	}
 	return order, nil
@@ -120,8 +117,8 @@ func (reply quoteReply) check(r provider.Request, sent quoteRequest, order provi
 	echo := reply.QuoteRequest
 	deadline, _ := time.Parse(time.RFC3339, echo.Deadline)
 	agreed := provider.Agreement{Provider: title}
-	agreed.Require(echo.OriginAsset == sent.OriginAsset && echo.DepositType == sent.DepositType, "input asset")
-	agreed.Require(echo.DestinationAsset == sent.DestinationAsset, "output asset")
+	agreed.Require(sameAsset(echo.OriginAsset, sent.OriginAsset) && echo.DepositType == sent.DepositType, "input asset")
+	agreed.Require(sameAsset(echo.DestinationAsset, sent.DestinationAsset), "output asset")
 	agreed.Require(r.To.Network.Format.Same(echo.Recipient, sent.Recipient) && echo.RecipientType == sent.RecipientType &&
 		echo.VirtualChainRecipient == "" && echo.CustomRecipientMsg == "", "recipient")
 	agreed.Require(r.From.Network.Format.Same(echo.RefundTo, sent.RefundTo) && echo.RefundType == sent.RefundType &&

@@ -72,7 +72,18 @@ func verify(raw []byte, used quoteReply, key ed25519.PublicKey) bool {
 	if !used.QuoteRequest.Dry && again.Quote != used.Quote {
 		return false
 	}
-	return ed25519.Verify(key, reply.message(), decodeEd25519(reply.Signature))
+	if reply.QuoteRequest == nil {
+		return false
+	}
+	for _, origin := range spellings(used.QuoteRequest.OriginAsset) {
+		for _, destination := range spellings(used.QuoteRequest.DestinationAsset) {
+			reply.QuoteRequest["originAsset"], reply.QuoteRequest["destinationAsset"] = origin, destination
+			if ed25519.Verify(key, reply.message(), decodeEd25519(reply.Signature)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Message is the text that the signature of a quote reply covers.

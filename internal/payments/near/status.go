@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hookline/hookline/internal/payments/provider"
 	"github.com/hookline/hookline/internal/text"
@@ -16,9 +17,9 @@ import (
 // memoSeparator joins a deposit address and its memo into one id. No address contains it.
 const memoSeparator = "~"
 
-type transactions []struct{ Hash string }
+type transactions = text.List[struct{ Hash string }]
 
-func (t transactions) hashes() []string {
+func hashes(t transactions) []string {
 	var values []string
 	for _, tx := range t {
 		values = append(values, tx.Hash)
@@ -29,7 +30,7 @@ func (t transactions) hashes() []string {
 type statusReply struct {
 	Status        string
 	QuoteResponse struct {
-		QuoteRequest struct{ OriginAsset, DestinationAsset string }
+		QuoteRequest struct{ OriginAsset, DestinationAsset, Deadline string }
 		Quote        struct{ AmountIn, AmountInFormatted string }
 	}
 	SwapDetails struct {
@@ -55,13 +56,24 @@ func (c *Client) Status(ctx context.Context, id string) (provider.Status, error)
 	input := func(formatted, raw string) string { return c.figure(ctx, asked.OriginAsset, formatted, raw) }
 	s := provider.Status{
 		State: provider.Pending, Stage: text.Sanitize(reply.Status, 32), Refund: input(details.RefundedAmountFormatted, details.RefundedAmount),
-		InTxs: details.OriginChainTxHashes.hashes(), OutTxs: details.DestinationChainTxHashes.hashes(),
+		InTxs: hashes(details.OriginChainTxHashes), OutTxs: hashes(details.DestinationChainTxHashes),
 	}
+	deadline, err := time.Parse(time.RFC3339, asked.Deadline)
+	late := err == nil && time.Now().After(deadline)
+	got := input(details.DepositedAmountFormatted, details.DepositedAmount)
 	switch reply.Status {
-	case "PENDING_DEPOSIT", "KNOWN_DEPOSIT_TX", "PROCESSING":
+	case "KNOWN_DEPOSIT_TX", "PROCESSING":
+	case "PENDING_DEPOSIT":
+		// 1Click never closes an order that nobody funded.
+		if late && got == "" && len(s.InTxs) == 0 {
+			s.State, s.Detail = provider.Failed, "The order expired: its deadline passed without a deposit. Send nothing to its address. If you did send, check again later for a refund, or contact NEAR Intents' support with this id."
+		}
 	case "INCOMPLETE_DEPOSIT":
-		got, want := input(details.DepositedAmountFormatted, details.DepositedAmount), input(quote.AmountInFormatted, quote.AmountIn)
-		s.Detail = shortfall(got, want) + " Send the rest to the same address before the deadline, or wait for the refund after it."
+		next := " Send the rest to the same address before the deadline, or wait for the refund after it."
+		if late {
+			next = " The deadline has passed: send nothing more, and wait for the refund."
+		}
+		s.Detail = shortfall(got, input(quote.AmountInFormatted, quote.AmountIn)) + next
 	case "SUCCESS":
 		s.State, s.Delivered = provider.Success, c.figure(ctx, asked.DestinationAsset, details.AmountOutFormatted, details.AmountOut)
 	case "REFUNDED":
@@ -85,7 +97,7 @@ func (c *Client) figure(ctx context.Context, assetID, formatted, raw string) str
 	}
 	chains, _ := c.Chains(ctx) // without the list, the status still stands
 	for _, chain := range chains {
-		if i := slices.IndexFunc(chain.Tokens, func(t provider.Token) bool { return t.ID == assetID }); i >= 0 {
+		if i := slices.IndexFunc(chain.Tokens, func(t provider.Token) bool { return sameAsset(t.ID, assetID) }); i >= 0 {
 			return provider.Figure(units.Format(amount, chain.Tokens[i].Decimals))
 		}
 	}

@@ -85,6 +85,14 @@ func (n Network) Is(name string) bool {
 	return name != "" && (name == n.Key || name == n.Near || name == strings.ToLower(n.Name))
 }
 
+// renamed are the coins that services list under a second symbol.
+var renamed = map[string]string{"TON": "GRAM", "POL": "MATIC"}
+
+// IsCoin reports whether symbol is one that the native coin goes by.
+func (n Network) IsCoin(symbol string) bool {
+	return symbol != "" && (strings.EqualFold(symbol, n.Coin) || strings.EqualFold(symbol, renamed[n.Coin]))
+}
+
 // VM is the kind of machine that the chain runs, in Relay's words.
 func (n Network) VM() string {
 	switch n.Format {

@@ -30,13 +30,13 @@ type listedChain struct {
 	DepositEnabled            *bool // whether it may be a destination
 	Currency                  currency
 
-	SolverCurrencies, FeaturedTokens, ERC20Currencies []currency
+	SolverCurrencies, FeaturedTokens, ERC20Currencies text.List[currency]
 }
 
 // Chains lists the chains that Relay serves and whose addresses can be checked.
 func (c *Client) Chains(ctx context.Context) ([]provider.Chain, error) {
 	return c.chains.Get(ctx, title, func(ctx context.Context) (chains []provider.Chain, err error) {
-		var reply struct{ Chains []listedChain }
+		var reply struct{ Chains text.List[listedChain] }
 		if err := c.api.Do(ctx, provider.Call{Path: "/chains"}, &reply); err != nil {
 			return nil, err
 		}
@@ -79,7 +79,7 @@ func (l listedChain) network() (network.Network, bool) {
 // sent to a deposit address is normally lost.
 func (l listedChain) chain(n network.Network) provider.Chain {
 	c := provider.Chain{Network: n, Receive: l.DepositEnabled == nil || *l.DepositEnabled}
-	for i, listed := range slices.Concat(l.SolverCurrencies, []currency{l.Currency}, l.FeaturedTokens, l.ERC20Currencies) {
+	for i, listed := range slices.Concat(l.SolverCurrencies, text.List[currency]{l.Currency}, l.FeaturedTokens, l.ERC20Currencies) {
 		t, ok := listed.token(n, l.Currency.Address)
 		if _, seen := c.Find(t.Address); !ok || seen {
 			continue
@@ -117,7 +117,7 @@ func (c *Client) Search(ctx context.Context, chain provider.Chain, query string)
 	} else {
 		body["term"] = query
 	}
-	var reply []currency
+	var reply text.List[currency]
 	if err := c.api.Do(ctx, provider.Call{Path: "/currencies/v2", Body: body}, &reply); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/hookline/hookline/internal/payments/address"
 	"github.com/hookline/hookline/internal/payments/provider"
 )
 
@@ -110,6 +111,11 @@ func (c *Client) request(ctx context.Context, r provider.Request) (quoteRequest,
 		OriginChainID: origin.Relay, OriginCurrency: from.ID, DestinationChainID: destination.Relay, DestinationCurrency: to,
 		Amount: r.Amount.String(), TradeType: "EXACT_INPUT", SlippageTolerance: strconv.Itoa(r.SlippageBps),
 		TTL: int(provider.Window(r.From.Network).Seconds()), UseDepositAddress: true, Strict: true,
+	}
+	if r.From.Network.Format == address.Bitcoin {
+		// Relay wants a user who holds the amount, which a fresh refund address does
+		// not. The deposit may come from anywhere, and refunds follow refundTo.
+		body.User = address.Bitcoin.Placeholder()
 	}
 	if r.ExactOutput {
 		body.TradeType = "EXACT_OUTPUT"

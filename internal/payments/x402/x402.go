@@ -4,6 +4,7 @@ package x402
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
@@ -69,12 +70,12 @@ func ParseBody(body []byte) (Demand, error) {
 		return Demand{}, fmt.Errorf("the 402 body is longer than %d bytes", MaxLength)
 	}
 	var doc struct {
-		Version int           `json:"x402Version"`
-		Accepts []requirement `json:"accepts"`
+		Version int               `json:"x402Version"`
+		Accepts []json.RawMessage `json:"accepts"`
 	}
 	body, err := text.Decode(body)
 	if err == nil {
-		err = text.UnmarshalJSON(body, &doc)
+		err = text.UnmarshalOuterJSON(body, &doc)
 	}
 	switch {
 	case err != nil:
@@ -85,15 +86,19 @@ func ParseBody(body []byte) (Demand, error) {
 		return Demand{}, fmt.Errorf("accepts must list between 1 and %d ways to pay", maxAccepts)
 	}
 	demand := Demand{Version: doc.Version}
-	for _, r := range doc.Accepts {
-		demand.Options = append(demand.Options, r.option(doc.Version))
+	for _, entry := range doc.Accepts {
+		demand.Options = append(demand.Options, readOption(entry, doc.Version))
 	}
 	return demand, nil
 }
 
 var positive = regexp.MustCompile(`^0*[1-9][0-9]{0,76}$`)
 
-func (r requirement) option(version int) Option {
+func readOption(entry json.RawMessage, version int) Option {
+	var r requirement
+	if err := text.UnmarshalOuterJSON(entry, &r); err != nil {
+		return Option{Err: fmt.Errorf("an entry of accepts is malformed: %w", err)}
+	}
 	o := Option{Scheme: r.Scheme, Network: r.Network, Asset: r.Asset, PayTo: r.PayTo}
 	amount := r.Amount
 	if version == 1 {

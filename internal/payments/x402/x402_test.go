@@ -50,8 +50,7 @@ var refused = map[string]string{
 	`{}`:                             "x402Version",
 	`{"x402Version":3}`:              "x402Version",
 	`{"x402Version":1,"accepts":[]}`: "between 1 and 1024",
-	`{"x402Version":2,"accepts":[{"amount":"1","amount":"9"}]}`:           "not x402 JSON",
-	`{"x402Version":2,"accepts":[{"amount":1}]}`:                          "not x402 JSON",
+	`{"x402Version":2,"accepts":[{}],"accepts":[{}]}`:                     "given twice",
 	`{"x402Version":1,"accepts":[{}` + strings.Repeat(",{}", 1024) + `]}`: "between 1 and 1024",
 }
 
@@ -64,6 +63,15 @@ func TestRefusals(t *testing.T) {
 	assert.ErrorContains(t, err, "not base64")
 	_, err = ParseHeader(strings.Repeat("A", MaxLength+1))
 	assert.ErrorContains(t, err, "longer than")
+}
+
+func TestAnOddOptionSpoilsOnlyItself(t *testing.T) {
+	for _, odd := range []string{`{"amount":1}`, `{"amount":"1","amount":"9"}`, `{"asset":{}}`, `"exact"`, `null`, `[]`} {
+		demand, err := ParseBody([]byte(strings.Replace(body(2, "exact", "base", "5"), "[", "["+odd+",", 1)))
+		require.NoError(t, err, odd)
+		assert.Error(t, demand.Options[0].Err, odd)
+		assert.Equal(t, big.NewInt(5), demand.Options[1].Amount, odd)
+	}
 }
 
 func TestRoundTrip(t *testing.T) {

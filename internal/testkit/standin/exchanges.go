@@ -108,6 +108,9 @@ func (p *Providers) changeNOW(path string, e Exchange) (int, any) {
 		return t
 	}
 	from, to := side("from"), side("to")
+	if from.symbol == "" || to.symbol == "" {
+		return failure(http.StatusBadRequest, "Currency is not supported")
+	}
 	in, out := p.exchange(from, to, e.arg("fromAmount"), e.arg("toAmount"))
 	reply := Object{"fromAmount": from.number(in), "toAmount": to.number(out)}
 	for _, name := range []string{"fromCurrency", "fromNetwork", "toCurrency", "toNetwork", "flow", "type"} {

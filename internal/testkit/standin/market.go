@@ -57,10 +57,10 @@ var tokens = []token{
 	{base, "", "ETH", 18, true}, {base, BaseUSDC, "USDC", 6, true},
 	{arbitrum, "", "ETH", 18, true}, {zora, "", "ETH", 18, true},
 	{solana, "", "SOL", 9, true}, {solana, SolanaUSDC, "USDC", 6, true},
-	{bitcoin, "", "BTC", 8, true}, {ripple, "", "XRP", 6, true}, {ton, "", "TON", 9, true}, {monero, "", "XMR", 12, true},
+	{bitcoin, "", "BTC", 8, true}, {ripple, "", "XRP", 6, true}, {ton, "", "GRAM", 9, true}, {monero, "", "XMR", 12, true},
 }
 
-var prices = map[string]float64{"ETH": 2000, "USDG": 1, "USDC": 1, "AAPL": 250, "SOL": 100, "BTC": 80_000, "XRP": 2, "TON": 4, "XMR": 400}
+var prices = map[string]float64{"ETH": 2000, "USDG": 1, "USDC": 1, "AAPL": 250, "SOL": 100, "BTC": 80_000, "XRP": 2, "GRAM": 4, "XMR": 400}
 
 // SetPrice moves a token's price in dollars.
 func (p *Providers) SetPrice(symbol string, usd float64) {
@@ -155,13 +155,16 @@ func (p *Providers) Deposit(address, amount string) (payTo, paid string) {
 	return o.payTo, o.out.String()
 }
 
-// Expire passes every deadline, which refunds the short deposits.
+// Expire passes every deadline, which refunds the short deposits. An unfunded order keeps waiting.
 func (p *Providers) Expire() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, o := range p.orders {
 		if o.stage == short {
 			o.stage = refunded
+		}
+		if o.quote != nil {
+			Set(o.quote, "quoteRequest.deadline", "2020-01-01T00:00:00.000Z")
 		}
 	}
 }

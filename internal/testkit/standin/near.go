@@ -37,6 +37,9 @@ func (p *Providers) near(path string, e Exchange) (int, any) {
 }
 
 func (t token) assetID() string {
+	if t.chain == ton {
+		return "nep245:v2_1.omni.hot.tg:1117_"
+	}
 	return "nep141:" + strings.TrimSuffix(t.near+"-"+strings.ToLower(t.address), "-") + ".omft.near"
 }
 
@@ -83,6 +86,11 @@ func (p *Providers) nearQuote(body Object) (int, any) {
 	}
 	echo := maps.Clone(body)
 	echo["quoteWaitingTimeMs"], echo["depositMode"] = 0, "SIMPLE" // defaults that the signature leaves out
+	for _, side := range []string{"originAsset", "destinationAsset"} {
+		if echo[side] == "nep141:btc.omft.near" {
+			echo[side] = "1cs_v1:btc:native:coin"
+		}
+	}
 	reply := Object{"correlationId": "c1", "timestamp": timestamp, "quoteRequest": echo, "quote": quote}
 	if body["dry"] == false {
 		o := p.open(from, to, leastIn, out, str(body["recipient"]))

@@ -11,7 +11,11 @@ import (
 	"github.com/hookline/hookline/internal/text/units"
 )
 
-const relayFeeBps = 10
+const (
+	relayFeeBps = 10
+	// bitcoinWhale is the only address here that holds any bitcoin.
+	bitcoinWhale = "34xp4vRoCGJym3xR7yCVPFHoCNxv4Twseo"
+)
 
 func (p *Providers) relay(path string, e Exchange) (int, any) {
 	switch path {
@@ -93,6 +97,9 @@ func (p *Providers) relayQuote(body Object, v3 bool) (int, any) {
 	to, toOK := side("destination")
 	if !fromOK || !toOK {
 		return relayError(http.StatusBadRequest, "UNSUPPORTED_CURRENCY", "Unsupported currency")
+	}
+	if from.chain == bitcoin && body["user"] != bitcoinWhale {
+		return relayError(http.StatusBadRequest, "INSUFFICIENT_FUNDS", "Insufficient funds")
 	}
 	exactOutput := body["tradeType"] == "EXACT_OUTPUT"
 	in, out := p.trade(from, to, provider.Integer(str(body["amount"])), exactOutput, relayFeeBps)
