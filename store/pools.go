@@ -54,8 +54,8 @@ func (s *Store) Pool(ctx context.Context, id common.Hash) (Pool, bool, error) {
 
 // PoolFilter selects pools. A nil field selects all.
 type PoolFilter struct {
-	Hook, Token *common.Address
-	Limit       int
+	Hook, Token   *common.Address
+	Limit, Offset int
 }
 
 // sortablePools is the most pools that are sorted outright. Among more, the
@@ -68,26 +68,42 @@ func (s *Store) Pools(ctx context.Context, f PoolFilter) (pools []Pool, total in
 	if err != nil || q.total == 0 || f.Limit <= 0 {
 		return nil, q.total, err
 	}
-	args := []any{q.hook, q.token, f.Limit}
+	args := []any{q.hook, q.token, f.Limit, f.Offset}
 	if q.total <= sortablePools {
 		pools, err = index.List(ctx, s.file(), (*Pool).fields, `
 			SELECT `+poolColumns+` FROM (
 				SELECT p.id, n.swaps FROM pools p LEFT JOIN pool_totals n ON n.pool = p.id WHERE `+q.where+`
-				ORDER BY coalesce(n.swaps, 0) DESC, p.created_block DESC, p.id DESC LIMIT ?3
+				ORDER BY coalesce(n.swaps, 0) DESC, p.created_block DESC, p.id DESC LIMIT ?3 OFFSET ?4
 			) CROSS JOIN pools p USING (id)`, args...)
 		return pools, q.total, err
 	}
-	pools, err = index.List(ctx, s.file(), (*Pool).fields, `
-		SELECT `+poolColumns+` FROM pool_totals n INDEXED BY pool_totals_by_swaps CROSS JOIN pools p ON p.id = n.pool
-		WHERE n.swaps > 0 AND `+q.where+` ORDER BY n.swaps DESC LIMIT ?3`, args...)
+	traded := ` FROM pool_totals n INDEXED BY pool_totals_by_swaps CROSS JOIN pools p ON p.id = n.pool WHERE n.swaps > 0 AND ` + q.where
+	pools, err = index.List(ctx, s.file(), (*Pool).fields, `SELECT `+poolColumns+traded+` ORDER BY n.swaps DESC LIMIT ?3 OFFSET ?4`, args...)
 	if err != nil || len(pools) == f.Limit {
 		return pools, q.total, err
 	}
+	passed := f.Offset // of the traded pools, before this page
+	if len(pools) == 0 && f.Offset > 0 {
+		if passed, _, err = index.Find(ctx, s.file(), index.Column[int], `SELECT count(*)`+traded+` LIMIT ?3`, q.hook, q.token, 1); err != nil {
+			return nil, 0, err
+		}
+	}
 	idle, err := index.List(ctx, s.file(), (*Pool).fields, `
 		SELECT `+poolColumns+` FROM pools p
-		WHERE `+q.where+` AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = p.id AND swaps > 0) LIMIT ?3`,
-		q.hook, q.token, f.Limit-len(pools))
+		WHERE `+q.where+` AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = p.id AND swaps > 0) LIMIT ?3 OFFSET ?4`,
+		q.hook, q.token, f.Limit-len(pools), f.Offset-passed)
 	return slices.Concat(pools, idle), q.total, err
+}
+
+// PoolsBetween lists the pools of two tokens, most swaps first. ETH and WETH count as one.
+func (s *Store) PoolsBetween(ctx context.Context, a, b common.Address, limit int) ([]Pool, error) {
+	return index.List(ctx, s.file(), (*Pool).fields, `
+		WITH pair AS (SELECT iif(id = 3, 2, id) AS asset FROM tokens WHERE address IN (?, ?))
+		SELECT `+poolColumns+` FROM (
+			SELECT p.id FROM pools p LEFT JOIN pool_totals n ON n.pool = p.id
+			WHERE p.asset0 = (SELECT min(asset) FROM pair) AND p.asset1 = (SELECT max(asset) FROM pair HAVING count(*) = 2)
+			ORDER BY coalesce(n.swaps, 0) DESC, p.id DESC LIMIT ?
+		) CROSS JOIN pools p USING (id)`, text.Hex(a), text.Hex(b), limit)
 }
 
 // poolQuery is a PoolFilter as a condition on pools p, with the hook's row as ?1

@@ -72,7 +72,9 @@ type builder func(*visit) (page, error)
 type page struct {
 	Template, Title string
 	Body            any
-	redirect        string
+	// refused marks a form that is shown again with its mistake.
+	refused  bool
+	redirect string
 }
 
 // frame is a page with what surrounds every page.
@@ -125,7 +127,10 @@ func (s *site) handler(build builder) http.HandlerFunc {
 func (s *site) answer(r *http.Request, build builder) (frame, int) {
 	f := frame{Chain: s.profile.Name, Query: text.Sanitize(r.URL.Query().Get("q"), maxQuery)}
 	err := s.fill(&f, r, build)
-	if err == nil {
+	switch {
+	case err == nil && f.refused:
+		return f, http.StatusBadRequest
+	case err == nil:
 		return f, http.StatusOK
 	}
 	refused, explained := errors.AsType[refusal](err)

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,6 +26,7 @@ import (
 var (
 	tag      = regexp.MustCompile(`<[^>]*>`)
 	link     = regexp.MustCompile(`(?:href|src)="([^"#]+)"`)
+	poolLink = regexp.MustCompile(`<a href="(/pools/0x\w+)"`)
 	hookLink = regexp.MustCompile(`<a href="(/hooks/0x\w+)"`)
 )
 
@@ -70,7 +72,7 @@ func TestMarket(t *testing.T) {
 			m.token("MEME"):                        {"unverified"},
 			"/?window=7d":                          {"swaps only since", "indexer run --history 7d"},
 			"/status":                              {"v4_pools 100%", "provisional", "poolManager"},
-			"/search?q=" + url.QueryEscape("U5DG"): {"USDG Global Dollar " + text.Hex(m.Tokens["USDG"].Address) + " genuine"},
+			"/search?q=" + url.QueryEscape("U5DG"): {"USDG Global Dollar " + text.Hex(m.Tokens["USDG"].Address), "genuine"},
 			"/search?q=usdg":                       {"genuine 26 USDG Global Dollar", "impostor"},
 			"/search?q=%25":                        {"Nothing in the index matches"},
 			"/?flag=afterDonate":                   {"No hook matches these filters"},
@@ -103,7 +105,30 @@ func TestMarket(t *testing.T) {
 		for _, path := range []string{m.hook("fee"), m.token("ETH"), m.token("USDG"), m.pool("ETH/USDG v4 100"), m.pool("WETH/USDG v3 500")} {
 			id := strings.ToUpper(path[strings.Index(path, "0x"):])
 			assert.Equal(t, path, m.get(t, "/search?q=+"+id).path)
+			assert.Equal(t, path, m.get(t, "/search?q="+id[2:]).path)
 		}
+	})
+
+	t.Run("a pair finds its pools", func(t *testing.T) {
+		for query, pool := range map[string]string{"usdg / eth": "WETH/USDG v3 500", "ETH/USDG": "ETH/USDG v4 100", "proxied-eth": "ETH/PROXIED proxy-1967"} {
+			found := m.get(t, "/search?q="+url.QueryEscape(query)).matches(poolLink)
+			assert.Contains(t, found, m.pool(pool), query)
+			assert.NotContains(t, found, m.pool("FAKE_USDG/USDG wash"), query)
+		}
+	})
+
+	t.Run("a token's pools come in pages", func(t *testing.T) {
+		first, second := m.get(t, m.token("USDG")), m.get(t, m.token("USDG")+"?page=2")
+		assert.Contains(t, first.html, `rel="next"`)
+		all := append(first.matches(poolLink), second.matches(poolLink)...)
+		slices.Sort(all)
+		assert.Contains(t, first.words(), fmt.Sprint(len(slices.Compact(all)), " pools"))
+	})
+
+	t.Run("a mistyped token keeps the form, and Clear the order", func(t *testing.T) {
+		r := m.get(t, "/?token=MEME&sort=volume&window=7d&rating=low")
+		assert.Contains(t, r.html, `name="token" value="MEME"`)
+		assert.Contains(t, r.html, `href="/?sort=volume&amp;window=7d">Clear`)
 	})
 
 	t.Run("every link works and no name gets out", func(t *testing.T) {

@@ -53,7 +53,7 @@ func (v *visit) hook() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	body.PoolTable, err = v.hookPools(address, body.Passport)
+	body.PoolTable, err = v.poolTable(store.PoolFilter{Hook: &address})
 	return page{Template: "hook", Title: cmp.Or(body.Name, short(text.Hex(address))), Body: body}, err
 }
 
@@ -76,25 +76,6 @@ func (v *visit) hookIdentity(address common.Address) (hookPage, error) {
 		err = notFound("No indexed pool has %s as its hook.", text.Hex(address))
 	}
 	return body, err
-}
-
-// hookPools reuses a passport's choice of pools, which is the dearest part of the page.
-func (v *visit) hookPools(address common.Address, p *passport.Passport) (poolTable, error) {
-	if p == nil {
-		return v.poolTable(store.PoolFilter{Hook: &address})
-	}
-	var pools []store.Pool
-	for _, listed := range p.Activity.Pools[:min(len(p.Activity.Pools), pageSize)] {
-		pool, found, err := v.index.Pool(v.ctx(), common.HexToHash(listed.PoolID))
-		if err != nil {
-			return poolTable{}, err
-		}
-		if found {
-			pools = append(pools, pool)
-		}
-	}
-	rows, err := v.poolRows(pools)
-	return poolTable{rows, p.Activity.PoolCount, true}, err
 }
 
 func (v *visit) addPassport(body *hookPage) error {

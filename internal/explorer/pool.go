@@ -10,24 +10,7 @@ import (
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/store"
-	"github.com/hookline/hookline/uniswap"
 )
-
-// poolRow is a pool with its tokens.
-type poolRow struct {
-	store.Pool
-	Token0, Token1 token
-}
-
-// IsV4 tells the pools whose swaps are indexed.
-func (p poolRow) IsV4() bool { return p.Protocol == uniswap.V4 }
-
-// poolTable is the busiest of Total pools.
-type poolTable struct {
-	Rows      []poolRow
-	Total     int
-	OfOneHook bool
-}
 
 type poolPage struct {
 	poolRow
@@ -123,31 +106,4 @@ func newAmount(raw string, t token) amount {
 		whole += "." + fraction
 	}
 	return amount{whole, exact}
-}
-
-func (v *visit) poolRow(pool store.Pool) (row poolRow, err error) {
-	row.Pool = pool
-	if row.Token0, err = v.lookUp(pool.Key.Currency0); err != nil {
-		return row, err
-	}
-	row.Token1, err = v.lookUp(pool.Key.Currency1)
-	return row, err
-}
-
-func (v *visit) poolTable(f store.PoolFilter) (poolTable, error) {
-	f.Limit = pageSize
-	pools, total, err := v.index.Pools(v.ctx(), f)
-	if err != nil {
-		return poolTable{}, err
-	}
-	rows, err := v.poolRows(pools)
-	return poolTable{rows, total, f.Hook != nil}, err
-}
-
-func (v *visit) poolRows(pools []store.Pool) (rows []poolRow, err error) {
-	rows = make([]poolRow, len(pools))
-	for i := 0; i < len(pools) && err == nil; i++ {
-		rows[i], err = v.poolRow(pools[i])
-	}
-	return rows, err
 }

@@ -1,6 +1,7 @@
 package explorer
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/hookline/hookline/internal/report"
@@ -19,6 +20,8 @@ type rankingPage struct {
 	Token          string
 	Ratings, Flags []choice
 	Filtered       bool
+	// Mistake says why the token that was typed selects nothing, and Clear leads here without filters.
+	Mistake, Clear string
 }
 
 // hookTable is hooks with their swaps over the period Trend.
@@ -42,7 +45,8 @@ func (v *visit) ranking() (page, error) {
 		Token: v.query.Get("token"), Flags: v.query["flag"], Organic: slices.Contains([]string{"1", "true"}, v.query.Get("organic")),
 	}
 	f, err := criteria.Filter(v.genuine)
-	if err != nil {
+	unknownToken, mistyped := errors.AsType[report.UnknownTokenError](err)
+	if err != nil && !mistyped {
 		return page{}, badRequest(err)
 	}
 	f.Limit = pageSize
@@ -52,10 +56,14 @@ func (v *visit) ranking() (page, error) {
 	body := rankingPage{
 		Windows: v.choices("window", string(f.Window), "1h", "24h", "7d", "all"), Sorts: v.choices("sort", string(f.Order), report.Sorts...),
 		Token: text.Sanitize(criteria.Token, maxQuery), Ratings: v.choices("rating", f.Rating, report.Ratings...),
-		Filtered: f.Token != nil || f.Flags != 0 || f.Rating != "" || f.Organic,
+		Filtered: mistyped || f.Token != nil || f.Flags != 0 || f.Rating != "" || f.Organic, Clear: v.only("sort", "window"),
 	}
 	for name, held := range f.Flags.All() {
 		body.Flags = append(body.Flags, choice{Label: name, Current: held})
+	}
+	if mistyped {
+		body.Filter, body.Mistake = f, "The "+unknownToken.Error()+"."
+		return page{Template: "ranking", Title: "Hooks", Body: body, refused: true}, nil
 	}
 	if body.Ranking, err = report.Rank(v.ctx(), v.index, f); err != nil {
 		return page{}, err

@@ -1,6 +1,8 @@
 package explorer
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,9 +16,19 @@ import (
 // maxQuery is the most characters that are searched for.
 const maxQuery = 100
 
+// namesakes is how many tokens of one symbol a search for a pair tries.
+const namesakes = 4
+
+var (
+	// bareHex is an address or a pool id without its 0x.
+	bareHex = regexp.MustCompile(`^(?:[[:xdigit:]]{40}|[[:xdigit:]]{64})$`)
+	pair    = regexp.MustCompile(`^([^\s/-]+)[\s/-]+([^\s/-]+)$`)
+)
+
 type searchPage struct {
 	Hooks  hookTable
 	Tokens []token
+	Pools  poolTable
 	// More is true if either list was cut.
 	More bool
 }
@@ -28,6 +40,9 @@ func (v *visit) search() (page, error) {
 	}
 	if len([]rune(query)) > maxQuery {
 		return page{Template: "search", Title: "Search", Body: searchPage{}}, nil
+	}
+	if bareHex.MatchString(query) {
+		query = "0x" + query
 	}
 	if link, err := v.pageOf(query); link != "" || err != nil {
 		return page{redirect: link}, err
@@ -45,6 +60,14 @@ func (v *visit) search() (page, error) {
 		return page{}, err
 	}
 	body := searchPage{Tokens: v.judgeAll(tokens[:min(len(tokens), pageSize)]), More: max(len(found), len(tokens)) > pageSize}
+	pools, err := v.findPair(query)
+	if err != nil {
+		return page{}, err
+	}
+	body.Pools.Total, body.More = min(len(pools), pageSize), body.More || len(pools) > pageSize
+	if body.Pools.Rows, err = v.poolRows(pools[:body.Pools.Total]); err != nil {
+		return page{}, err
+	}
 	body.Hooks, err = v.hookTable(hooks, store.LastDay)
 	return page{Template: "search", Title: "Search", Body: body}, err
 }
@@ -57,6 +80,42 @@ func (v *visit) findTokens(query string) ([]store.Token, error) {
 		tokens = slices.Insert(tokens, 0, original)
 	}
 	return tokens, err
+}
+
+// findPair finds the pools that a query such as NVDA/USDG names, the busiest first.
+func (v *visit) findPair(query string) (pools []store.Pool, err error) {
+	names := pair.FindStringSubmatch(query)
+	if names == nil {
+		return nil, nil
+	}
+	var sides [2][]store.Token
+	for i, name := range names[1:] {
+		if sides[i], err = v.tokensCalled(name); err != nil {
+			return nil, err
+		}
+	}
+	for _, a := range sides[0] {
+		for _, b := range sides[1] {
+			found, err := v.index.PoolsBetween(v.ctx(), a.Address, b.Address, pageSize+1)
+			if err != nil {
+				return nil, err
+			}
+			pools = append(pools, found...)
+		}
+	}
+	slices.SortFunc(pools, func(a, b store.Pool) int { return cmp.Or(cmp.Compare(b.Swaps, a.Swaps), a.ID().Cmp(b.ID())) })
+	return slices.Compact(pools), nil
+}
+
+// tokensCalled is the genuine token of a symbol, or else those that have the symbol or address.
+func (v *visit) tokensCalled(name string) ([]store.Token, error) {
+	if original, found := v.genuine.BySymbol(name); found {
+		return []store.Token{original}, nil
+	}
+	tokens, err := v.index.FindTokens(v.ctx(), name, namesakes)
+	return slices.DeleteFunc(tokens, func(t store.Token) bool {
+		return !strings.EqualFold(t.Symbol, name) && !strings.EqualFold(text.Hex(t.Address), name)
+	}), err
 }
 
 // pageOf finds the one page that a whole address or pool id stands for. An

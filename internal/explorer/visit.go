@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -45,6 +46,17 @@ func (v *visit) with(name, value string) string {
 	query := maps.Clone(v.query)
 	query.Del("page")
 	query.Set(name, value)
+	return v.link(query)
+}
+
+// only is this page's address with none but these parameters.
+func (v *visit) only(names ...string) string {
+	query := maps.Clone(v.query)
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return !slices.Contains(names, name) })
+	return v.link(query)
+}
+
+func (v *visit) link(query url.Values) string {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return strings.Join(values, "") == "" })
 	return (&url.URL{Path: v.request.URL.Path, RawQuery: query.Encode()}).String()
 }
@@ -72,7 +84,7 @@ func (v *visit) offset() (int, error) {
 }
 
 // pager links to the pages on either side, where there are any.
-type pager struct{ Previous, Next string }
+type pager struct{ Previous, Next, Anchor string }
 
 func (v *visit) pager(offset int, more bool) (p pager) {
 	current := offset/pageSize + 1

@@ -74,6 +74,13 @@ func Choose(what, typed string, choices []string, fallback string) (string, erro
 	return "", fmt.Errorf("%s %q is not one of %s", what, text.Sanitize(typed, 40), strings.Join(choices, ", "))
 }
 
+// UnknownTokenError is what was typed for a token. The rest of the filter holds.
+type UnknownTokenError string
+
+func (typed UnknownTokenError) Error() string {
+	return fmt.Sprintf("token %q is neither an address nor ETH, WETH, USDG or an indexed Stock Token; any other symbol can be copied, so give the address", string(typed))
+}
+
 func token(typed string, tokens genuine.Set) (*common.Address, error) {
 	if typed == "" {
 		return nil, nil
@@ -83,7 +90,7 @@ func token(typed string, tokens genuine.Set) (*common.Address, error) {
 	}
 	address, err := text.Address(typed)
 	if err != nil {
-		return nil, fmt.Errorf("token %q is neither an address nor ETH, WETH, USDG or an indexed Stock Token; any other symbol can be copied, so give the address", text.Sanitize(typed, 60))
+		return nil, UnknownTokenError(text.Sanitize(typed, 60))
 	}
 	return &address, nil
 }
