@@ -27,11 +27,15 @@ const (
 // ImportHooklist stores the names, descriptions and audit links in the
 // hooklist.json of github.com/Uniswap/hooklist, or in one of its single-hook
 // files, and returns how many hooks of this chain it had. Being listed changes
-// no score and no pin. A file with a bad entry for this chain stores nothing.
+// no score and no pin. A bad entry is logged and skipped; a file of nothing else
+// is an error.
 func (i *Inspector) ImportHooklist(ctx context.Context, data []byte) (int, error) {
-	listings, err := parseHooklist(data, i.profile.ChainID)
+	listings, skipped, err := parseHooklist(data, i.profile.ChainID)
 	if err != nil {
 		return 0, fmt.Errorf("hooklist: %w", err)
+	}
+	if len(skipped) > 0 {
+		i.log.Warn("skipped hooklist entries that cannot be read", "count", len(skipped), "first", skipped[0])
 	}
 	if err := i.store.SaveListings(ctx, listings); err != nil {
 		return 0, err
@@ -46,43 +50,52 @@ type hooklistEntry struct {
 	}
 }
 
-func parseHooklist(data []byte, chainID uint64) ([]trust.Listing, error) {
+func parseHooklist(data []byte, chainID uint64) (listings []trust.Listing, skipped []error, err error) {
 	entries, err := hooklistEntries(data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var listings []trust.Listing
 	position := map[common.Address]int{}
 	for n, entry := range entries {
-		h := entry.Hook
-		if h == nil {
-			return nil, fmt.Errorf(`entry %d has no "hook" object`, n+1)
-		}
-		id, err := h.ChainID.Float64()
+		listing, ours, err := parseListing(entry, chainID)
 		if err != nil {
-			return nil, fmt.Errorf(`entry %d has no "chainId"`, n+1)
-		}
-		if id != float64(chainID) {
-			continue
-		}
-		address, err := text.Address(h.Address)
-		if err != nil {
-			return nil, fmt.Errorf("entry %d: %w", n+1, err)
-		}
-		listing := trust.Listing{
-			Address: address, Name: text.Sanitize(h.Name, maxListedName),
-			Description: text.Sanitize(h.Description, maxDescription), AuditURL: webLink(h.AuditURL),
-		}
-		if earlier, repeated := position[address]; repeated {
+			skipped = append(skipped, fmt.Errorf("entry %d: %w", n+1, err))
+		} else if earlier, repeated := position[listing.Address]; ours && repeated {
 			listings[earlier] = listing
-			continue
+		} else if ours {
+			position[listing.Address], listings = len(listings), append(listings, listing)
 		}
-		position[address], listings = len(listings), append(listings, listing)
 	}
-	return listings, nil
+	if len(entries) > 0 && len(skipped) == len(entries) {
+		return nil, nil, skipped[0]
+	}
+	return listings, skipped, nil
 }
 
-func hooklistEntries(data []byte) (entries []hooklistEntry, err error) {
+func parseListing(raw json.RawMessage, chainID uint64) (listing trust.Listing, ours bool, err error) {
+	var entry hooklistEntry
+	if err := text.UnmarshalJSON(raw, &entry); err != nil {
+		return listing, false, err
+	}
+	h := entry.Hook
+	if h == nil {
+		return listing, false, errors.New(`it has no "hook" object`)
+	}
+	id, err := h.ChainID.Float64()
+	if err != nil {
+		return listing, false, errors.New(`it has no "chainId"`)
+	}
+	if id != float64(chainID) {
+		return listing, false, nil
+	}
+	address, err := text.Address(h.Address)
+	return trust.Listing{
+		Address: address, Name: text.Sanitize(h.Name, maxListedName),
+		Description: text.Sanitize(h.Description, maxDescription), AuditURL: webLink(h.AuditURL),
+	}, err == nil, err
+}
+
+func hooklistEntries(data []byte) (entries []json.RawMessage, err error) {
 	if len(data) > maxHooklistSize {
 		return nil, errors.New("the file is larger than 64 MiB")
 	}
@@ -90,10 +103,9 @@ func hooklistEntries(data []byte) (entries []hooklistEntry, err error) {
 		return nil, err
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		entries = make([]hooklistEntry, 1)
-		return entries, text.UnmarshalJSON(data, &entries[0])
+		return []json.RawMessage{data}, nil
 	}
-	err = text.UnmarshalJSON(data, &entries)
+	err = text.UnmarshalOuterJSON(data, &entries)
 	return entries, err
 }
 

@@ -23,21 +23,33 @@ func TestParseHooklist(t *testing.T) {
 		"the same hook twice":   "[" + listedHook + "," + listedHook + "]",
 		"another chain's entry": `[{"hook": {"address": "odd", "chainId": 1}},` + listedHook + "]",
 	} {
-		got, err := parseHooklist([]byte(file), 7)
+		got, _, err := parseHooklist([]byte(file), 7)
 		require.NoError(t, err, name)
 		assert.Equal(t, want, got, name)
 	}
 	for file, cause := range map[string]string{
 		``:                "empty",
 		`[{"hook": {`:     "line 1",
-		`[{"pool": 1}]`:   `entry 1 has no "hook"`,
-		`[{"hook": {}}]`:  `entry 1 has no "chainId"`,
+		`[{"pool": 1}]`:   `entry 1: it has no "hook"`,
+		`[{"hook": {}}]`:  `entry 1: it has no "chainId"`,
 		`{"hooks": []}`:   `no "hook"`,
 		`"hooklist.json"`: "must be a list",
-		"[" + listedHook + `, {"hook": {"address": "0x12", "chainId": 7}}]`: `entry 2: "0x12" is not an address`,
+		`[{"hook": {"address": "0x12", "chainId": 7}}]`: `entry 1: "0x12" is not an address`,
 	} {
-		_, err := parseHooklist([]byte(file), 7)
+		_, _, err := parseHooklist([]byte(file), 7)
 		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestAnOddHooklistEntryIsSkipped(t *testing.T) {
+	for _, odd := range []string{
+		`null`, `7`, `{"hook": []}`, `{"hook": {"chainId": "base"}}`, `{"hook": {"chainId": 7, "name": 5}}`,
+		`{"hook": {"address": "0x12", "chainId": 7}}`, `{"hook": {"chainId": 1, "chainId": 7}}`,
+	} {
+		got, skipped, err := parseHooklist([]byte("["+odd+","+listedHook+"]"), 7)
+		require.NoError(t, err, odd)
+		assert.Len(t, got, 1, odd)
+		assert.Len(t, skipped, 1, odd)
 	}
 }
 
@@ -45,7 +57,7 @@ func FuzzParseHooklist(f *testing.F) {
 	f.Add([]byte(listedHook))
 	f.Add([]byte("[" + listedHook + ", null]"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		listings, _ := parseHooklist(data, 7)
+		listings, _, _ := parseHooklist(data, 7)
 		for _, l := range listings {
 			assert.NotContains(t, l.Name+l.Description+l.AuditURL, "\x1b")
 			assert.Regexp(t, `^$|^(?i:https?)://`, l.AuditURL)

@@ -21,11 +21,11 @@ type parameter struct {
 // mutators returns the signatures of an ABI's state-changing functions. The
 // ABI is a stranger's, and one that cannot be read has none.
 func mutators(abi json.RawMessage) []string {
-	var entries []struct {
+	var entries text.List[struct {
 		Type, Name, StateMutability string
 		Constant                    bool
 		Inputs                      []parameter
-	}
+	}]
 	if json.Unmarshal(abi, &entries) != nil {
 		return nil
 	}
