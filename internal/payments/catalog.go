@@ -36,6 +36,7 @@ func askAll[P provider.Provider, T any](ctx context.Context, timeout time.Durati
 type catalog struct {
 	listings []listing
 	failures []Failure
+	known    []provider.Asset
 	timeout  time.Duration
 }
 
@@ -44,12 +45,14 @@ type listing struct {
 	chains []provider.Chain
 }
 
-func (s *Service) catalog(ctx context.Context) catalog {
-	listings, failures := askAll(ctx, s.timeout, s.public, func(ctx context.Context, p provider.Lister) (listing, error) {
+func (s *Service) catalog(ctx context.Context) catalog { return s.catalogWithin(ctx, s.timeout) }
+
+func (s *Service) catalogWithin(ctx context.Context, timeout time.Duration) catalog {
+	listings, failures := askAll(ctx, timeout, s.public, func(ctx context.Context, p provider.Lister) (listing, error) {
 		chains, err := p.Chains(ctx)
 		return listing{p, chains}, err
 	})
-	return catalog{listings, failures, s.timeout}
+	return catalog{listings, failures, s.known, s.timeout}
 }
 
 // network finds a chain that some provider serves.
@@ -143,7 +146,7 @@ func (c catalog) asset(ctx context.Context, n network.Network, token string) (as
 		offers, failures = c.search(ctx, n, token)
 		offers = slices.DeleteFunc(offers, other)
 	}
-	if len(offers) == 0 {
+	if offers = append(offers, slices.DeleteFunc(c.fromProfile(n), other)...); len(offers) == 0 {
 		return asset{}, missing(failures, CodeUnknownToken, "no provider knows the token %s on %s", token, n.Key)
 	}
 	a := asset{Asset: provider.Asset{Network: n, Token: offers[0].Token}}

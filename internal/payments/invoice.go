@@ -23,10 +23,12 @@ const maxLabel = 80
 type Invoice struct {
 	Request   Request    `json:"request"`
 	URL       *string    `json:"url" jsonschema:"A link that holds the whole request. Null if the request is incomplete."`
-	DirectURI *string    `json:"directUri" jsonschema:"For a wallet that holds this very coin: EIP-681, Solana Pay, BIP21 or ton://transfer."`
+	DirectURI *string    `json:"directUri" jsonschema:"For a wallet that holds this very coin: EIP-681, Solana Pay, BIP21 or ton://transfer. Null rather than without the amount."`
 	AnyCoin   bool       `json:"anyCoin" jsonschema:"Whether a provider can deliver this coin, so that it can be paid with another."`
 	QuoteBody *QuoteBody `json:"quoteBody" jsonschema:"Arguments for get_quote. Add fromChain, fromToken and whatever the request lacks. Null if a swap cannot pay it."`
 	Warnings  []string   `json:"warnings"`
+
+	Unavailable []Failure `json:"unavailable,omitempty" jsonschema:"Providers that could not be asked about this coin. Try again shortly."`
 }
 
 // Request is what a payee asks for. A field is null where the code does not say.
@@ -62,7 +64,7 @@ func (i *Invoice) warn(format string, args ...any) {
 // invoice completes a code from the providers' lists. Our own links are read
 // strictly. A stranger's code may name a chain that no provider serves, or fail
 // EIP-55, and is then explained with a warning but gets no link.
-func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (Invoice, error) {
+func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool, lists func(context.Context) catalog) (Invoice, error) {
 	if !code.Expires.IsZero() && time.Now().After(code.Expires) {
 		return Invoice{}, invalid("the request expired at %s", code.Expires.Format(time.RFC3339))
 	}
@@ -72,7 +74,7 @@ func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (
 		out.describe(code)
 		return out, nil
 	}
-	c := s.catalog(ctx)
+	c := lists(ctx)
 	n, err := c.anyNetwork(code.Chain)
 	if err != nil {
 		if strict {
@@ -84,7 +86,8 @@ func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (
 		return out, nil
 	}
 	code.Chain = n.Key
-	if code.Memo != "" && n.Format != address.Solana && n.Format != address.TON {
+	losesMemo := code.Memo != "" && n.Format != address.Solana && n.Format != address.TON
+	if losesMemo && strict {
 		return Invoice{}, invalid("the request needs a memo, which a payment code on %s cannot carry", n.Key)
 	}
 	if code.Token, err = tokenAddress(n, code.Token); err != nil {
@@ -94,13 +97,15 @@ func (s *Service) invoice(ctx context.Context, code paycode.Code, strict bool) (
 	if err != nil {
 		return Invoice{}, err
 	}
-	symbol, err := out.value(ctx, c, n, &code)
-	if err != nil {
-		return Invoice{}, err
+	var symbol string
+	if !code.CoinUnknown {
+		if symbol, err = out.value(ctx, c, n, &code); err != nil {
+			return Invoice{}, err
+		}
 	}
 	out.describe(code)
 	out.Request.ChainName, out.Request.Symbol = n.Name, symbol
-	if payable {
+	if payable && !losesMemo && !code.CoinUnknown {
 		link := code.Link(cmp.Or(s.publicURL, defaultPublicURL))
 		out.URL, out.DirectURI = &link, orNull(code.URI(n))
 	}
@@ -131,19 +136,34 @@ func (c catalog) checkPayee(code *paycode.Code, n network.Network, strict bool) 
 // value looks the token up, and gives the code its amount in both units if the decimals are known.
 func (i *Invoice) value(ctx context.Context, c catalog, n network.Network, code *paycode.Code) (symbol string, err error) {
 	a, err := c.asset(ctx, n, code.Token)
-	if err != nil {
-		i.warn("The token's symbol and decimals are unknown, so its amount cannot be converted and a wallet's code may lack it: %v.", err)
+	if failed, ok := errors.AsType[*Error](err); ok {
+		why := failed.Message
+		if i.Unavailable = failed.Unavailable; len(i.Unavailable) > 0 {
+			why = "a provider cannot be asked just now"
+		}
+		i.warn("The token's symbol and decimals are unknown, so its amount cannot be converted: %s.", why)
+		if code.AmountRaw != nil {
+			code.Amount = ""
+		}
 		return "", nil
 	}
 	i.AnyCoin = a.deliverable
 	i.Warnings = append(i.Warnings, unverified(a.Asset)...)
-	if !a.deliverable {
-		i.warn("It can only be paid directly: %v.", missing(c.failures, "", "no provider delivers %q on %s", a.Symbol, n.Key))
+	if !a.deliverable && len(c.failures) > 0 {
+		i.Unavailable = c.failures
+		i.warn("Just now it can only be paid directly. To pay with another coin, try again shortly.")
+	} else if !a.deliverable {
+		i.warn("It can only be paid directly: no provider delivers %q on %s.", a.Symbol, n.Key)
 	}
 	if code.Amount != "" {
-		if code.AmountRaw, err = units.Parse(code.Amount, a.Decimals); err != nil {
+		raw, err := units.Parse(code.Amount, a.Decimals)
+		if err != nil {
 			return "", invalid("%v", err)
 		}
+		if code.AmountRaw != nil && code.AmountRaw.Cmp(raw) != 0 {
+			return "", invalid("the code gives two amounts, %s and %s", code.Amount, units.Format(code.AmountRaw, a.Decimals))
+		}
+		code.AmountRaw = raw
 	}
 	if code.AmountRaw != nil {
 		code.Amount = units.Format(code.AmountRaw, a.Decimals)
@@ -161,11 +181,13 @@ func (i *Invoice) describe(code paycode.Code) {
 		i.Request.AmountRaw = new(code.AmountRaw.String())
 	}
 	i.QuoteBody = &QuoteBody{ToChain: code.Chain, ToToken: code.Token, Recipient: code.Recipient}
-	if strings.Trim(code.Amount, "0.") != "" {
+	if strings.Trim(code.Amount, "0.") != "" && !code.CoinUnknown {
 		i.QuoteBody.AmountOut = code.Amount
 	}
 	if len(code.References) > 0 {
-		i.warn("The request has a reference, which a swap's payout cannot carry. The payee may not notice such a payment: prefer paying directly.")
+		// A shop finds its payment by the reference, and leaves the order unpaid without.
+		i.AnyCoin, i.QuoteBody = false, nil
+		i.warn("The payment must carry a reference, which a swap's payout cannot. Swap to your own wallet if need be, and pay from there.")
 	}
 	if code.Memo != "" {
 		// A custodian credits a deposit by its memo, and keeps one without.

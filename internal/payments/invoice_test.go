@@ -54,7 +54,7 @@ func TestALinkForACoinThatNoProviderDelivers(t *testing.T) {
 	require.NoError(t, err)
 	assert.False(t, made.AnyCoin)
 	assert.Nil(t, made.Request.AmountRaw, "its decimals must not be guessed")
-	assert.NotContains(t, *made.DirectURI, "uint256")
+	assert.Nil(t, made.DirectURI, "a code must not lose the amount")
 	assert.Contains(t, fmt.Sprint(made.Warnings), "HOOKLINE_PUBLIC_URL")
 
 	down := start(t)
@@ -106,6 +106,14 @@ func TestReadingLeavesNullWhatACodeDoesNotSay(t *testing.T) {
 	assert.Contains(t, testnet.Warnings[0], "testnet")
 }
 
+func TestAnAmountWithoutItsCoinIsNotQuoted(t *testing.T) {
+	const shop = "TLa2f6VPqDgRE67v1736s7bJ8Ray5wYjU7"
+	invoice := start(t).read(shop + "?amount=12.5")
+	assert.Equal(t, payments.Request{Chain: new("tron"), ChainName: "Tron", Recipient: new(shop), Amount: new("12.5")}, invoice.Request)
+	assert.Equal(t, &payments.QuoteBody{ToChain: "tron", Recipient: shop}, invoice.QuoteBody)
+	assert.Nil(t, invoice.URL)
+}
+
 func TestWhatASwapCannotCarry(t *testing.T) {
 	w := start(t)
 	for _, uri := range []string{"ton://transfer/" + tonWallet + "?amount=5&text=order%2042", "solana:" + solWallet + "?amount=1&memo=order%2042"} {
@@ -115,14 +123,15 @@ func TestWhatASwapCannotCarry(t *testing.T) {
 		assert.Equal(t, uri, *w.read(*invoice.URL).DirectURI, "the link keeps the memo")
 	}
 	referenced := w.read("solana:" + solWallet + "?amount=1&reference=" + standin.SolanaUSDC)
-	assert.NotNil(t, referenced.QuoteBody)
+	assert.Nil(t, referenced.QuoteBody)
 	assert.Contains(t, referenced.Warnings[0], "reference")
 
 	for code, words := range map[string]string{
 		"ton://transfer/" + tonWallet + "?exp=1000":                                 "expired",
 		"solana:" + solWallet + "?amount=0.0000001&spl-token=" + standin.SolanaUSDC: "6 decimals",
 		"https://pay.example/pay?chain=base&memo=1&recipient=" + bob:                "cannot carry",
-		w.URL + "/relay/chains": "not fetched",
+		"ethereum:" + bob + "@8453?value=1e18&amount=0.5":                           "two amounts",
+		w.URL + "/relay/chains":                                                     "not fetched",
 	} {
 		_, err := w.ReadCode(t.Context(), payments.CodeInput{Text: code})
 		requireCode(t, err, "invalid_request", words)

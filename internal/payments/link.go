@@ -3,6 +3,7 @@ package payments
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/hookline/hookline/internal/payments/paycode"
 )
@@ -39,7 +40,7 @@ func (s *Service) CreateLink(ctx context.Context, in LinkInput) (Invoice, error)
 	if err != nil {
 		return Invoice{}, err
 	}
-	invoice, err := s.invoice(ctx, code, true)
+	invoice, err := s.invoice(ctx, code, true, s.catalog)
 	if err == nil && s.publicURL == "" {
 		invoice.warn("No one can open url until the operator runs mcp --http and sets HOOKLINE_PUBLIC_URL. Share directUri, or give url to an agent, which can read it without a server.")
 	}
@@ -52,14 +53,29 @@ func (s *Service) ReadCode(ctx context.Context, in CodeInput) (Invoice, error) {
 	if err != nil {
 		return Invoice{}, invalid("%v", err)
 	}
-	return s.invoice(ctx, code, code.IsLink)
+	return s.invoice(ctx, code, code.IsLink, s.catalog)
 }
 
-// ReadLink explains one of our links by its query string, for the /pay page.
+// A person waits for the page. A list that takes longer goes on loading for the next visit.
+const (
+	pageListWait   = time.Second
+	pageSearchWait = 2 * time.Second
+)
+
+// ReadLink explains one of our links by its query string, for the /pay page. If
+// only a provider could name the coin and none answers, the error has Unavailable.
 func (s *Service) ReadLink(ctx context.Context, query string) (Invoice, error) {
 	code, err := paycode.ParseLinkQuery(query)
 	if err != nil {
 		return Invoice{}, invalid("%v", err)
 	}
-	return s.invoice(ctx, code, true)
+	invoice, err := s.invoice(ctx, code, true, func(ctx context.Context) catalog {
+		c := s.catalogWithin(ctx, min(s.timeout, pageListWait))
+		c.timeout = min(s.timeout, pageSearchWait)
+		return c
+	})
+	if err == nil && invoice.Request.Symbol == "" && len(invoice.Unavailable) > 0 {
+		return Invoice{}, allFailed(invoice.Unavailable...)
+	}
+	return invoice, err
 }

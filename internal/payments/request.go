@@ -121,7 +121,7 @@ func (c catalog) wallet(field, value string, a provider.Asset) (string, error) {
 	case format.Same(usual, a.Address):
 		return "", errorf(CodeInvalidAddress, "%s %s is the token's own address, not a wallet", field, usual)
 	}
-	for _, token := range c.listed(a.Network) {
+	for _, token := range append(c.listed(a.Network), c.fromProfile(a.Network)...) {
 		if format.Same(usual, token.Address) {
 			return "", errorf(CodeInvalidAddress, "%s %s is the token %q, not a wallet", field, usual, token.Symbol)
 		}

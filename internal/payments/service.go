@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/payments/monero"
@@ -35,11 +36,12 @@ type Config struct {
 	PublicURL      string        // where payers reach this server's /pay page
 	Timeout        time.Duration // for one provider to answer one question; an order gets twice that
 
-	Policy *policy.Policy // nil, or without a payments section: no limits
-	Ledger *ledger.Ledger // needed with a payments section
+	Profile *chain.Profile // if given, its USDG and WETH are known without a provider
+	Policy  *policy.Policy // nil, or without a payments section: no limits
+	Ledger  *ledger.Ledger // needed with a payments section
 }
 
-// ConfigFromEnv reads the HOOKLINE_ variables. The caller adds the policy and the ledger.
+// ConfigFromEnv reads the HOOKLINE_ variables. The caller adds the profile, the policy and the ledger.
 func ConfigFromEnv() (Config, error) {
 	endpoint := func(name, key string) provider.Endpoint {
 		return provider.Endpoint{URL: settings.Get(name + "_URL"), Key: settings.Get(name + "_" + key)}
@@ -62,6 +64,8 @@ type Service struct {
 	public  []provider.Lister
 	private provider.Provider // nil unless both exchanges have keys
 
+	known []provider.Asset // the profile's tokens
+
 	publicURL string
 	timeout   time.Duration
 	policy    *policy.Policy // nil without a payments section
@@ -78,7 +82,7 @@ func New(c Config) (*Service, error) {
 		return nil, err
 	}
 	s := &Service{
-		public:    []provider.Lister{relay.New(c.Relay), intents},
+		public: []provider.Lister{relay.New(c.Relay), intents}, known: profileTokens(c.Profile),
 		publicURL: c.PublicURL, timeout: cmp.Or(c.Timeout, defaultTimeout),
 	}
 	if c.Exolix.Key != "" && c.ChangeNOW.Key != "" {

@@ -54,7 +54,7 @@ func Payments(s *payments.Service) Set {
 		}, s.CreateLink, summarizeInvoice),
 		payment(Spec{
 			Name: "read_payment_request", Title: "Read a payment request", Method: http.MethodPost, Path: "/payreq",
-			Description: "Decode an EIP-681, BIP21, Solana Pay or ton://transfer code, a Hookline payment link or a bare address, and prepare get_quote's arguments. It fetches no link.",
+			Description: "Decode an EIP-681, BIP21, Solana Pay, ton://transfer or Tron code, a wallet's or Hookline's payment link, or a bare address, and prepare get_quote's arguments. It fetches no link.",
 		}, s.ReadCode, summarizeInvoice),
 		payment(Spec{
 			Name: "fund_x402_payment", Title: "Fund an x402 payment", Group: GroupQuote, Method: http.MethodPost, Path: "/x402/fund",

@@ -123,7 +123,7 @@ func openPayments(spending app.Spending, listener net.Listener, opts *server.HTT
 	if err != nil {
 		return tools.Set{}, err
 	}
-	config.Policy, config.Ledger = spending.Policy, spending.Ledger
+	config.Profile, config.Policy, config.Ledger = spending.Profile, spending.Policy, spending.Ledger
 	if listener != nil && config.PublicURL == "" {
 		config.PublicURL = httpd.URL(listener)
 	} else if public, err := url.Parse(config.PublicURL); err == nil && public.Host != "" {
@@ -133,7 +133,8 @@ func openPayments(spending app.Spending, listener net.Listener, opts *server.HTT
 	if err != nil {
 		return tools.Set{}, err
 	}
-	opts.Pages = map[string]http.Handler{"GET /pay": paypage.Handler(service)}
+	page := paypage.Handler(service)
+	opts.Pages = map[string]http.Handler{"GET /pay": page, "GET /pay/{$}": page}
 	set := tools.Payments(service)
 	for _, op := range set.Operations {
 		// Where orders count against a cap, a stranger could use it up.

@@ -1,10 +1,8 @@
 package paycode
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math/big"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -13,47 +11,112 @@ import (
 	"github.com/hookline/hookline/internal/payments/address"
 )
 
-var (
-	// The exponent has at most three digits, so that no code can ask for a huge power of ten.
-	scientific = regexp.MustCompile(`^\+?([0-9]*)(?:\.([0-9]+))?(?:[eE]\+?0*([0-9]{0,3}))?$`)
-	ensName    = regexp.MustCompile(`^[\pL\pN\pS_-]+(\.[\pL\pN\pS_-]+)+$`)
-)
+var ensName = regexp.MustCompile(`^[\pL\pN\pS_-]+(\.[\pL\pN\pS_-]+)+$`)
 
 // parseEthereum reads EIP-681: [pay-]target[@chain][/function][?parameters].
-func parseEthereum(rest string) (Code, error) {
+// schemeChain is the chain that the scheme names, which "ethereum:" does not.
+func parseEthereum(rest string, schemeChain uint64) (Code, error) {
 	path, query, _ := strings.Cut(rest, "?")
+	if path == strings.ToUpper(path) { // as written for a smaller QR code
+		path = strings.ToLower(path)
+	}
 	path, function, _ := strings.Cut(strings.TrimPrefix(path, "pay-"), "/")
 	target, chain, hasChain := strings.Cut(path, "@")
-	params, err := parseQuery(query, "value", "address", "uint256", "label", "message")
+	params, err := parseQuery(query, "value", "address", "uint256", "amount", "data", "label", "message")
 	if err != nil {
 		return Code{}, err
 	}
-	c := Code{Label: params.Get("label"), Message: params.Get("message")}
-	if id, err := strconv.ParseUint(chain, 10, 64); err == nil && id != 0 {
-		c.Chain = fmt.Sprintf("eip155:%d", id)
-	} else if hasChain {
-		return Code{}, fmt.Errorf("chain id %q is not a positive decimal number", shown(chain))
-	} else {
-		c.warn(noChain)
+	if hasChain {
+		params.Add("chainid", chain)
 	}
-	if params.Has("amount") {
-		c.warn(`The code's "amount" is no part of EIP-681 and has no unit, so it was ignored.`)
+	c := Code{Label: params.Get("label"), Message: params.Get("message")}
+	if err := c.readChain(schemeChain, params["chainid"]); err != nil {
+		return Code{}, err
 	}
 	if c.AmountRaw, err = parseNumber(params, "value"); err != nil {
 		return Code{}, err
 	}
-	switch {
+	switch data := params.Get("data"); {
 	case function == "transfer":
 		err = c.readTransfer(target, params)
 	case function != "":
 		err = fmt.Errorf("the code calls %q, which is not a payment: only transfer is", shown(function))
-	case params.Has("address") || params.Has("uint256") || params.Has("data"):
+	case params.Has("address") || params.Has("uint256") || data != "" && data != "0x":
 		// Read as a plain payment, this would send ether to a token's contract.
 		err = errors.New("the code has a function's arguments but names no function")
 	default:
-		err = c.readPayee(target)
+		err = c.readPayment(target, params)
 	}
+	if err != nil {
+		return Code{}, err
+	}
+	err = c.readAmount(params.Get("amount"), schemeChain != 0)
 	return c, err
+}
+
+// parseAccountID reads the rest of CAIP-10's eip155:<chain>:<address>.
+func parseAccountID(rest string) (Code, error) {
+	chain, account, _ := strings.Cut(rest, ":")
+	id, err := parseChainID(chain)
+	if err != nil {
+		return Code{}, err
+	}
+	return parseEthereum(account, id)
+}
+
+// parseChainID also reads hex, which MetaMask writes.
+func parseChainID(s string) (uint64, error) {
+	digits, base := s, 10
+	if hex, ok := strings.CutPrefix(strings.ToLower(s), "0x"); ok {
+		digits, base = hex, 16
+	}
+	id, err := strconv.ParseUint(digits, base, 64)
+	if err != nil || id == 0 {
+		return 0, fmt.Errorf("chain id %q is not a positive number", shown(s))
+	}
+	return id, nil
+}
+
+func (c *Code) readChain(id uint64, given []string) error {
+	for _, s := range given {
+		other, err := parseChainID(s)
+		if err != nil {
+			return err
+		}
+		if id != 0 && id != other {
+			return fmt.Errorf("the code names two chains, %d and %d", id, other)
+		}
+		id = other
+	}
+	if id == 0 {
+		c.warn(noChain)
+	} else {
+		c.Chain = fmt.Sprintf("eip155:%d", id)
+	}
+	return nil
+}
+
+// readAmount reads "amount", which is no part of EIP-681. Wallets mean whole coins
+// by it and some sites base units, so under "ethereum:" only a decimal point tells.
+func (c *Code) readAmount(amount string, inWholeCoins bool) (err error) {
+	fractional := plainDecimal.MatchString(amount) && strings.Contains(amount, ".") || smallFloat.MatchString(amount)
+	if inWholeCoins || fractional {
+		c.Amount, err = parseWhole(amount, anyDecimals)
+	} else if amount != "" && c.AmountRaw == nil {
+		c.warn(`The code's "amount" of %q is no part of EIP-681 and has no unit, so it was ignored. Ask the payee whether it is in whole coins.`, shown(amount))
+	}
+	return err
+}
+
+// readPayment reads a code whose target is the payee.
+func (c *Code) readPayment(payee string, params url.Values) error {
+	if err := c.readToken(address.EVM, params, "token"); err != nil {
+		return err
+	}
+	if c.Token != "" && c.AmountRaw != nil {
+		return errors.New("the code names a token, but its value is in ether")
+	}
+	return c.readPayee(payee)
 }
 
 func (c *Code) readTransfer(token string, params url.Values) (err error) {
@@ -90,28 +153,6 @@ func (c *Code) readPayee(payee string) error {
 		return err
 	}
 	return nil
-}
-
-// parseNumber reads an optional EIP-681 number, such as 2.014e18, exactly.
-func parseNumber(params url.Values, key string) (*big.Int, error) {
-	if !params.Has(key) {
-		return nil, nil
-	}
-	s := params.Get(key)
-	m := scientific.FindStringSubmatch(s)
-	if m == nil || m[1]+m[2] == "" {
-		return nil, fmt.Errorf("%s %q is not an amount such as 1000 or 2.014e18", key, shown(s))
-	}
-	fraction := strings.TrimRight(m[2], "0")
-	exponent, _ := strconv.Atoi(cmp.Or(m[3], "0"))
-	if exponent < len(fraction) {
-		return nil, fmt.Errorf("%s %q is not a whole number of the smallest unit", key, shown(s))
-	}
-	v, _ := new(big.Int).SetString("0"+m[1]+fraction+strings.Repeat("0", exponent-len(fraction)), 10)
-	if v.BitLen() > 256 {
-		return nil, fmt.Errorf("%s %q is too large", key, shown(s))
-	}
-	return v, nil
 }
 
 func (c Code) ethereumURI(chainID uint64) string {

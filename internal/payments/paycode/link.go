@@ -19,13 +19,13 @@ func (c Code) Link(base string) string {
 	return strings.TrimRight(base, "/") + LinkPath + encodeQuery(append(pairs, c.referencePairs()...)...)
 }
 
-// parseLink reads the link of any Hookline server, and Tonkeeper's spelling of ton://transfer.
+// parseLink reads the link of any Hookline server, and wallets' own links.
 func parseLink(rest string) (Code, error) {
-	if transfer, ok := strings.CutPrefix(rest, "//app.tonkeeper.com/transfer/"); ok {
-		return parseTON("//transfer/" + transfer)
+	if c, ok, err := parseWalletLink(rest); ok {
+		return c, err
 	}
 	path, query, _ := strings.Cut(rest, "?")
-	if !strings.HasSuffix(path, LinkPath) {
+	if !strings.HasSuffix(strings.TrimSuffix(path, "/"), LinkPath) {
 		return Code{}, errors.New("this web address is not a Hookline payment link, and it was not fetched")
 	}
 	return ParseLinkQuery(query)

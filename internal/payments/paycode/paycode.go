@@ -1,6 +1,7 @@
 // Package paycode reads and writes payment codes: EIP-681, BIP21 and BIP321,
-// Solana Pay, ton://transfer, bare addresses and Hookline's own links. It does no
-// I/O, so it knows no token's decimals and leaves each amount in the code's unit.
+// Solana Pay, ton://transfer, wallets' own variants and links, bare addresses and
+// Hookline's links. It does no I/O, so it knows no token's decimals and leaves each
+// amount in the code's unit.
 package paycode
 
 import (
@@ -8,6 +9,7 @@ import (
 	"fmt"
 	"math/big"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -25,7 +27,10 @@ type Code struct {
 	Token     string // empty for the native coin
 	Recipient string
 
-	// At most one of these is set.
+	// CoinUnknown is set where an empty Token need not mean the native coin.
+	CoinUnknown bool
+
+	// A code that gives both must mean the same by them.
 	Amount    string   // in whole tokens
 	AmountRaw *big.Int // in the smallest unit
 
@@ -44,32 +49,60 @@ func Parse(s string) (Code, error) {
 		return Code{}, fmt.Errorf("a payment code has at most %d bytes", MaxLength)
 	}
 	s = strings.TrimSpace(strings.TrimPrefix(s, "\ufeff"))
-	scheme, rest, _ := strings.Cut(s, ":")
-	rest, _, _ = strings.Cut(rest, "#")
-	switch scheme = strings.ToLower(scheme); scheme {
-	case "":
+	s, _, _ = strings.Cut(s, "#")
+	if s == "" {
 		return Code{}, errors.New("the payment code is empty")
-	case "ethereum":
-		return parseEthereum(rest)
-	case "bitcoin", "litecoin", "dogecoin":
-		return parseBitcoin(scheme, rest)
-	case "solana":
-		return parseSolana(rest)
-	case "ton":
-		return parseTON(rest)
-	case "http", "https":
-		return parseLink(rest)
-	case "lightning":
+	}
+	if lightning.MatchString(s) {
 		return Code{}, errors.New("a Lightning invoice cannot be paid by a swap")
+	}
+	scheme, rest, _ := strings.Cut(s, ":")
+	body := strings.TrimPrefix(rest, "//")
+	switch scheme = strings.ToLower(scheme); scheme {
+	case "ethereum":
+		return parseEthereum(body, 0)
+	case "eip155":
+		return parseAccountID(body)
+	case "ton", "tonkeeper":
+		return parseTON(body)
+	case "http", "https":
+		return parseLink(body)
+	case "metamask", "trust":
+		return parseLink(scheme + "/" + body)
+	case "monero":
+		return parseMonero(body)
+	}
+	if n, ok := schemeNetwork(scheme); ok && body != "" {
+		return parseOn(n, body)
 	}
 	return parseAddress(s)
 }
 
+var lightning = regexp.MustCompile(`(?i)^(lightning:|(lnbc[0-9munp]*|lnurl|lno)1[0-9a-z]{50})`)
+
+// parseOn reads what follows a scheme that names a network.
+func parseOn(n network.Network, body string) (Code, error) {
+	switch n.Format {
+	case address.EVM:
+		return parseEthereum(body, n.ChainID)
+	case address.Solana:
+		return parseSolana(body)
+	case address.Tron:
+		return parseTron(body)
+	case address.TON:
+		return parseTON(body)
+	}
+	return parseBitcoin(n, body)
+}
+
 // URI writes the code for a wallet on the given network. It is empty where the
-// network has no such standard. Give the amount in both units if you can: each
-// standard needs one of them, and goes without an amount otherwise.
+// network has no such standard, and where the amount is not in the unit that the
+// standard needs: give it in both if you can.
 func (c Code) URI(n network.Network) string {
+	inBaseUnits := n.Format == address.EVM || n.Format == address.TON
 	switch {
+	case inBaseUnits && c.AmountRaw == nil && c.Amount != "", !inBaseUnits && c.Amount == "" && c.AmountRaw != nil:
+		return ""
 	case n.Format == address.EVM:
 		return c.ethereumURI(n.ChainID)
 	case n.Key == "solana":
@@ -82,23 +115,45 @@ func (c Code) URI(n network.Network) string {
 	return ""
 }
 
+// parseAddress reads an address without a scheme. Some shops add parameters to one.
 func parseAddress(s string) (Code, error) {
-	format, usual, err := address.Detect(s)
+	target, query, _ := strings.Cut(s, "?")
+	if _, err := address.Monero.Check(target); err == nil {
+		return parseMonero(s)
+	}
+	format, usual, err := address.Detect(target)
 	if err != nil {
 		return Code{}, err
+	}
+	n, _ := network.Find(func(n network.Network) bool { return n.Format == format })
+	if query != "" && format == address.EVM {
+		return parseEthereum(s, 0)
+	} else if query != "" {
+		c, err := parseOn(n, s)
+		if n.VM() != "bvm" {
+			c.doubtCoin()
+		}
+		return c, err
 	}
 	c := Code{Recipient: usual}
 	c.warn("This is a bare address: it names no token and no amount. Ask the payee for both.")
 	if format == address.EVM {
 		c.warn(noChain)
 	} else {
-		n, _ := network.Find(func(n network.Network) bool { return n.Format == format })
 		c.Chain = n.Key
 	}
 	return c, nil
 }
 
 const noChain = "The code names no chain, and the address fits every EVM chain. Ask the payee which one."
+
+// doubtCoin is for a form that shops write for a token without naming it.
+func (c *Code) doubtCoin() {
+	if c.Token == "" && !c.CoinUnknown {
+		c.CoinUnknown = true
+		c.warn("The code names no coin. Wallets write it for the chain's own, and shops for a token such as USDT. Ask the payee which.")
+	}
+}
 
 func (c *Code) warn(format string, args ...any) {
 	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))

@@ -2,11 +2,11 @@ package paycode
 
 import (
 	"fmt"
-	"math/big"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hookline/hookline/internal/payments/address"
 )
 
 // parseQuery reads a code's parameters, with keys in lower case. A plus sign stays
@@ -21,11 +21,14 @@ func parseQuery(query string, single ...string) (url.Values, error) {
 		if err != nil {
 			return nil, err
 		}
+		// "&amp;" is how a code reads in a page's source.
+		key, required := strings.CutPrefix(strings.TrimPrefix(strings.ToLower(key), "amp;"), "req-")
 		value, err := unescape(rawValue)
-		if err != nil {
+		if err != nil && key != "label" && key != "message" {
 			return nil, err
+		} else if err != nil {
+			value = rawValue // such as "10% off", which is only shown
 		}
-		key, required := strings.CutPrefix(strings.ToLower(key), "req-")
 		switch known := slices.Contains(single, key); {
 		case required && !known:
 			return nil, fmt.Errorf("the code requires %q, which is not supported", shown("req-"+key))
@@ -35,6 +38,31 @@ func parseQuery(query string, single ...string) (url.Values, error) {
 		values.Add(key, value)
 	}
 	return values, nil
+}
+
+// oneOf reads a parameter that wallets know by several names.
+func oneOf(params url.Values, names ...string) (value string, found bool, err error) {
+	for _, name := range names {
+		for _, given := range params[name] {
+			if found && given != value {
+				return "", false, fmt.Errorf("the code gives %q twice", names[0])
+			}
+			value, found = given, true
+		}
+	}
+	return value, found, nil
+}
+
+// readToken takes the token from a parameter. To ignore one would ask for the native coin in its place.
+func (c *Code) readToken(format address.Format, params url.Values, standard string) error {
+	token, found, err := oneOf(params, standard, "token", "token_id", "contractaddress", "contract", "asset")
+	if err != nil || !found {
+		return err
+	}
+	if c.Token, err = format.CheckToken(token); err != nil {
+		return fmt.Errorf("%s: %w", standard, err)
+	}
+	return nil
 }
 
 // plusAsSpace is for the formats that are written in practice with web form encoders.
@@ -66,18 +94,4 @@ func (c Code) rawText() string {
 		return ""
 	}
 	return c.AmountRaw.String()
-}
-
-var integer = regexp.MustCompile(`^[0-9]{1,78}$`)
-
-// parseRaw reads an optional amount in the smallest unit.
-func parseRaw(s string) (*big.Int, error) {
-	if s == "" {
-		return nil, nil
-	}
-	v, ok := new(big.Int).SetString(s, 10)
-	if !ok || !integer.MatchString(s) || v.BitLen() > 256 {
-		return nil, fmt.Errorf("amount %q is not a whole number of the smallest unit", shown(s))
-	}
-	return v, nil
 }

@@ -116,7 +116,7 @@ func fuzz(f *testing.F, prefix string) {
 		written := code.URI(n)
 		if code.IsLink {
 			written = code.Link("https://pay.example")
-		} else if !known || code.Recipient == "" {
+		} else if !known || code.Recipient == "" || written == "" || code.Amount != "" && code.AmountRaw != nil {
 			return
 		}
 		if len(written) > MaxLength { // escapes made it longer
@@ -125,7 +125,8 @@ func fuzz(f *testing.F, prefix string) {
 		again, err := Parse(written)
 		require.NoError(t, err)
 		essence := func(c Code) []any {
-			return []any{c.Chain, c.Token, c.Recipient, c.Amount, c.rawText(), c.Memo, c.References, c.Expires}
+			on, _ := network.Named(c.Chain)
+			return []any{on.Key, c.Token, c.Recipient, c.Amount, c.rawText(), c.Memo, c.References, c.Expires}
 		}
 		require.Equal(t, essence(code), essence(again))
 	})

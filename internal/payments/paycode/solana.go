@@ -30,10 +30,8 @@ func parseSolana(rest string) (Code, error) {
 	if c.Recipient, err = address.Solana.Check(target); err != nil {
 		return Code{}, err
 	}
-	if params.Has("spl-token") {
-		if c.Token, err = address.Solana.Check(params.Get("spl-token")); err != nil {
-			return Code{}, fmt.Errorf("spl-token: %w", err)
-		}
+	if err := c.readToken(address.Solana, params, "spl-token"); err != nil {
+		return Code{}, err
 	}
 	if c.References, err = checkReferences(params["reference"]); err != nil {
 		return Code{}, err

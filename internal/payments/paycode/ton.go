@@ -13,8 +13,9 @@ import (
 // parseTON reads ton://transfer/<address>. Its amount is in the smallest unit of the coin or jetton.
 func parseTON(rest string) (Code, error) {
 	path, query, _ := strings.Cut(rest, "?")
-	target, ok := strings.CutPrefix(path, "//transfer/")
-	if !ok {
+	target, ok := strings.CutPrefix(strings.TrimSuffix(path, "/"), "transfer/")
+	// Outside a transfer link, no standard says what unit an amount is in.
+	if _, err := address.TON.Check(target); !ok && (err != nil || query != "") {
 		return Code{}, errors.New("of the ton: links, only ton://transfer/ is a payment")
 	}
 	target, err := unescape(target)
@@ -25,17 +26,18 @@ func parseTON(rest string) (Code, error) {
 	if err != nil {
 		return Code{}, err
 	}
-	if params.Has("bin") || params.Has("init") {
+	if params.Has("bin") || params.Has("init") || params.Has("stateinit") || params.Has("nft") {
 		return Code{}, errors.New("the code carries a contract call, which only a wallet can send")
 	}
-	c := Code{Chain: "ton", Memo: params.Get("text")}
+	c := Code{Chain: "ton"}
+	if c.Memo, _, err = oneOf(params, "text", "comment", "memo"); err != nil {
+		return Code{}, err
+	}
 	if c.Recipient, err = address.TON.Check(target); err != nil {
 		return Code{}, err
 	}
-	if params.Has("jetton") {
-		if c.Token, err = address.TON.Check(params.Get("jetton")); err != nil {
-			return Code{}, fmt.Errorf("jetton: %w", err)
-		}
+	if err := c.readToken(address.TON, params, "jetton"); err != nil {
+		return Code{}, err
 	}
 	if c.Expires, err = parseExpiry(params.Get("exp")); err != nil {
 		return Code{}, err

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"html/template"
 	"net/http"
@@ -34,6 +35,7 @@ type Reader interface {
 type view struct {
 	Style   template.CSS
 	Problem string
+	Outage  bool
 	payments.Invoice
 	WalletURI template.URL
 	QR        *qr
@@ -53,10 +55,16 @@ func Handler(links Reader) http.Handler {
 		h.Set("Cache-Control", "no-store")
 
 		v := view{Style: template.CSS(style)}
-		if invoice, err := links.ReadLink(r.Context(), r.URL.RawQuery); err != nil {
+		invoice, err := links.ReadLink(r.Context(), r.URL.RawQuery)
+		switch failed, ok := errors.AsType[*payments.Error](err); {
+		case ok && len(failed.Unavailable) > 0:
+			v.Outage = true
+			h.Set("Retry-After", "10")
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case err != nil:
 			v.Problem = err.Error()
 			w.WriteHeader(http.StatusBadRequest)
-		} else {
+		default:
 			v.show(invoice)
 		}
 		_ = page.Execute(w, v) // it fails only when the visitor has left
@@ -65,12 +73,12 @@ func Handler(links Reader) http.Handler {
 
 func (v *view) show(invoice payments.Invoice) {
 	v.Invoice = invoice
-	content := *invoice.Request.Recipient // for a chain without payment codes
 	if invoice.DirectURI != nil {
 		// Safe as a link: its scheme is one of ours, and the rest was checked or escaped.
-		content, v.WalletURI = *invoice.DirectURI, template.URL(*invoice.DirectURI)
+		v.WalletURI, v.QR = template.URL(*invoice.DirectURI), draw(*invoice.DirectURI)
+	} else if invoice.Request.Amount == nil && invoice.Request.AmountRaw == nil {
+		v.QR = draw(*invoice.Request.Recipient)
 	}
-	v.QR = draw(content)
 }
 
 // qr is a QR code as an SVG path on a grid of Size × Size, quiet zone included.

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/payments/paypage"
 	"github.com/hookline/hookline/internal/testkit/paymentstest"
 	"github.com/hookline/hookline/internal/testkit/standin"
@@ -84,4 +85,41 @@ func TestABrokenLinkOffersNothingToPay(t *testing.T) {
 		assert.NotContains(t, page, "<svg")
 		assert.NotContains(t, page, "href")
 	}
+}
+
+func TestThePageWhileProvidersAreDown(t *testing.T) {
+	usdg := chain.Robinhood().Contracts.USDG.Address.Hex()
+	for name, fail := range map[string]func(*standin.Providers){
+		"failing": func(p *standin.Providers) { p.Edit(func(e *standin.Exchange) { e.Status = http.StatusForbidden }) },
+		"silent":  func(p *standin.Providers) { p.Hang(func(standin.Exchange) bool { return true }) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("HOOKLINE_PROVIDER_TIMEOUT", "1h") // which the page does not wait for
+			service, providers := paymentstest.Start(t)
+			fail(providers)
+			get := func(query string) (int, string) {
+				w := httptest.NewRecorder()
+				paypage.Handler(service).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/pay?amount=1250.5&recipient="+payee+"&"+query, nil))
+				assert.NotRegexp(t, "Relay|NEAR|HTTP|new link", w.Body.String())
+				return w.Code, w.Body.String()
+			}
+			status, page := get("chain=robinhood&token=" + usdg)
+			assert.Equal(t, http.StatusOK, status)
+			assert.Contains(t, page, "1250.5 <bdi>USDG</bdi>")
+			assert.Contains(t, page, "uint256=1250500000")
+
+			for _, query := range []string{"chain=base&token=" + standin.BaseUSDC, "chain=zora"} {
+				status, page = get(query)
+				assert.Equal(t, http.StatusServiceUnavailable, status)
+				assert.Contains(t, page, "try again shortly")
+				assert.NotRegexp(t, "<svg|href", page)
+			}
+		})
+	}
+}
+
+func TestNoCodeGoesWithoutItsAmount(t *testing.T) {
+	w, page := visit(t, "chain=base&token="+standin.Stock+"&amount=5&recipient="+payee, nil)
+	assert.Equal(t, http.StatusOK, w.Code)
+	assert.NotRegexp(t, "<svg|href", page)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/payments"
 	"github.com/hookline/hookline/internal/testkit/standin"
 )
@@ -18,6 +19,7 @@ func Start(t *testing.T) (*payments.Service, *standin.Providers) {
 	}
 	config, err := payments.ConfigFromEnv()
 	require.NoError(t, err)
+	config.Profile = chain.Robinhood() // only its tokens are read
 	service, err := payments.New(config)
 	require.NoError(t, err)
 	return service, providers
