@@ -43,12 +43,6 @@ type Document struct {
 	Payments                 *PaymentsDocument `json:"payments,omitempty"`
 }
 
-// ListedToken is one entry of a file's allowlist.
-type ListedToken struct {
-	Symbol  string `json:"symbol,omitempty"`
-	Address string `json:"address"`
-}
-
 // PaymentsDocument is a file's payments section.
 type PaymentsDocument struct {
 	Recipients    []Recipient `json:"recipients,omitzero"`
@@ -79,7 +73,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 		Name:              d.Name,
 		PerTradeUSD:       v.limit("perTradeUsd", d.PerTradeUSD),
 		DailyUSD:          v.limit("dailyUsd", d.DailyUSD),
-		Allowlist:         v.tokens(d.Allowlist),
+		Allowlist:         v.tokens(d.Allowlist, profile),
 		AllowStockTokens:  d.AllowVerifiedStockTokens,
 		MaxSlippageBps:    v.whole("maxSlippageBps", d.MaxSlippageBps, 1, SlippageLimitBps),
 		MaxLossPct:        v.between("maxLossPct", d.MaxLossPct, 100),
@@ -149,24 +143,6 @@ func (v *validator) between(field string, n *float64, high float64) *float64 {
 		v.failf("%s must be from 0 to %s, not %s", field, number(high), number(*n))
 	}
 	return n
-}
-
-func (v *validator) tokens(listed []ListedToken) []Token {
-	v.present("allowlist", listed != nil)
-	tokens := make([]Token, len(listed))
-	for i, entry := range listed {
-		field := fmt.Sprintf("allowlist[%d].address", i)
-		if !v.present(field, entry.Address != "") {
-			continue
-		}
-		address, err := ParseToken(entry.Address)
-		if err != nil {
-			v.failf("%s: %v", field, err)
-		}
-		listed[i].Symbol = text.Sanitize(entry.Symbol, 32)
-		tokens[i] = Token{Address: address, Symbol: listed[i].Symbol}
-	}
-	return tokens
 }
 
 // addresses keeps the difference between a list left out and an empty one.

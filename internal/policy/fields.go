@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hbollon/go-edlib"
+
 	"github.com/hookline/hookline/internal/text"
 )
 
@@ -107,7 +109,7 @@ func misspelling(name string, known map[string]reflect.Type, given map[string]js
 		if len(written) > len(want)+allowed {
 			continue
 		}
-		if n := edits(written, want); n <= allowed && n < fewest {
+		if n := edlib.OSADamerauLevenshteinDistance(written, want); n <= allowed && n < fewest {
 			best, fewest = field, n
 		}
 	}
@@ -145,27 +147,4 @@ func withoutUnit(s string) string {
 		}
 	}
 	return s
-}
-
-// edits counts the insertions, deletions, replacements and swaps of neighbours
-// that turn a into b.
-func edits(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			default:
-				d[i][j] = 1 + min(d[i-1][j], d[i][j-1], d[i-1][j-1])
-				if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-					d[i][j] = min(d[i][j], 1+d[i-2][j-2])
-				}
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }

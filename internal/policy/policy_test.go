@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -93,11 +93,10 @@ func TestLoadPrefersTheFileAndNeverFallsBack(t *testing.T) {
 
 // The schema must agree with the loader, apart from what a schema cannot know.
 func TestLoaderAndSchema(t *testing.T) {
-	source, err := jsonschema.UnmarshalJSON(strings.NewReader(Schema))
+	var schema jsonschema.Schema
+	require.NoError(t, json.Unmarshal([]byte(Schema), &schema))
+	resolved, err := schema.Resolve(nil)
 	require.NoError(t, err)
-	compiler := jsonschema.NewCompiler()
-	require.NoError(t, compiler.AddResource("policy.json", source))
-	schema := compiler.MustCompile("policy.json")
 
 	for _, c := range []struct {
 		changes, fault string
@@ -108,6 +107,10 @@ func TestLoaderAndSchema(t *testing.T) {
 		{changes: `"allowlist": [{"address": "eth"}, {"address": "0X5FC5360D0400A0FD4F2AF552ADD042D716F1D168", "symbol": "x"}]`},
 		{changes: `"chainId": 4663, "maxPriceImpactPct": 0, "maxSlippageBps": 300, "dailyUsd": 1e300`},
 		{changes: `"feeBps": 0`},
+		{changes: `"allowlist": ["ETH", " usdg", "` + other.Hex() + `", {"address": "USDG"}]`},
+		{changes: `"allowlist": ["USDG", "NVDA"]`, fault: "mcp policy add NVDA"},
+		{changes: `"allowlist": [{"symbol": "NVDA"}]`, fault: "mcp policy add NVDA"},
+		{changes: `"allowlist": [5]`, fault: "allowlist"},
 		{changes: `"feeRecipient": null, "hooks": null, "allowHooks": null`},
 		{changes: `"feeBps": 50, "feeRecipient": "` + other.Hex() + `"`},
 		{changes: `"minHookScore": 55, "maxHookFeeBps": 0, "allowHooks": [], "denyHooks": ["` + hook.Hex() + `"]`},
@@ -124,7 +127,7 @@ func TestLoaderAndSchema(t *testing.T) {
 		{changes: `"maxSlippageBps": 301`, fault: "from 1 to 300"},
 		{changes: `"maxSlippageBps": 0.5`, fault: "whole number"},
 		{changes: `"maxPriceImpactPct": -1`, fault: "negative"},
-		{changes: `"allowlist": [{"address": "USDG"}]`, fault: `allowlist[0].address: "USDG" is not a token`},
+		{changes: `"allowlist": [{"address": "WETH"}]`, fault: `allowlist[0].address: "WETH" is not a token`},
 		{changes: `"allowlist": [{"symbol": "ETH"}]`, fault: "allowlist[0].address is required"},
 		{changes: `"allowlist": [null]`, fault: "allowlist[0].address is required"},
 		{changes: `"feeBps": 10`, fault: "needs a feeRecipient"},
@@ -145,9 +148,9 @@ func TestLoaderAndSchema(t *testing.T) {
 		} else {
 			assert.ErrorContains(t, err, c.fault, c.changes)
 		}
-		instance, err := jsonschema.UnmarshalJSON(strings.NewReader(string(data)))
-		require.NoError(t, err)
-		assert.Equal(t, c.fault == "" || c.loaderOnly, schema.Validate(instance) == nil, "the schema on %s", c.changes)
+		var instance any
+		require.NoError(t, json.Unmarshal(data, &instance))
+		assert.Equal(t, c.fault == "" || c.loaderOnly, resolved.Validate(instance) == nil, "the schema on %s", c.changes)
 	}
 
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(fieldsOf(reflect.TypeFor[Document]()))), slices.Collect(maps.Keys(schema.Properties)))

@@ -32,7 +32,7 @@ func TestMCPIsStatelessPlainJSON(t *testing.T) {
 	}
 	assert.Empty(t, send(h, "POST /api/mcp", initialize).Header().Get("Mcp-Session-Id"))
 
-	failed := send(h, "POST /api/mcp", toolCall("echo", `{"name":1}`))
+	failed := send(h, "POST /api/mcp", toolCall("echo", `{"name":true}`))
 	assert.Equal(t, http.StatusOK, failed.Code)
 	assert.Contains(t, failed.Body.String(), `"isError":true`)
 	assert.NotContains(t, failed.Body.String(), "structuredContent")

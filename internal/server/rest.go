@@ -69,35 +69,17 @@ func restArguments(w http.ResponseWriter, r *http.Request, op *tools.Operation) 
 
 func inPath(op *tools.Operation, name string) bool { return strings.Contains(op.Path, "{"+name+"}") }
 
-// queryArguments respells a query string as JSON. A list is comma-separated or
-// repeated. What does not fit its type stays a string, for the operation to refuse.
+// queryArguments respells a query string as JSON strings, which the operation reads
+// by its schema. A list is comma-separated or repeated.
 func queryArguments(input *jsonschema.Schema, values url.Values) ([]byte, error) {
-	arguments := map[string]any{}
+	arguments := map[string]string{}
 	for name, given := range values {
-		s := input.Properties[name]
-		switch {
-		case s == nil:
-			arguments[name] = given[0]
-		case s.Type == "array":
-			var items []any
-			for item := range strings.SplitSeq(strings.Join(given, ","), ",") {
-				items = append(items, queryValue(s.Items, item))
-			}
-			arguments[name] = items
-		case len(given) > 1:
+		if s := input.Properties[name]; len(given) > 1 && s != nil && s.Type != "array" {
 			return nil, fmt.Errorf("%s is given twice", name)
-		default:
-			arguments[name] = queryValue(s, given[0])
 		}
+		arguments[name] = strings.Join(given, ",")
 	}
 	return json.Marshal(arguments)
-}
-
-func queryValue(s *jsonschema.Schema, value string) any {
-	if s.Type != "string" && json.Valid([]byte(value)) {
-		return json.RawMessage(value)
-	}
-	return value
 }
 
 // unrouted answers a request that only the catch-all of each mux matches.

@@ -7,10 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/big"
+	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -20,34 +19,42 @@ import (
 // maxArguments bounds the JSON of one call, in bytes.
 const maxArguments = 256 << 10
 
-// argumentSchema checks a call's arguments. It words its own errors, one cause
-// in one line, because a model has to mend the call from them.
-type argumentSchema struct {
-	schema    *jsonschema.Schema
-	unchecked map[*jsonschema.Schema]bool
+// arguments reads the calls of one operation.
+type arguments struct {
+	describer
+	schema   *jsonschema.Schema
+	resolved *jsonschema.Resolved
 }
 
-// decode fills a struct from JSON. Nothing is coerced and no number passes
-// through a float. A null counts as absent.
-func (a argumentSchema) decode(raw []byte, into any) error {
+func newArguments(t reflect.Type) (a arguments) {
+	a.input = true
+	a.schema = a.describe(t)
+	a.resolved = resolve(a.schema)
+	return a
+}
+
+func resolve(s *jsonschema.Schema) *jsonschema.Resolved {
+	resolved, err := s.Resolve(nil)
+	if err != nil {
+		panic("tools: " + err.Error())
+	}
+	return resolved
+}
+
+// decode normalises a call's JSON, validates it, and fills a struct.
+func (a arguments) decode(raw []byte, into any) error {
 	if len(raw) > maxArguments {
 		return fmt.Errorf("the arguments are %d bytes, over the limit of %d", len(raw), maxArguments)
 	}
 	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "null" {
 		raw = []byte("{}")
 	}
-	if err := text.UnmarshalJSON(raw, new(json.RawMessage)); err != nil {
-		return err
-	}
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
-		return err
-	}
-	value, err := a.check("", a.schema, value)
+	value, err := parse(raw)
 	if err != nil {
 		return err
+	}
+	if value = a.normalize(a.schema, value); a.resolved.Validate(validatable(value)) != nil {
+		return a.explain(value)
 	}
 	if raw, err = json.Marshal(value); err != nil {
 		return err
@@ -59,138 +66,51 @@ func (a argumentSchema) decode(raw []byte, into any) error {
 	return err
 }
 
-// check returns the value as encoding/json should see it.
-func (a argumentSchema) check(path string, s *jsonschema.Schema, value any) (any, error) {
-	if a.unchecked[s] {
-		return value, nil
+// explain names one cause in one line, because a model has to mend the call from it.
+func (a arguments) explain(value any) error {
+	given, ok := value.(map[string]any)
+	if !ok {
+		return fmt.Errorf("the arguments must be a JSON object, not %s", show(value))
 	}
-	switch v := value.(type) {
-	case map[string]any:
-		if s.Type == "object" {
-			return v, a.checkObject(path, s, v)
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		s := a.schema.Properties[name]
+		if s == nil {
+			return fmt.Errorf("unknown argument %q; expected %s", text.Sanitize(name, 40), cmp.Or(strings.Join(a.schema.PropertyOrder, ", "), "none"))
 		}
-	case []any:
-		if s.Type == "array" {
-			return v, a.checkList(path, s, v)
-		}
-	case string:
-		if s.Type == "string" {
-			return v, checkString(path, s, v)
-		}
-	case json.Number:
-		if s.Type == "integer" || s.Type == "number" {
-			return checkNumber(path, s, v)
-		}
-	case bool:
-		if s.Type == "boolean" {
-			return v, nil
+		if resolve(s).Validate(validatable(given[name])) != nil {
+			return fmt.Errorf("%s must be %s, not %s", name, expected(s), show(given[name]))
 		}
 	}
-	return nil, fmt.Errorf("%s must be %s, not %s", cmp.Or(path, "the arguments"), typeNames[s.Type], show(value))
+	missing := slices.DeleteFunc(slices.Clone(a.schema.Required), func(name string) bool { return given[name] != nil })
+	return fmt.Errorf("%s is required", missing[0])
 }
 
-var typeNames = map[string]string{
-	"object":  "a JSON object",
-	"array":   "a list",
-	"string":  "a string in quotes",
-	"integer": "a whole number",
-	"number":  "a number",
-	"boolean": "true or false",
+func expected(s *jsonschema.Schema) string {
+	if s.Enum != nil {
+		return "one of " + show(s.Enum)
+	}
+	return map[string]string{
+		"object": "a JSON object", "boolean": "true or false",
+		"array":   "a list" + span(" of", s.MinItems, s.MaxItems, " items"),
+		"string":  "a string in quotes" + span(" of", s.MinLength, s.MaxLength, " characters"),
+		"integer": "a whole number" + span("", s.Minimum, s.Maximum, ""),
+		"number":  "a number" + span("", s.Minimum, s.Maximum, ""),
+	}[s.Type]
 }
 
-func (a argumentSchema) checkObject(path string, s *jsonschema.Schema, object map[string]any) (err error) {
-	if path != "" {
-		path += "."
-	}
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		if s.Properties[name] == nil {
-			known := cmp.Or(strings.Join(s.PropertyOrder, ", "), "none")
-			return fmt.Errorf("unknown argument %q; expected %s", path+text.Sanitize(name, 40), known)
-		}
-	}
-	for _, name := range s.PropertyOrder {
-		if object[name] != nil {
-			if object[name], err = a.check(path+name, s.Properties[name], object[name]); err != nil {
-				return err
-			}
-			continue
-		}
-		if slices.Contains(s.Required, name) {
-			return fmt.Errorf("%s%s is required", path, name)
-		}
-		delete(object, name)
-	}
-	return nil
-}
-
-func (a argumentSchema) checkList(path string, s *jsonschema.Schema, list []any) (err error) {
-	if allowed := outside(float64(len(list)), asFloat(s.MinItems), asFloat(s.MaxItems)); allowed != "" {
-		return fmt.Errorf("%s must have %s items, not %d", path, allowed, len(list))
-	}
-	for i, item := range list {
-		if list[i], err = a.check(fmt.Sprintf("%s[%d]", path, i), s.Items, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkString(path string, s *jsonschema.Schema, v string) error {
-	length := utf8.RuneCountInString(v)
-	if allowed := outside(float64(length), asFloat(s.MinLength), asFloat(s.MaxLength)); allowed != "" {
-		return fmt.Errorf("%s must have %s characters, not %d", path, allowed, length)
-	}
-	if s.Enum != nil && !slices.Contains(s.Enum, any(v)) {
-		allowed, _ := json.Marshal(s.Enum) // strings always encode
-		return fmt.Errorf("%s must be one of %s, not %s", path, allowed, show(v))
-	}
-	return nil
-}
-
-// checkNumber also respells 50.0 and 5e1 as 50: JSON Schema counts them as
-// integers, and some model APIs write every number so.
-func checkNumber(path string, s *jsonschema.Schema, v json.Number) (json.Number, error) {
-	_, exponent, _ := strings.Cut(strings.ToLower(v.String()), "e")
-	if len(v) > 100 || len(exponent) > 3 { // 1e999999999 would take gigabytes to expand
-		return "", fmt.Errorf("%s is out of range: %s", path, show(v))
-	}
-	exact, _ := new(big.Rat).SetString(v.String()) // any JSON number parses
-	if s.Type == "integer" {
-		if !exact.IsInt() {
-			return "", fmt.Errorf("%s must be a whole number, not %s", path, show(v))
-		}
-		v = json.Number(exact.Num().String())
-	}
-	approximate, _ := exact.Float64()
-	if allowed := outside(approximate, s.Minimum, s.Maximum); allowed != "" {
-		return "", fmt.Errorf("%s must be %s, not %s", path, allowed, show(v))
-	}
-	return v, nil
-}
-
-// outside words the range that n misses, or is empty.
-func outside(n float64, low, high *float64) string {
+func span[N int | float64](before string, low, high *N, unit string) string {
 	switch {
-	case (low == nil || n >= *low) && (high == nil || n <= *high):
-		return ""
-	case high == nil:
-		return fmt.Sprintf("at least %.0f", *low)
-	case low == nil:
-		return fmt.Sprintf("at most %.0f", *high)
+	case low != nil && high != nil:
+		return fmt.Sprintf("%s from %d to %d%s", before, int(*low), int(*high), unit)
+	case low != nil:
+		return fmt.Sprintf(" of at least %d%s", int(*low), unit)
+	case high != nil:
+		return fmt.Sprintf(" of at most %d%s", int(*high), unit)
 	}
-	return fmt.Sprintf("from %.0f to %.0f", *low, *high)
+	return ""
 }
 
 func show(value any) string {
-	switch v := value.(type) {
-	case nil:
-		return "null"
-	case map[string]any:
-		return "an object"
-	case []any:
-		return "a list"
-	case string:
-		return fmt.Sprintf("the string %q", text.Sanitize(v, 40))
-	}
-	return text.Sanitize(fmt.Sprint(value), 40)
+	shown, _ := json.Marshal(value) // it came from JSON
+	return text.Sanitize(string(shown), 80)
 }

@@ -1,71 +1,34 @@
 package tools
 
 import (
-	"bytes"
 	"encoding/json"
-	"reflect"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/hookline/hookline/internal/text"
+)
+
+var encodeOptions = jsonv2.JoinOptions(
+	jsonv1.OmitEmptyWithLegacySemantics(true), jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true),
+	jsonv2.WithMarshalers(jsonv2.MarshalFunc(func(n json.Number) ([]byte, error) { return json.Marshal(n) })),
 )
 
 // encode writes compact JSON in which a nil slice or map is empty, as its schema
 // promises, and never null. It escapes characters that a model would read and its
 // user would not see.
 func encode(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false) // a model should read "->", not "-\u003e"
-	filled := reflect.ValueOf(&v).Elem()
-	fill(filled)
-	if err := encoder.Encode(v); err != nil {
-		return nil, err
-	}
-	return text.SanitizeJSON(bytes.TrimSuffix(out.Bytes(), []byte("\n"))), nil
+	body, err := jsonv2.Marshal(v, encodeOptions)
+	return text.SanitizeJSON(body), err
 }
 
-// fill replaces the nil slices and maps within v. It copies whatever v refers to
-// before touching it, as handlers may return cached values.
-func fill(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Struct:
-		for field, value := range v.Fields() {
-			// Absent and empty can differ: a policy's empty allowHooks permits none.
-			absent := hasOption(field, "omitzero") && value.IsZero()
-			if !absent && (field.IsExported() || field.Anonymous) {
-				fill(value)
-			}
-		}
-	case reflect.Pointer, reflect.Interface:
-		if v.IsNil() || !v.CanSet() {
-			return
-		}
-		if inner := filledCopy(v.Elem()); v.Kind() == reflect.Pointer {
-			v.Set(inner.Addr())
-		} else {
-			v.Set(inner)
-		}
-	case reflect.Slice:
-		if v.Type().Elem().Kind() == reflect.Uint8 {
-			return
-		}
-		items := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
-		reflect.Copy(items, v)
-		for i := range items.Len() {
-			fill(items.Index(i))
-		}
-		v.Set(items)
-	case reflect.Map:
-		entries := reflect.MakeMapWithSize(v.Type(), v.Len())
-		for key, value := range v.Seq2() {
-			entries.SetMapIndex(key, filledCopy(value))
-		}
-		v.Set(entries)
+// joinObjects encodes an object of strings, followed by the fields of an encoded one.
+func joinObjects(first any, rest []byte) []byte {
+	body, _ := encode(first) // strings always encode
+	if !json.Valid(rest) || rest[0] != '{' || len(rest) == len("{}") {
+		return body
 	}
-}
-
-func filledCopy(v reflect.Value) reflect.Value {
-	clone := reflect.New(v.Type()).Elem()
-	clone.Set(v)
-	fill(clone)
-	return clone
+	body[len(body)-1] = ','
+	return append(body, rest[1:]...)
 }

@@ -76,16 +76,11 @@ func (e *Error) HTTPStatus() int {
 
 // JSON is the error as an object: "error", "code", then the details.
 func (e *Error) JSON() []byte {
-	body, _ := encode(struct { // two strings always encode
+	details, _ := encode(e.Details) // details that fail are left out
+	return joinObjects(struct {
 		Error string `json:"error"`
 		Code  string `json:"code"`
-	}{e.line(), e.Code})
-	details, err := encode(e.Details)
-	if err != nil || details[0] != '{' || len(details) == len("{}") {
-		return body
-	}
-	body[len(body)-1] = ','
-	return append(body, details[1:]...)
+	}{e.line(), e.Code}, details)
 }
 
 func (e *Error) line() string { return text.Sanitize(e.Message, maxMessage) }

@@ -66,7 +66,7 @@ type Operation struct {
 }
 
 // Define makes an operation whose result is one JSON block, and whose failure
-// is JSON with an "error" field. In and Out are structs; see describe for how
+// is JSON with an "error" field. In and Out are structs; see describer for how
 // their fields become schemas. Like regexp.MustCompile, Define panics on a type
 // that it cannot describe.
 //
@@ -76,11 +76,12 @@ func Define[In, Out any](spec Spec, handler func(context.Context, In) (Out, erro
 }
 
 // DefineSummarized is Define for an operation whose text is a one-line summary
-// and then the JSON, and whose failure reads "Error (code): message".
+// and then the JSON, and whose failure reads "Error (code): message". The JSON has
+// the summary too, since some clients show their model nothing else.
 func DefineSummarized[In, Out any](spec Spec, handler func(context.Context, In) (Out, error), summary func(Out) string) *Operation {
 	spec.Timeout = cmp.Or(spec.Timeout, defaultTimeout)
 	spec.Group = cmp.Or(spec.Group, GroupRead)
-	input := describeInput(reflect.TypeFor[In]())
+	input := newArguments(reflect.TypeFor[In]())
 	run := func(ctx context.Context, arguments []byte) (Result, error) {
 		var in In
 		if err := input.decode(arguments, &in); err != nil {
@@ -97,12 +98,18 @@ func DefineSummarized[In, Out any](spec Spec, handler func(context.Context, In) 
 		if summary == nil {
 			return Result{JSON: body, Text: string(body)}, nil
 		}
-		return Result{JSON: body, Text: fmt.Sprintf("%s\n%s", text.Sanitize(summary(out), maxMessage), body)}, nil
+		line := text.Sanitize(summary(out), maxMessage)
+		body = joinObjects(map[string]string{"summary": line}, body)
+		return Result{JSON: body, Text: fmt.Sprintf("%s\n%s", line, body)}, nil
+	}
+	output := new(describer).describe(reflect.TypeFor[Out]())
+	if summary != nil {
+		output.Properties["summary"] = &jsonschema.Schema{Type: "string", Description: "The result in one line."}
 	}
 	return &Operation{
 		Spec:       spec,
 		Input:      input.schema,
-		Output:     describeOutput(reflect.TypeFor[Out]()),
+		Output:     output,
 		summarized: summary != nil,
 		run:        run,
 	}

@@ -47,12 +47,19 @@ func failing(err error) func(context.Context, nothing) (nothing, error) {
 	return func(context.Context, nothing) (nothing, error) { return nothing{}, err }
 }
 
-func TestArgumentsAreKeptExact(t *testing.T) {
+func TestArgumentsWithOneReadingAreTakenExactly(t *testing.T) {
 	for given, want := range map[string]string{
-		`{"amount":"1","nonce":9007199254740993}`:     `{"amount":"1","nonce":9007199254740993}`,
-		`{"amount":"1","bps":50.0,"nonce":1e3}`:       `{"amount":"1","bps":50,"nonce":1000}`,
-		`{"amount":"1","bps":null,"confirm":null}`:    `{"amount":"1"}`,
-		`{"amount":"1","confirm":true,"label":"日本語"}`: `{"amount":"1","confirm":true,"label":"日本語"}`,
+		`{"amount":"1","nonce":9007199254740993}`:              `{"amount":"1","nonce":9007199254740993}`,
+		`{"amount":"1","bps":50.0,"nonce":1e3}`:                `{"amount":"1","bps":50,"nonce":1000}`,
+		`{"amount":0.1,"bps":" 3 ","confirm":"True"}`:          `{"amount":"0.1","bps":3,"confirm":true}`,
+		`{"amount":1e-7,"bps":"","confirm":"false","mode":""}`: `{"amount":"0.0000001"}`,
+		`{"amount":0.123456789012345678,"bps":"null"}`:         `{"amount":"0.123456789012345678"}`,
+		`{"amount":1e21,"nonce":"9007199254740993"}`:           `{"amount":"1000000000000000000000","nonce":9007199254740993}`,
+		`{"amount":["1"],"tokens":"a","mode":"FAST"}`:          `{"amount":"1","tokens":["a"],"mode":"fast"}`,
+		`{"amount":"1","tokens":"a, b"}`:                       `{"amount":"1","tokens":["a","b"]}`,
+		`"{\"amount\":\"1\",\"tokens\":\"[\\\"a\\\"]\"}"`:      `{"amount":"1","tokens":["a"]}`,
+		`{"amount":"1","bps":null,"confirm":null}`:             `{"amount":"1"}`,
+		`{"amount":"1","confirm":true,"label":"日本語"}`:          `{"amount":"1","confirm":true,"label":"日本語"}`,
 	} {
 		assert.Equal(t, want, call(t, echo, given).Text)
 	}
@@ -62,22 +69,24 @@ func TestBadArgumentsGetOneCause(t *testing.T) {
 	for given, want := range map[string]string{
 		``:                `amount is required`,
 		`{"amount":null}`: `amount is required`,
-		`[]`:              `the arguments must be a JSON object, not a list`,
-		`{"amount":0.1}`:  `amount must be a string in quotes, not 0.1`,
+		`[]`:              `the arguments must be a JSON object, not []`,
 		`{"Amount":"1"}`:  `unknown argument "Amount"; expected amount, bps, nonce, confirm, tokens, mode, label`,
 
+		`{"amount":0.30000000000000004}`:              `amount must be a string in quotes, not 0.30000000000000004`,
+		`{"amount":true}`:                             `amount must be a string in quotes, not true`,
 		`{"amount":"1","amount":"2"}`:                 `line 1, column 22: "amount" is given twice`,
-		`{"amount":"1","confirm":"true"}`:             `confirm must be true or false, not the string "true"`,
+		`{"amount":"1","confirm":"yes"}`:              `confirm must be true or false, not "yes"`,
 		`{"amount":"1","confirm":1}`:                  `confirm must be true or false, not 1`,
-		`{"amount":"1","bps":"50"}`:                   `bps must be a whole number, not the string "50"`,
-		`{"amount":"1","bps":50.0000000000000000001}`: `bps must be a whole number, not 50.0000000000000000001`,
-		`{"amount":"1","bps":0}`:                      `bps must be from 1 to 300, not 0`,
-		`{"amount":"1","nonce":1e999999999}`:          `nonce is out of range: 1e999999999`,
+		`{"amount":"1","bps":"0.5%"}`:                 `bps must be a whole number from 1 to 300, not "0.5%"`,
+		`{"amount":"1","bps":"2.5"}`:                  `bps must be a whole number from 1 to 300, not 2.5`,
+		`{"amount":"1","bps":50.0000000000000000001}`: `bps is out of range: number 50.0000000000000000001`,
+		`{"amount":"1","bps":0}`:                      `bps must be a whole number from 1 to 300, not 0`,
+		`{"amount":"1","nonce":1e999999999}`:          `nonce must be a whole number, not 1e999999999`,
 		`{"amount":"1","nonce":9223372036854775808}`:  `nonce is out of range: number 9223372036854775808`,
-		`{"amount":"1","tokens":[]}`:                  `tokens must have from 1 to 2 items, not 0`,
-		`{"amount":"1","tokens":["a",null]}`:          `tokens[1] must be a string in quotes, not null`,
-		`{"amount":"1","mode":"slow"}`:                `mode must be one of ["fast","safe"], not the string "slow"`,
-		`{"amount":"1","label":"four"}`:               `label must have at most 3 characters, not 4`,
+		`{"amount":"1","tokens":[]}`:                  `tokens must be a list of from 1 to 2 items, not []`,
+		`{"amount":"1","tokens":["a",null]}`:          `tokens must be a list of from 1 to 2 items, not ["a",null]`,
+		`{"amount":"1","mode":"slow"}`:                `mode must be one of ["fast","safe"], not "slow"`,
+		`{"amount":"1","label":"four"}`:               `label must be a string in quotes of at most 3 characters, not "four"`,
 	} {
 		result := call(t, echo, given)
 		require.NotNil(t, result.Err, given)
@@ -146,7 +155,7 @@ func define[Out any]() {
 func TestBothResultStyles(t *testing.T) {
 	summary := func(nothing) string { return "two\nlines" }
 	moved := &tools.Error{Code: "price_moved", Message: "it\nmoved", Status: 409, Details: map[string]int{"now": 2}}
-	assert.Equal(t, "two lines\n{}", call(t, tools.DefineSummarized(tools.Spec{}, failing(nil), summary), "").Text)
+	assert.Equal(t, "two lines\n"+`{"summary":"two lines"}`, call(t, tools.DefineSummarized(tools.Spec{}, failing(nil), summary), "").Text)
 	assert.Equal(t, "Error (price_moved): it moved", call(t, tools.DefineSummarized(tools.Spec{}, failing(moved), summary), "").Text)
 
 	result := call(t, tools.Define(tools.Spec{}, failing(fmt.Errorf("wrapped: %w", moved))), "")

@@ -1,9 +1,8 @@
 // Package table prints rows for a terminal, a spreadsheet or a program. Any cell
-// may hold a stranger's text, and stays inert in all three.
+// may hold a stranger's text, and stays data in all three.
 package table
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -11,7 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rivo/uniseg"
+	pretty "github.com/jedib0t/go-pretty/v6/table"
+	align "github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/hookline/hookline/internal/text"
 )
@@ -53,33 +53,38 @@ const maxPadding = 100
 // WriteText prints aligned columns, numbers to the right. It cuts nothing, and
 // prints no header if the table has none.
 func (t Table) WriteText(w io.Writer) error {
-	var lines [][]string
+	out := pretty.NewWriter()
+	out.SetStyle(pretty.Style{Box: pretty.BoxStyle{PaddingRight: "  "}})
+	out.SuppressTrailingSpaces()
 	if t.Header != nil {
-		lines = append(lines, spellAll(t.Header))
+		out.AppendHeader(prettyRow(t.Header))
 	}
+	width := len(t.Header)
 	for _, row := range t.Rows {
-		lines = append(lines, spellAll(row))
+		out.AppendRow(prettyRow(row))
+		width = max(width, len(row))
 	}
-	widths := map[int]int{}
-	for _, line := range lines {
-		for i, cell := range line {
-			widths[i] = max(widths[i], min(uniseg.StringWidth(cell), maxPadding))
+	var columns []pretty.ColumnConfig
+	for i, wordy := 0, t.wordyColumns(); i < width; i++ {
+		column := pretty.ColumnConfig{Number: i + 1, WidthMax: maxPadding, WidthMaxEnforcer: func(cell string, _ int) string { return cell }}
+		if !wordy[i] {
+			column.Align, column.AlignHeader = align.AlignRight, align.AlignRight
 		}
+		columns = append(columns, column)
 	}
-	wordy := t.wordyColumns()
+	out.SetColumnConfigs(columns)
+	if width == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintln(w, out.Render())
+	return err
+}
 
-	out := bufio.NewWriter(w)
-	for _, line := range lines {
-		for i, cell := range line {
-			if padding := strings.Repeat(" ", max(0, widths[i]-uniseg.StringWidth(cell))); wordy[i] {
-				line[i] = cell + padding
-			} else {
-				line[i] = padding + cell
-			}
-		}
-		fmt.Fprintln(out, strings.TrimRight(strings.Join(line, "  "), " "))
+func prettyRow[T any](cells []T) (row pretty.Row) {
+	for _, cell := range cells {
+		row = append(row, spell(cell))
 	}
-	return out.Flush()
+	return row
 }
 
 // wordyColumns finds the columns that hold anything but numbers.

@@ -31,6 +31,21 @@ func TestTextAlignsByDisplayWidth(t *testing.T) {
 		"plain\n", printed(t, table.WriteText))
 }
 
+func TestALongCellIsWholeAndWidensNoOtherRow(t *testing.T) {
+	long := strings.Repeat("x", 500)
+	assert.Equal(t, long+"  a\ny"+strings.Repeat(" ", 101)+"b\n", printed(t, Table{Rows: [][]any{{long, "a"}, {"y", "b"}}}.WriteText))
+}
+
+func BenchmarkText(b *testing.B) {
+	var table Table
+	for i := range 10_000 {
+		table.Add(i, "0x5fc5360d0400a0fd4f2af552add042d716f1d168", 1.5, "USDG")
+	}
+	for b.Loop() {
+		require.NoError(b, table.WriteText(io.Discard))
+	}
+}
+
 func TestCSVDefusesFormulasButNotNumbers(t *testing.T) {
 	for cell, want := range map[any]string{
 		"=1+1": "'=1+1", "+1": "'+1", "-1+1": "'-1+1", "@SUM(A1)": "'@SUM(A1)", "\t\r =1": "'=1", "＝1": "'＝1",

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -55,9 +55,11 @@ func checkTool(t *testing.T, tool object) {
 		assert.Contains(t, root, "properties", side)
 		checkSchema(t, side, root, side == "inputSchema")
 
-		compiler := jsonschema.NewCompiler()
-		require.NoError(t, compiler.AddResource("urn:tool", root))
-		_, err := compiler.Compile("urn:tool")
+		encoded, err := json.Marshal(root)
+		require.NoError(t, err)
+		var schema jsonschema.Schema
+		require.NoError(t, json.Unmarshal(encoded, &schema), side)
+		_, err = schema.Resolve(nil)
 		assert.NoError(t, err, side)
 	}
 }
