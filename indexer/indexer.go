@@ -19,7 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/indexer/internal/lookup"
+	"github.com/hookline/hookline/internal/evm/lookup"
 	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"

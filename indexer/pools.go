@@ -6,6 +6,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/evm/lookup"
 	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
@@ -19,7 +20,7 @@ const (
 
 // findKeys asks the PositionManager about pools that have logs but no key.
 func (x *Indexer) findKeys(ctx context.Context) (bool, error) {
-	return x.identify(ctx, 0, 0, keysPerCall, func(ids []common.Hash) ([]ingest.NewPool, error) { return x.lookup.Keys(ctx, ids) })
+	return x.identify(ctx, 0, 0, keysPerCall, func(ids []common.Hash) ([]lookup.Found, error) { return x.lookup.Keys(ctx, ids) })
 }
 
 // searchPool looks for the Initialize log of one pool that the PositionManager
@@ -41,19 +42,22 @@ func (x *Indexer) searchBusiestPools(ctx context.Context) (more bool, err error)
 }
 
 func (x *Indexer) search(ctx context.Context, minSwaps int) (bool, error) {
-	return x.identify(ctx, 1, minSwaps, 1, func(ids []common.Hash) ([]ingest.NewPool, error) {
+	return x.identify(ctx, 1, minSwaps, 1, func(ids []common.Hash) ([]lookup.Found, error) {
 		status, err := x.store.Status(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return x.lookup.Initialize(ctx, ids[0], status.Missing(store.V4Pools))
+		// That is enough for the whole chain at ten million blocks a reply. On an
+		// endpoint with short ranges, searching is no faster than the backfill.
+		const requests = 20
+		return x.lookup.Search(ctx, ids, status.Missing(store.V4Pools), requests)
 	})
 }
 
 // identify tries one way of finding keys on the pools for which the ways before
 // it have failed. A way that cannot work on this chain must not block the next,
 // so an error counts as a try.
-func (x *Indexer) identify(ctx context.Context, way, minSwaps, limit int, find func([]common.Hash) ([]ingest.NewPool, error)) (bool, error) {
+func (x *Indexer) identify(ctx context.Context, way, minSwaps, limit int, find func([]common.Hash) ([]lookup.Found, error)) (bool, error) {
 	on := x.current.Load()
 	ids, err := x.store.UnknownPools(ctx, way, minSwaps, limit)
 	if err != nil || len(ids) == 0 {
@@ -61,7 +65,7 @@ func (x *Indexer) identify(ctx context.Context, way, minSwaps, limit int, find f
 	}
 	found, findErr := find(ids)
 	err = x.write(on, func() error {
-		if err := x.store.AddPools(ctx, found); err != nil {
+		if err := x.addPools(ctx, found); err != nil {
 			return err
 		}
 		return x.store.CountLookups(ctx, ids)
@@ -70,6 +74,14 @@ func (x *Indexer) identify(ctx context.Context, way, minSwaps, limit int, find f
 		return false, err
 	}
 	return len(ids) == limit, findErr
+}
+
+func (x *Indexer) addPools(ctx context.Context, found []lookup.Found) error {
+	pools := make([]ingest.NewPool, len(found))
+	for i, pool := range found {
+		pools[i] = ingest.NewPool(pool)
+	}
+	return x.store.AddPools(ctx, pools)
 }
 
 // v3Asked is the pairs that the v3 factory has been asked about on a branch.
@@ -100,7 +112,7 @@ func (x *Indexer) findV3Pools(ctx context.Context) (bool, error) {
 	}
 	found, err := x.lookup.V3Pools(ctx, status.HeadBlock, pairs)
 	if err == nil {
-		err = x.write(on, func() error { return x.store.AddPools(ctx, found) })
+		err = x.write(on, func() error { return x.addPools(ctx, found) })
 	}
 	for _, pair := range pairs {
 		x.v3Asked.pairs[pair] = err == nil
@@ -115,8 +127,16 @@ func (x *Indexer) surveyPools(ctx context.Context) (bool, error) {
 	if err != nil || len(surveys) == 0 {
 		return false, err
 	}
-	if err := x.lookup.Survey(ctx, surveys); err != nil {
+	ids := make([]common.Hash, len(surveys))
+	for i, s := range surveys {
+		ids[i] = s.PoolID
+	}
+	depths, err := x.lookup.Depths(ctx, ids)
+	if err != nil {
 		return false, err
+	}
+	for i, depth := range depths {
+		surveys[i].Liquidity, surveys[i].Tick = depth.Liquidity, depth.Tick
 	}
 	return len(surveys) == surveysPerCall, x.store.SaveSurveys(ctx, surveys)
 }

@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/evm"
+	"github.com/hookline/hookline/internal/evm/lookup"
 	"github.com/hookline/hookline/routing/internal/candidates"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -26,8 +24,6 @@ const (
 	// maxOldPages bounds the search of older logs for keys that the PositionManager does not know.
 	maxOldPages = 64
 )
-
-var poolKeysSelector = crypto.Keccak256([]byte("poolKeys(bytes25)"))[:4]
 
 // Discover adds the pools that were created, or in v4 traded, in the latest blocks.
 // It serves when no indexer has covered them. What it found before an error is kept.
@@ -71,23 +67,20 @@ func (s *scan) run(ctx context.Context, blocks uint64) error {
 		if f.Addresses[0] == (common.Address{}) {
 			continue
 		}
-		if err := s.read(ctx, f, from, head.Number, func(int) bool { return true }); err != nil {
+		if err := s.read(ctx, f, from, head.Number); err != nil {
 			return err
 		}
 	}
-	if err := s.askPositionManager(ctx); err != nil {
-		return err
-	}
-	return s.searchOlderLogs(ctx, from)
+	return s.findKeys(ctx, from)
 }
 
 func filterOf(c chain.Contract, topic common.Hash) chain.Filter {
 	return chain.Filter{Addresses: []common.Address{c.Address}, Topics: [][]common.Hash{{topic}}}
 }
 
-// read records the logs of a range, newest page first, while more allows it.
-func (s *scan) read(ctx context.Context, f chain.Filter, from, to uint64, more func(pages int) bool) error {
-	for pages := 0; from <= to && more(pages); pages++ {
+// read records the logs of a range, newest page first.
+func (s *scan) read(ctx context.Context, f chain.Filter, from, to uint64) error {
+	for from <= to {
 		page, err := s.client.Logs(ctx, f, from, to)
 		if err != nil {
 			return err
@@ -144,50 +137,19 @@ func (s *scan) keyless(n int) []common.Hash {
 	return ids[:min(n, len(ids))]
 }
 
-// askPositionManager looks keys up in the one contract that stores them, for the pools that it has served.
-func (s *scan) askPositionManager(ctx context.Context) error {
-	manager, ids := s.profile.Contracts.PositionManager.Address, s.keyless(maxLookups)
-	if manager == (common.Address{}) || len(ids) == 0 {
-		return nil
-	}
-	reads := make([]evm.Read, len(ids))
-	for i, id := range ids {
-		reads[i] = evm.Read{To: manager, Data: slices.Concat(poolKeysSelector, id[:25], make([]byte, 7)), Gas: 30_000}
-	}
-	replies, _, err := evm.ReadAll(ctx, s.client, chain.Latest, reads)
-	if err != nil {
+// findKeys asks the PositionManager about the pools that were only traded, and
+// looks for the creation of the rest in the blocks before the scan.
+func (s *scan) findKeys(ctx context.Context, before uint64) error {
+	keep := func(found []lookup.Found, err error) error {
+		for _, f := range found {
+			p := s.pool(f.ID())
+			p.Pool, p.CreatedBlock = f.Pool, f.Block
+		}
 		return err
 	}
-	for i, reply := range replies {
-		if key, ok := parseKey(reply.Data); ok && key.ID() == ids[i] {
-			s.pools[ids[i]].Pool = uniswap.Pool{Protocol: uniswap.V4, Key: key}
-		}
+	ask := lookup.Chain{Client: s.client, Contracts: s.profile.Contracts}
+	if err := keep(ask.Keys(ctx, s.keyless(maxLookups))); err != nil || before <= s.profile.StartBlock {
+		return err
 	}
-	return nil
-}
-
-func parseKey(data []byte) (uniswap.PoolKey, bool) {
-	if len(data) != 5*common.HashLength {
-		return uniswap.PoolKey{}, false
-	}
-	words := slices.Collect(slices.Chunk(data, common.HashLength))
-	return uniswap.PoolKey{
-		Currency0: common.BytesToAddress(words[0]), Currency1: common.BytesToAddress(words[1]),
-		Fee:         uint32(new(big.Int).SetBytes(words[2]).Uint64()),
-		TickSpacing: int32(new(big.Int).SetBytes(words[3]).Uint64()),
-		Hooks:       common.BytesToAddress(words[4]),
-	}, true
-}
-
-// searchOlderLogs looks for the creation of the remaining pools in the blocks before the scan.
-func (s *scan) searchOlderLogs(ctx context.Context, before uint64) error {
-	ids := s.keyless(idsPerFilter)
-	if before == 0 {
-		return nil
-	}
-	f := filterOf(s.profile.Contracts.PoolManager, uniswap.TopicInitialize)
-	f.Topics = append(f.Topics, ids)
-	return s.read(ctx, f, s.profile.StartBlock, before-1, func(pages int) bool {
-		return pages < maxOldPages && slices.ContainsFunc(ids, func(id common.Hash) bool { return s.pools[id].Protocol == 0 })
-	})
+	return keep(ask.Search(ctx, s.keyless(idsPerFilter), store.Ranges{{From: s.profile.StartBlock, To: before - 1}}, maxOldPages))
 }

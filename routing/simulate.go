@@ -10,6 +10,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/routing/internal/onchain"
 )
 
@@ -62,7 +63,7 @@ type Outcome struct {
 // a realistic gas limit. It takes one round trip, and a second if the transaction needs far more
 // gas than expected. A transaction that fails is an Outcome, not an error.
 func (r *Router) Simulate(ctx context.Context, s Simulation) (Outcome, error) {
-	features, err := r.client.Features(ctx)
+	node, err := evm.NewNode(ctx, r.client)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -79,7 +80,7 @@ func (r *Router) Simulate(ctx context.Context, s Simulation) (Outcome, error) {
 	if s.Gas > 0 {
 		limit = min(s.Gas, maxGas)*3/2 + 150_000
 	}
-	outcome, err := r.simulate(ctx, s, features, limit)
+	outcome, err := r.simulate(ctx, s, node, limit)
 	if err != nil || outcome.OK || outcome.Gas == 0 {
 		return outcome, err
 	}
@@ -88,23 +89,22 @@ func (r *Router) Simulate(ctx context.Context, s Simulation) (Outcome, error) {
 		outcome.Reason = fmt.Sprintf("it succeeds only with %d gas, which is more than an honest swap needs", outcome.Gas)
 		return outcome, nil
 	}
-	return r.simulate(ctx, s, features, outcome.Gas+outcome.Gas/16)
+	return r.simulate(ctx, s, node, outcome.Gas+outcome.Gas/16)
 }
 
-func (r *Router) simulate(ctx context.Context, s Simulation, features chain.Features, limit uint64) (Outcome, error) {
-	outcome := Outcome{Funded: s.Fund && features.StateOverrides}
+func (r *Router) simulate(ctx context.Context, s Simulation, node *evm.Node, limit uint64) (Outcome, error) {
 	estimate := chain.Message{From: s.From, To: &s.To, Data: s.Data, Value: s.Value, GasPrice: s.GasPrice}
-	if outcome.Funded {
-		estimate.Overrides = map[common.Address]chain.Override{s.From: {Balance: onchain.Funds(estimate)}}
-	}
+	outcome := Outcome{Funded: s.Fund && node.Override(&estimate.Overrides, s.From, chain.Override{Balance: onchain.Funds(estimate)})}
 	call := estimate
 	call.Gas = limit
 
 	// The plain call goes too, since a hook could notice the watcher's code at the sender's address.
 	calls := []*chain.Call{chain.EstimateGas(estimate, s.Block, &outcome.Gas), chain.EthCall(call, s.Block, new([]byte))}
 	var watch *onchain.Watch
-	if s.Swap != nil && features.StateOverrides {
-		watch = onchain.NewWatch(call, s.Block, s.Swap.TokenIn, s.Swap.TokenOut)
+	if s.Swap != nil {
+		watch = onchain.NewWatch(node, call, s.Block, s.Swap.TokenIn, s.Swap.TokenOut)
+	}
+	if watch != nil {
 		calls = append(calls, watch.Call)
 	}
 	if err := r.client.Batch(ctx, calls...); err != nil {

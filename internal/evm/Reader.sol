@@ -53,3 +53,17 @@ contract Reader {
         }
     }
 }
+
+/// Stands in for an account's code, so that the reader can make a static call from its address.
+///
+/// Input: to(20) data
+contract Forwarder {
+    address constant READER = address(uint160(uint104(bytes13("hookline lens"))));
+
+    fallback(bytes calldata input) external returns (bytes memory) {
+        require(msg.sender == READER);
+        (bool ok, bytes memory reply) = address(bytes20(input)).staticcall(input[20:]);
+        require(ok);
+        return reply;
+    }
+}

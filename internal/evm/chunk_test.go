@@ -12,12 +12,13 @@ func FuzzDecode(f *testing.F) {
 	f.Add(append(make([]byte, outputHead+replyHead-1), 2, 0xaa, 0xbb))
 	f.Add(append(make([]byte, outputHead+replyHead-1), 9))
 	f.Fuzz(func(t *testing.T, output []byte) {
-		c := chunk{reads: make([]Read, 2), replies: make([]Reply, 2)}
+		replies := make([]Reply, 2)
+		c := chunk{reads: []pendingRead{{reply: &replies[0]}, {reply: &replies[1]}}}
 		if c.decode(output) != nil {
 			return
 		}
 		size := outputHead
-		for _, reply := range c.replies[:c.answered] {
+		for _, reply := range replies[:c.answered] {
 			size += replyHead + len(reply.Data)
 		}
 		assert.Len(t, output, size)

@@ -1,38 +1,48 @@
-// Package evm runs contracts of ours inside eth_call, so that one call reads
-// what would otherwise take hundreds. Nothing is ever deployed for good.
+// Package evm runs contracts at a block, on either of two back ends. Nothing is
+// ever sent or deployed for good.
+//
+// A [Node] runs contracts of ours, called lenses, inside eth_call, so that one
+// call reads what would otherwise take hundreds. [ReadAll] is its simplest use.
+//
+// A [Machine] runs any transaction in this process, on state that it fetches
+// as needed, where a tracer can watch and anything can be changed.
+//
+// Both work on endpoints with and without state overrides.
 package evm
 
 import (
-	_ "embed"
-	"errors"
-	"fmt"
+	"context"
 	"maps"
 	"math/big"
-	"slices"
 
-	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
 )
 
-//go:generate go run ../testkit/devnet/solc -creation -out deployless.bin Deployless.sol:Deployless
+// Node is the back end that runs contracts inside eth_call.
+type Node struct {
+	client    *chain.Client
+	overrides bool
+}
 
-//go:embed deployless.bin
-var deploylessCode []byte
+// NewNode learns what the client's endpoints can do, which takes a request only the first time.
+func NewNode(ctx context.Context, c *chain.Client) (*Node, error) {
+	features, err := c.Features(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Node{c, features.StateOverrides}, nil
+}
 
-const (
-	maxCodeSize     = 24_576 // EIP-170
-	maxInitCodeSize = 49_152 // EIP-3860
-	// maxCallGas is the most that the chain's public endpoints give one eth_call.
-	maxCallGas = 50_000_000
-)
-
-// ErrTooLarge is wrapped by the error for an input above [MaxInput].
-var ErrTooLarge = errors.New("too large for an endpoint without state overrides")
-
-// home is where a lens runs unless it is told otherwise. Nobody has its key.
-var home = common.BytesToAddress([]byte("hookline lens"))
+// Task is one run of a lens, and what to do with its output.
+type Task struct {
+	// Code is runtime code. Input is at most [Node.MaxInput] long.
+	Code, Input []byte
+	Env         Env
+	// Finish may leave work for another round trip.
+	Finish func(output []byte) (more []Task, err error)
+}
 
 // Env is what a lens, and whatever it calls, can see of the transaction.
 type Env struct {
@@ -42,90 +52,64 @@ type Env struct {
 	Gas             uint64
 	GasPrice, Value *big.Int
 
-	// At is the address to run at, in place of any code there. Without state
-	// overrides it is ignored, and the lens runs at a new address.
+	// At is the address to run at, in place of any code there. Where the
+	// endpoint does not allow that, the lens runs at a new address.
 	At common.Address
-	// Overrides change other accounts. Without state overrides they are ignored.
+	// Overrides change other accounts. Fill them with [Node.Override].
 	Overrides map[common.Address]chain.Override
 }
 
-// Job is one run of a lens, to be sent in a batch with other calls.
-type Job struct {
-	// Call goes to [chain.Client.Batch].
-	Call *chain.Call
-
-	deployless bool
-	output     []byte
+// Override adds a change of an account's code or balance to a call's overrides,
+// and reports whether the node can make it. It leaves the old map as it was.
+func (n *Node) Override(overrides *map[common.Address]chain.Override, address common.Address, change chain.Override) bool {
+	if !n.overrides {
+		return false
+	}
+	account := (*overrides)[address]
+	if change.Code != nil {
+		account.Code = change.Code
+	}
+	if change.Balance != nil {
+		account.Balance = change.Balance
+	}
+	changed := map[common.Address]chain.Override{}
+	maps.Copy(changed, *overrides)
+	changed[address], *overrides = account, changed
+	return true
 }
 
-// MaxInput returns the longest input with which the code runs on any endpoint.
-func MaxInput(code []byte) int {
-	const framing = 6 * 32 // two offsets, two lengths and the padding of both arguments
-	return maxInitCodeSize - len(deploylessCode) - len(code) - framing
-}
-
-// Prepare builds a call of the runtime code with the input.
-func Prepare(features chain.Features, code, input []byte, block uint64, env Env) (*Job, error) {
-	job := &Job{deployless: !features.StateOverrides}
-	m := chain.Message{From: env.From, Gas: env.Gas, GasPrice: env.GasPrice, Value: env.Value}
-	if job.deployless {
-		data, err := deployless(code, input)
-		if err != nil {
-			return nil, err
+// Run sends the tasks in one batch, and further batches only for the work that
+// they leave. A lens that fails gives a [*chain.RevertError].
+//
+// The other calls go ahead of the first batch's. Their failures are in their Err.
+func (n *Node) Run(ctx context.Context, block uint64, tasks []Task, others ...*chain.Call) error {
+	for ; len(tasks)+len(others) > 0; others = nil {
+		calls := make([]*lensCall, len(tasks))
+		batch := others[:len(others):len(others)]
+		for i, t := range tasks {
+			var err error
+			if calls[i], err = n.prepare(t.Code, t.Input, block, t.Env); err != nil {
+				return err
+			}
+			batch = append(batch, calls[i].Call)
 		}
-		m.Data = data
-		if m.Gas != 0 {
-			m.Gas = min(m.Gas+deploymentGas(code), max(m.Gas, maxCallGas))
+		if err := n.client.Batch(ctx, batch...); err != nil {
+			return err
 		}
-	} else {
-		m.To, m.Overrides = overridden(code, env)
-		m.Data = input
-	}
-	job.Call = chain.EthCall(m, block, &job.output)
-	return job, nil
-}
 
-func overridden(code []byte, env Env) (*common.Address, map[common.Address]chain.Override) {
-	at := env.At
-	if at == (common.Address{}) {
-		at = home
+		var next []Task
+		for i, call := range calls {
+			output, err := call.result()
+			if err != nil {
+				return err
+			}
+			more, err := tasks[i].Finish(output)
+			if err != nil {
+				return err
+			}
+			next = append(next, more...)
+		}
+		tasks = next
 	}
-	overrides := map[common.Address]chain.Override{}
-	maps.Copy(overrides, env.Overrides)
-	account := overrides[at]
-	account.Code = code
-	overrides[at] = account
-	return &at, overrides
-}
-
-func deployless(code, input []byte) ([]byte, error) {
-	if len(code) > maxCodeSize || len(input) > MaxInput(code) {
-		return nil, fmt.Errorf("a lens of %d bytes with %d bytes of input is %w", len(code), len(input), ErrTooLarge)
-	}
-	bytesArgument := abi.Argument{Type: abi.Type{T: abi.BytesTy}}
-	arguments, err := abi.Arguments{bytesArgument, bytesArgument}.Pack(code, input)
-	return slices.Concat(deploylessCode, arguments), err
-}
-
-// deploymentGas covers two creations, and 200 gas to store and 20 to send each byte.
-func deploymentGas(code []byte) uint64 { return 100_000 + 220*uint64(len(code)) }
-
-// Result returns what the lens returned, once the batch has been answered.
-func (j *Job) Result() ([]byte, error) {
-	answer, err := j.output, j.Call.Err
-	if !j.deployless {
-		return answer, err
-	}
-	if revert, ok := errors.AsType[*chain.RevertError](err); ok && len(revert.Data) > 0 {
-		answer, err = revert.Data, nil // too long to be returned
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case len(answer) == 0 || answer[0] > 1:
-		return nil, errors.New("the endpoint has no state overrides, and does not run creation code in eth_call either")
-	case answer[0] == 0:
-		return nil, &chain.RevertError{Data: answer[1:], Message: "execution reverted"}
-	}
-	return answer[1:], nil
+	return nil
 }

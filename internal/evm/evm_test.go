@@ -27,23 +27,28 @@ type fixture struct {
 	callee    common.Address
 }
 
-func (f fixture) run(t *testing.T, input []byte, env evm.Env) ([]byte, error) {
-	job, err := evm.Prepare(chain.Features{StateOverrides: f.overrides}, f.code, input, chain.Latest, env)
-	if err != nil {
-		return nil, err
-	}
-	require.NoError(t, f.client.Batch(t.Context(), job.Call))
-	return job.Result()
+func (f fixture) node(t *testing.T) *evm.Node {
+	node, err := evm.NewNode(t.Context(), f.client)
+	require.NoError(t, err)
+	return node
+}
+
+func (f fixture) run(t *testing.T, input []byte, env evm.Env) (output []byte, err error) {
+	err = f.node(t).Run(t.Context(), chain.Latest, []evm.Task{{Code: f.code, Input: input, Env: env, Finish: func(out []byte) ([]evm.Task, error) {
+		output = out
+		return nil, nil
+	}}})
+	return output, err
 }
 
 func onBothKindsOfEndpoint(t *testing.T, test func(*testing.T, fixture)) {
-	c := devnettest.Isolated(t, devnet.Options{Bare: true})
 	artifact, err := devnet.Compile(t.Context(), "testdata/Callee.sol:Callee")
-	require.NoError(t, err)
-	callee, err := c.Deploy(t.Context(), common.Address{}, artifact)
 	require.NoError(t, err)
 	for name, overrides := range map[string]bool{"overrides": true, "deployless": false} {
 		t.Run(name, func(t *testing.T) {
+			c := devnettest.Isolated(t, devnet.Options{Bare: true})
+			callee, err := c.Deploy(t.Context(), common.Address{}, artifact)
+			require.NoError(t, err)
 			proxy := fakechain.NewProxy(c.URL, fakechain.Faults{IgnoreOverrides: !overrides})
 			client, err := chain.NewClient(c.Profile, chain.Options{Transport: proxy})
 			require.NoError(t, err)
@@ -93,17 +98,38 @@ func TestRunSetsTheEnvironment(t *testing.T) {
 	})
 }
 
-func TestInputLimitWithoutOverrides(t *testing.T) {
+func TestInputLimit(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
-		input := make([]byte, evm.MaxInput(f.code))
+		input := make([]byte, f.node(t).MaxInput(f.code))
 		copy(input, devnet.Calldata("echo(uint256)", 1))
 		_, err := f.run(t, input, evm.Env{})
 		require.NoError(t, err)
-		if _, err = f.run(t, append(input, 0), evm.Env{}); f.overrides {
-			assert.NoError(t, err)
-		} else {
-			assert.ErrorIs(t, err, evm.ErrTooLarge)
-		}
+		_, err = f.run(t, append(input, 0), evm.Env{})
+		assert.ErrorIs(t, err, evm.ErrTooLarge)
+	})
+}
+
+func TestReadAllReadsSlotsAndCallsAsAnyAccount(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		require.NoError(t, f.Transact(t.Context(), f.callee, "write()"))
+		usdg, sender := f.Tokens["USDG"].Address, devnet.Calldata("sender()")
+		replies, _, err := evm.ReadAll(t.Context(), f.client, chain.Latest, []evm.Read{
+			{To: f.callee, Slot: &common.Hash{}},
+			{To: common.Address{19: 0x64}, Slot: &common.Hash{}},
+			{To: f.callee, From: usdg, Data: sender},
+			{To: f.callee, From: f.callee, Data: sender},
+			{To: f.callee, From: usdg, Data: devnet.Calldata("refuse()")},
+			{To: f.callee},
+		})
+		require.NoError(t, err)
+		assert.Equal(t, []evm.Reply{
+			{OK: true, Data: word(1)},
+			{OK: true, Data: word(0)},
+			{OK: true, Data: common.LeftPadBytes(usdg[:], 32)},
+			{OK: true, Data: common.LeftPadBytes(f.callee[:], 32)},
+			{Data: devnet.Calldata("Error(string)", "refused")},
+			{Data: []byte{}, Codehash: crypto.Keccak256Hash(f.code), CodeSize: len(f.code)},
+		}, replies)
 	})
 }
 
@@ -185,7 +211,7 @@ func TestBlockNumberComesFromArbSys(t *testing.T) {
 func TestEmbeddedCodeMatchesItsSource(t *testing.T) {
 	for file, source := range map[string]string{
 		"reader.bin": "Reader.sol:Reader", "deployless.bin": "Deployless.sol:Deployless",
-		"fetcher.bin": "Fetcher.sol:Fetcher", "slotreader.bin": "Fetcher.sol:SlotReader",
+		"fetcher.bin": "Fetcher.sol:Fetcher", "slotreader.bin": "Fetcher.sol:SlotReader", "forwarder.bin": "Reader.sol:Forwarder",
 	} {
 		artifact, err := devnet.Compile(t.Context(), source)
 		require.NoError(t, err)

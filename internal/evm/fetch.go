@@ -53,12 +53,12 @@ type query struct {
 // be had. An answer that runs out of room leaves some keys for the next round.
 func (m *Machine) round(ctx context.Context, wanted map[*snapshot][]key) (failures map[*snapshot]error) {
 	failures = map[*snapshot]error{}
-	features, err := m.client.Features(ctx)
+	node, err := NewNode(ctx, m.client)
 	queries := map[*snapshot][]query{}
 	var calls []*chain.Call
 	for s, keys := range wanted {
 		if failures[s] = err; err == nil {
-			queries[s], failures[s] = s.plan(features, keys)
+			queries[s], failures[s] = s.plan(node, keys)
 		}
 		for _, q := range queries[s] {
 			calls = append(calls, q.call)
@@ -78,11 +78,11 @@ func (m *Machine) round(ctx context.Context, wanted map[*snapshot][]key) (failur
 }
 
 // plan returns the fewest calls that read the keys.
-func (s *snapshot) plan(features chain.Features, keys []key) (queries []query, err error) {
+func (s *snapshot) plan(node *Node, keys []key) (queries []query, err error) {
 	var slots, others []key
 	for _, k := range keys {
 		switch {
-		case k.kind == nonceKind || k.kind == codeKind || k.kind == slotKind && !features.StateOverrides:
+		case k.kind == nonceKind || k.kind == codeKind || k.kind == slotKind && !node.canReplace(k.address):
 			queries = append(queries, s.single(k))
 		case k.kind == slotKind:
 			slots = append(slots, k)
@@ -97,12 +97,12 @@ func (s *snapshot) plan(features chain.Features, keys []key) (queries []query, e
 		groups = [][]key{append(slots, others...)}
 	}
 	size := itemsPerCall
-	if !features.StateOverrides {
-		size = (room(features) - outputHead) / accountHead
+	if !node.overrides {
+		size = (node.maxOutput() - outputHead) / accountHead
 	}
 	for _, group := range groups {
 		for part := range slices.Chunk(group, size) {
-			q, err := s.bulk(features, part)
+			q, err := s.bulk(node, part)
 			if err != nil {
 				return nil, err
 			}
@@ -144,7 +144,7 @@ func (s *snapshot) single(k key) query {
 }
 
 // bulk reads the keys with Fetcher.sol.
-func (s *snapshot) bulk(features chain.Features, keys []key) (query, error) {
+func (s *snapshot) bulk(node *Node, keys []key) (query, error) {
 	m := s.machine
 	input := binary.BigEndian.AppendUint32(nil, fetchRoom)
 	for _, k := range keys {
@@ -156,7 +156,7 @@ func (s *snapshot) bulk(features chain.Features, keys []key) (query, error) {
 			item = fetchBlockHash
 		case k.kind == arbBlockHashKind:
 			item = fetchArbBlockHash
-		case features.StateOverrides: // without them, an output is too small for code
+		case node.overrides: // without them, an output is too small for code
 			item = fetchAccountAndCode
 			likely := s.guess(k)
 			if _, cached := m.code.Get(likely); cached {
@@ -165,12 +165,12 @@ func (s *snapshot) bulk(features chain.Features, keys []key) (query, error) {
 		}
 		input = append(append(append(input, item), k.address[:]...), word[:]...)
 	}
-	job, err := Prepare(features, fetcherCode, input, s.block, Env{From: m.caller, At: m.home, Overrides: slotReaders(keys)})
+	call, err := node.prepare(fetcherCode, input, s.block, Env{From: m.caller, At: m.home, Overrides: slotReaders(keys)})
 	if err != nil {
 		return query{}, err
 	}
-	return query{job.Call, func() error {
-		output, err := job.Result()
+	return query{call.Call, func() error {
+		output, err := call.result()
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func unsupported(address common.Address, code []byte) error {
 	switch {
 	case bytes.HasPrefix(code, []byte{0xef, 0xf0}):
 		return &UnsupportedError{address, "a Stylus program"}
-	case len(code) == 1 && vm.OpCode(code[0]) == vm.INVALID && address.Big().BitLen() <= 32:
+	case len(code) == 1 && vm.OpCode(code[0]) == vm.INVALID && isLow(address):
 		return &UnsupportedError{address, "a precompile"}
 	}
 	return nil

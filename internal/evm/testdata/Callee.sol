@@ -30,6 +30,10 @@ contract Callee {
         written++;
     }
 
+    function sender() external view returns (address) {
+        return msg.sender;
+    }
+
     function callBack() external view returns (uint256) {
         return this.echo(7);
     }

@@ -40,7 +40,7 @@ type Config struct {
 	// HeadTime is the Unix time of the head block, by default a day in December 2026.
 	HeadTime uint64
 	Halts    []Halt
-	// Call, if set, is offered every eth_call first, also those inside a multicall.
+	// Call, if set, is offered every eth_call first, also those that a lens makes.
 	// It returns nil to leave one to the chain.
 	Call func(to common.Address, data []byte, block uint64) []byte
 }

@@ -11,13 +11,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/evm/lookup"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/uniswap"
@@ -146,45 +145,19 @@ func TestTokensReadThroughTheLens(t *testing.T) {
 	}
 }
 
-func TestPoolsAreFoundThroughMulticall(t *testing.T) {
-	multicall, err := abi.JSON(strings.NewReader(`[{"type":"function","name":"aggregate3",
-		"inputs":[{"type":"tuple[]","components":[{"name":"to","type":"address"},{"name":"mayFail","type":"bool"},{"name":"data","type":"bytes"}]}],
-		"outputs":[{"type":"tuple[]","components":[{"name":"ok","type":"bool"},{"name":"data","type":"bytes"}]}]}]`))
-	require.NoError(t, err)
-	encode := func(signature string, words ...[]byte) []byte {
-		data := crypto.Keccak256([]byte(signature))[:4]
-		for _, word := range words {
-			data = append(data, common.LeftPadBytes(word, 32)...)
-		}
-		return data
-	}
+func TestPoolsCanBeLookedUp(t *testing.T) {
 	c := fakechain.New(small)
-	contracts, v4, v3 := c.Profile().Contracts, c.Pools()[0], c.Pools()[33]
-	slot := crypto.Keccak256Hash(v4.ID().Bytes(), common.Hash{31: 6}.Bytes())
-	data, err := multicall.Pack("aggregate3", []struct {
-		To      common.Address
-		MayFail bool
-		Data    []byte
-	}{
-		{contracts.PositionManager.Address, false, encode("poolKeys(bytes25)", common.RightPadBytes(v4.ID().Bytes()[:25], 32))},
-		{contracts.V3Factory.Address, false, encode("getPool(address,address,uint24)", v3.Key.Currency1[:], v3.Key.Currency0[:], big.NewInt(int64(v3.Key.Fee)).Bytes())},
-		{contracts.PoolManager.Address, false, encode("extsload(bytes32[])", []byte{32}, []byte{1}, slot[:])},
-		{contracts.PoolManager.Address, true, encode("nothing()")},
-	})
-	require.NoError(t, err)
-	var out []byte
-	require.NoError(t, connect(c, fakechain.Faults{}).Do(t.Context(), chain.EthCall(chain.Message{To: &contracts.Multicall3.Address, Data: data}, chain.Latest, &out)))
-	var results []struct {
-		Ok   bool
-		Data []byte
-	}
-	require.NoError(t, multicall.UnpackIntoInterface(&results, "aggregate3", out))
+	ask, v4, v3 := lookup.Chain{Client: connect(c, fakechain.Faults{}), Contracts: c.Profile().Contracts}, c.Pools()[0], c.Pools()[33]
 
-	assert.Equal(t, v4.ID(), crypto.Keccak256Hash(results[0].Data))
-	assert.Equal(t, v3.Address, common.BytesToAddress(results[1].Data))
-	root, _ := new(big.Int).SetBytes(results[2].Data[64+12:]).Float64()
-	assert.InEpsilon(t, c.USD(common.Address{}, c.Head()), root*root/(1<<192)*1e12, 1e-9)
-	assert.False(t, results[3].Ok)
+	found, err := ask.Keys(t.Context(), []common.Hash{v4.ID(), {1}})
+	require.NoError(t, err)
+	assert.Equal(t, []lookup.Found{{Pool: v4.Pool}}, found)
+	found, err = ask.V3Pools(t.Context(), chain.Latest, [][2]common.Address{{v3.Key.Currency1, v3.Key.Currency0}})
+	require.NoError(t, err)
+	assert.Contains(t, found, lookup.Found{Pool: v3.Pool})
+	depths, err := ask.Depths(t.Context(), []common.Hash{v4.ID()})
+	require.NoError(t, err)
+	assert.InEpsilon(t, c.USD(common.Address{}, c.Head()), math.Pow(1.0001, float64(depths[0].Tick))*1e12, 1e-3)
 }
 
 func TestProxyAddsLimits(t *testing.T) {

@@ -31,7 +31,6 @@ var functions = func() map[[4]byte]string {
 		"decimals()", "symbol()", "name()", "totalSupply()", "balanceOf(address)", "implementation()",
 		"poolKeys(bytes25)", "getPool(address,address,uint24)", "extsload(bytes32)", "extsload(bytes32[])",
 		"getSlot0(bytes32)", "getLiquidity(bytes32)", "liquidity()", "slot0()",
-		"aggregate3((address,bool,bytes)[])", "tryAggregate(bool,(address,bytes)[])",
 	} {
 		names[[4]byte(crypto.Keccak256([]byte(signature)))] = signature
 	}
@@ -88,8 +87,6 @@ func (s state) call(to common.Address, data []byte) ([]byte, bool) {
 	}
 	function, args, contracts := functions[[4]byte(data)], arguments(data[4:]), &s.profile.Contracts
 	switch r, number := readAddress(to); {
-	case to == contracts.Multicall3.Address:
-		return s.multicall(function, args)
 	case to == contracts.PoolManager.Address:
 		return s.extsload(function, args)
 	case to == contracts.PositionManager.Address && function == "poolKeys(bytes25)":

@@ -91,7 +91,7 @@ func (s state) ethCall(r *request) (any, *rpcError) {
 	case message.To == nil:
 		out, ok = s.runCreation(data)
 	case overrides[*message.To].Code != nil:
-		out, ok = s.runOverride(overrides[*message.To], data)
+		out, ok = s.runOverride(overrides, *message.To, data)
 	default:
 		out, ok = s.call(*message.To, data)
 	}

@@ -22,7 +22,7 @@ var rows = [][]string{
 	{"indexer", "internal/trade", "internal/payments"},
 	{"internal/ledger"},
 	{"passport", "routing", "internal/policy"},
-	{"internal/index/ingest", "internal/index/trust", "internal/token/genuine"},
+	{"internal/index/ingest", "internal/index/trust", "internal/token/genuine", "internal/evm/lookup"},
 	{"store"},
 	{"internal/index"},
 	{"internal/token"},

@@ -11,7 +11,6 @@ import (
 	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/evm"
 )
 
@@ -95,26 +94,26 @@ func (p *poolProbe) send(ctx context.Context, runs ...*run) error {
 	if err != nil {
 		return err
 	}
-	jobs := make([]*evm.Job, len(runs))
-	calls := make([]*chain.Call, len(runs))
+	node, err := evm.NewNode(ctx, p.client)
+	if err != nil {
+		return err
+	}
+	tasks, outputs := make([]evm.Task, len(runs)), make([][]byte, len(runs))
 	for i, r := range runs {
 		input, err := contract.Pack("run", p.job(r.setting), r.trials)
 		if err != nil {
 			return err
 		}
-		if jobs[i], err = evm.Prepare(p.features, proberCode, input, p.block, r.env); err != nil {
-			return err
-		}
-		calls[i] = jobs[i].Call
+		tasks[i] = evm.Task{Code: proberCode, Input: input, Env: r.env, Finish: func(output []byte) ([]evm.Task, error) {
+			outputs[i] = output
+			return nil, nil
+		}}
 	}
-	if err := p.client.Batch(ctx, calls...); err != nil {
+	if err := node.Run(ctx, p.block, tasks); err != nil {
 		return err
 	}
 	for i, r := range runs {
-		output, err := jobs[i].Result()
-		if err != nil {
-			return err
-		}
+		output := outputs[i]
 		var results []result
 		if err := contract.UnpackIntoInterface(&results, "run", output); err != nil || len(results) != len(r.trials) {
 			return fmt.Errorf("the endpoint's answer of %d bytes is not the prober's", len(output))

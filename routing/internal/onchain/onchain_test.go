@@ -10,11 +10,14 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-func TestTheEmbeddedCodeMatchesItsSource(t *testing.T) {
-	for name, c := range map[string]contract{"PoolReader": reader, "Trial": trial, "Wallet": wallet} {
+func TestTheEmbeddedCodeAndABIsMatchTheirSource(t *testing.T) {
+	for file, name := range map[string]string{"reader": "PoolReader", "trial": "Trial", "wallet": "Wallet"} {
 		artifact, err := devnet.Compile(t.Context(), name+".sol:"+name)
 		require.NoError(t, err)
-		assert.Equal(t, artifact.Runtime, c.code, "run go generate for %s", name)
+		assert.Equal(t, artifact.Runtime, load(file).code, "run go generate for %s", name)
+		description, err := artifacts.ReadFile(file + ".abi.json")
+		require.NoError(t, err)
+		assert.JSONEq(t, string(artifact.ABI), string(description), "run go generate for %s", name)
 	}
 }
 

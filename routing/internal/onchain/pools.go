@@ -51,34 +51,31 @@ func nearby(p *snapshot.Pool) want {
 // Open reads the state and nearby ticks of pools at the latest block, in one round
 // trip, and starts a session there. Hooks will see origin as the trader.
 func Open(ctx context.Context, c *chain.Client, contracts *chain.Contracts, origin, sold common.Address, pools []*snapshot.Pool) (*Session, error) {
-	features, err := c.Features(ctx)
+	node, err := evm.NewNode(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{client: c, contracts: contracts, features: features, GasPrice: new(big.Int)}
+	s := &Session{node: node, contracts: contracts, GasPrice: new(big.Int)}
 	wants := make([]want, len(pools))
 	for i, p := range pools {
 		wants[i] = nearby(p)
 	}
 	accounts := []common.Address{origin, contracts.WETH.Address, contracts.PoolManager.Address}
 	input := reader.input("survey", contracts.PoolManager.Address, contracts.USDG.Address, sold, accounts, s.pack(wants))
-	job, err := evm.Prepare(features, reader.code, input, chain.Latest, evm.Env{Gas: callGas})
-	if err != nil {
-		return nil, err
-	}
+	var output []byte
+	task := evm.Task{Code: reader.code, Input: input, Env: evm.Env{Gas: callGas}, Finish: func(out []byte) ([]evm.Task, error) {
+		output = out
+		return nil, nil
+	}}
 	// Geth shows a base fee of zero to a call that has no gas price, so ask for one beside it.
 	// That goes first: a node works through a batch in order, and on Nitro the base fee can
 	// drop by more than the headroom while the survey runs.
 	price := chain.GasPrice(s.GasPrice)
-	if err := c.Batch(ctx, price, job.Call); err != nil {
+	if err := node.Run(ctx, chain.Latest, []evm.Task{task}, price); err != nil {
 		return nil, err
 	}
 	if price.Err != nil {
 		return nil, fmt.Errorf("gas price: %w", price.Err)
-	}
-	output, err := job.Result()
-	if err != nil {
-		return nil, err
 	}
 	survey, err := decode[struct {
 		Number, Time, BaseFee, DollarDecimals, Reserve *big.Int
@@ -103,7 +100,7 @@ func Open(ctx context.Context, c *chain.Client, contracts *chain.Contracts, orig
 	if err != nil {
 		return nil, err
 	}
-	return s, s.run(ctx, rest)
+	return s, s.node.Run(ctx, s.Block, rest)
 }
 
 // WithHeadroom raises a gas price a little, since a node refuses a call below its
@@ -113,7 +110,7 @@ func WithHeadroom(price *big.Int) *big.Int {
 }
 
 // readFar returns the tasks that read many more ticks in the direction of each hop.
-func (s *Session) readFar(hops []snapshot.Hop) (tasks []task) {
+func (s *Session) readFar(hops []snapshot.Hop) (tasks []evm.Task) {
 	var wants []want
 	for _, h := range hops {
 		i := slices.IndexFunc(wants, func(w want) bool { return w.pool == h.Pool })
@@ -132,11 +129,11 @@ func (s *Session) readFar(hops []snapshot.Hop) (tasks []task) {
 	return tasks
 }
 
-func (s *Session) read(wants []want) task {
-	return task{
-		code: reader.code, env: evm.Env{Gas: callGas},
-		input: reader.input("read", s.contracts.PoolManager.Address, s.pack(wants)),
-		finish: func(output []byte) ([]task, error) {
+func (s *Session) read(wants []want) evm.Task {
+	return evm.Task{
+		Code: reader.code, Env: evm.Env{Gas: callGas},
+		Input: reader.input("read", s.contracts.PoolManager.Address, s.pack(wants)),
+		Finish: func(output []byte) ([]evm.Task, error) {
 			data, err := decode[[]byte](reader, "read", output)
 			if err != nil {
 				return nil, err
@@ -148,10 +145,8 @@ func (s *Session) read(wants []want) task {
 
 // pack writes as many wants as one call can carry.
 func (s *Session) pack(wants []want) []byte {
-	if !s.features.StateOverrides {
-		const otherArguments = 12 * word
-		wants = wants[:min(len(wants), (evm.MaxInput(reader.code)-otherArguments)/wantSize)]
-	}
+	const otherArguments = 12 * word
+	wants = wants[:min(len(wants), (s.node.MaxInput(reader.code)-otherArguments)/wantSize)]
 	data := make([]byte, 0, len(wants)*wantSize)
 	for _, w := range wants {
 		id := w.pool.ID()
@@ -166,7 +161,7 @@ func (s *Session) pack(wants []want) []byte {
 }
 
 // unpack stores the states in a reply, and returns a task for the wants that it did not reach.
-func (s *Session) unpack(wants []want, data []byte) ([]task, error) {
+func (s *Session) unpack(wants []want, data []byte) ([]evm.Task, error) {
 	if len(data) == 0 && len(wants) > 0 {
 		return nil, errors.New("the endpoint gives eth_call too little gas to read a pool")
 	}
@@ -179,7 +174,7 @@ func (s *Session) unpack(wants []want, data []byte) ([]task, error) {
 	if len(wants) == 0 {
 		return nil, nil
 	}
-	return []task{s.read(wants)}, nil
+	return []evm.Task{s.read(wants)}, nil
 }
 
 // parseState reads one pool as PoolReader.sol writes it.

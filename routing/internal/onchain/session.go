@@ -4,7 +4,6 @@ package onchain
 
 import (
 	"bytes"
-	"context"
 	"embed"
 	"fmt"
 	"math/big"
@@ -77,68 +76,21 @@ type Session struct {
 	// Reserve is the PoolManager's balance of the sold token.
 	Reserve *big.Int
 
-	client    *chain.Client
+	node      *evm.Node
 	contracts *chain.Contracts
-	features  chain.Features
 	env       evm.Env // of the calls that hooks see
 	loan      common.Address
 }
 
-// task is a lens call, and what to do with its output. That may leave work for another round trip.
-type task struct {
-	code, input []byte
-	env         evm.Env
-	finish      func(output []byte) (more []task, err error)
-}
-
-// run sends the tasks in one batch, and further batches only for work that ran out of gas.
-func (s *Session) run(ctx context.Context, tasks []task) error {
-	for len(tasks) > 0 {
-		jobs, calls := make([]*evm.Job, len(tasks)), make([]*chain.Call, len(tasks))
-		for i, t := range tasks {
-			job, err := evm.Prepare(s.features, t.code, t.input, s.Block, t.env)
-			if err != nil {
-				return err
-			}
-			jobs[i], calls[i] = job, job.Call
-		}
-		if err := s.client.Batch(ctx, calls...); err != nil {
-			return err
-		}
-
-		var next []task
-		for i, job := range jobs {
-			output, err := job.Result()
-			if err != nil {
-				return err
-			}
-			more, err := tasks[i].finish(output)
-			if err != nil {
-				return err
-			}
-			next = append(next, more...)
-		}
-		tasks = next
-	}
-	return nil
-}
-
 // actAs makes later calls look like a transaction from the first account, which is given
-// ETH for the gas only if it lacks it. Without state overrides nobody can be given
-// ETH, so the origin is then the first account that affords the gas.
+// ETH for the gas if it lacks it. Where it cannot be, the origin is the first account that
+// affords the gas.
 func (s *Session) actAs(accounts []common.Address, balances []*big.Int) {
 	s.env = evm.Env{From: accounts[0], Gas: callGas, At: s.contracts.UniversalRouter.Address}
 	cost := gasBudget(s.GasPrice)
-	if s.features.StateOverrides {
-		s.env.GasPrice, s.env.Overrides = s.GasPrice, map[common.Address]chain.Override{}
-		if balances[0].Cmp(cost) < 0 {
-			s.env.Overrides[accounts[0]] = chain.Override{Balance: cost}
-		}
-		return
-	}
-	for i, balance := range balances {
-		if balance.Cmp(cost) >= 0 {
-			s.env.From, s.env.GasPrice = accounts[i], s.GasPrice
+	for i, account := range accounts {
+		if balances[i].Cmp(cost) >= 0 || s.node.Override(&s.env.Overrides, account, chain.Override{Balance: cost}) {
+			s.env.From, s.env.GasPrice = account, s.GasPrice
 			return
 		}
 	}
@@ -151,9 +103,7 @@ func gasBudget(price *big.Int) *big.Int { return new(big.Int).Mul(price, big.New
 // trade pays before it swaps. A hook that takes its input from there needs that. It has no
 // effect without state overrides.
 func (s *Session) Lend(token common.Address) {
-	if s.features.StateOverrides {
-		origin := s.env.Overrides[s.env.From]
-		origin.Code = wallet.code
-		s.loan, s.env.Overrides[s.env.From] = token, origin
+	if s.node.Override(&s.env.Overrides, s.env.From, chain.Override{Code: wallet.code}) {
+		s.loan = token
 	}
 }

@@ -44,7 +44,7 @@ func (s *Session) Ask(ctx context.Context, q Questions) error {
 	for _, p := range q.Probes {
 		attempts = append(attempts, probeAttempt(p))
 	}
-	return s.run(ctx, append(s.readFar(q.Far), s.trials(attempts)...))
+	return s.node.Run(ctx, s.Block, append(s.readFar(q.Far), s.trials(attempts)...))
 }
 
 // Confirm runs plans, each from the session's state, in one round trip. It returns the fills of each
@@ -55,7 +55,7 @@ func (s *Session) Confirm(ctx context.Context, plans [][]snapshot.Step, exactOut
 	for i, steps := range plans {
 		attempts[i] = confirmAttempt(steps, exactOutput, &fills[i])
 	}
-	return fills, s.run(ctx, s.trials(attempts))
+	return fills, s.node.Run(ctx, s.Block, s.trials(attempts))
 }
 
 // attempt is one call of Trial.sol that is undone afterwards.
@@ -67,13 +67,13 @@ type attempt struct {
 }
 
 // trials packs attempts into few calls.
-func (s *Session) trials(attempts []attempt) (tasks []task) {
+func (s *Session) trials(attempts []attempt) (tasks []evm.Task) {
 	const framing = 10 * word
 	for len(attempts) > 0 {
 		n, swaps, size := 0, 0, framing
 		for ; n < len(attempts); n++ {
 			swaps, size = swaps+attempts[n].swaps, size+len(attempts[n].call)+3*word
-			if n > 0 && (swaps > swapsPerCall || !s.features.StateOverrides && size > evm.MaxInput(trial.code)) {
+			if n > 0 && (swaps > swapsPerCall || size > s.node.MaxInput(trial.code)) {
 				break
 			}
 		}
@@ -82,15 +82,15 @@ func (s *Session) trials(attempts []attempt) (tasks []task) {
 	return tasks
 }
 
-func (s *Session) trial(attempts []attempt) task {
+func (s *Session) trial(attempts []attempt) evm.Task {
 	calls := make([][]byte, len(attempts))
 	for i, a := range attempts {
 		calls[i] = a.call
 	}
 	setup := struct{ Manager, Loan common.Address }{s.contracts.PoolManager.Address, s.loan}
-	return task{
-		code: trial.code, env: s.env, input: trial.input("run", setup, trial.input("each", calls)),
-		finish: func(output []byte) ([]task, error) {
+	return evm.Task{
+		Code: trial.code, Env: s.env, Input: trial.input("run", setup, trial.input("each", calls)),
+		Finish: func(output []byte) ([]evm.Task, error) {
 			inner, err := decode[[]byte](trial, "run", output)
 			if err != nil {
 				return nil, err

@@ -6,13 +6,13 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/evm"
 )
 
 // watchGas covers the four balance reads around a watched call.
 const watchGas = 150_000
 
 // Watch is a transaction run from inside its sender, to see two balances change.
-// It needs state overrides.
 type Watch struct {
 	// Call goes to [chain.Client.Batch].
 	Call   *chain.Call
@@ -20,13 +20,17 @@ type Watch struct {
 }
 
 // NewWatch prepares a watch of a message that has a recipient and a gas limit.
-func NewWatch(m chain.Message, block uint64, sold, bought common.Address) *Watch {
-	w := &Watch{}
-	w.Call = chain.EthCall(chain.Message{
+// It returns nil if the node cannot run code at the sender's address.
+func NewWatch(node *evm.Node, m chain.Message, block uint64, sold, bought common.Address) *Watch {
+	inside := chain.Message{
 		From: m.From, To: &m.From, GasPrice: m.GasPrice, Gas: m.Gas + watchGas,
-		Data:      wallet.input("watch", *m.To, m.Value, m.Data, sold, bought),
-		Overrides: map[common.Address]chain.Override{m.From: {Code: wallet.code, Balance: Funds(m)}},
-	}, block, &w.output)
+		Data: wallet.input("watch", *m.To, m.Value, m.Data, sold, bought),
+	}
+	if !node.Override(&inside.Overrides, m.From, chain.Override{Code: wallet.code, Balance: Funds(m)}) {
+		return nil
+	}
+	w := &Watch{}
+	w.Call = chain.EthCall(inside, block, &w.output)
 	return w
 }
 

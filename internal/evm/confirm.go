@@ -20,7 +20,7 @@ var ErrNodeCannot = errors.New("the node cannot show this")
 // show a base fee of zero.
 func (s *State) CallOnNode(ctx context.Context, tx Tx) (Result, error) {
 	client := s.base.machine.client
-	features, err := client.Features(ctx)
+	node, err := NewNode(ctx, client)
 	if err != nil {
 		return Result{}, err
 	}
@@ -33,7 +33,7 @@ func (s *State) CallOnNode(ctx context.Context, tx Tx) (Result, error) {
 		m.Overrides[s.base.machine.home] = chain.Override{Balance: common.Big0} // the block's overrides come after these
 	}
 	switch {
-	case len(m.Overrides) > 0 && !features.StateOverrides:
+	case len(m.Overrides) > 0 && !node.overrides:
 		return Result{}, fmt.Errorf("%w: the endpoint has no state overrides", ErrNodeCannot)
 	case len(tx.AccessList)+len(tx.Authorizations) > 0:
 		return Result{}, fmt.Errorf("%w: the transaction has an access list or authorizations", ErrNodeCannot)

@@ -9,39 +9,13 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 )
 
-// multicall stands in for Multicall3's aggregate3 and tryAggregate.
-func (s state) multicall(function string, args arguments) ([]byte, bool) {
-	three := function == "aggregate3((address,bool,bytes)[])"
-	if !three && function != "tryAggregate(bool,(address,bytes)[])" {
-		return nil, false
-	}
-	count, calls := args.list(0)
-	if !three {
-		count, calls = args.list(1)
-	}
-	heads, tails := join(intWord(32), intWord(int64(count))), []byte(nil)
-	for i := range count {
-		call := calls.follow(i)
-		data, mayFail := call.bytes(1), args.number(0) == 0
-		if three {
-			data, mayFail = call.bytes(2), call.number(1) != 0
-		}
-		out, ok := s.call(call.address(0), data)
-		if !ok && !mayFail {
-			return nil, false
-		}
-		heads = append(heads, join(intWord(int64(32*count+len(tails))))...)
-		tails = append(append(tails, join(common.Hash{31: flag(ok)}, intWord(64))...), dynamic(out)...)
-	}
-	return append(heads, tails...), true
-}
-
 // runOverride stands in for the two programs that are sent as code overrides
 // without a market to run on: the client's probe and the lens reader.
-func (s state) runOverride(account override, input []byte) ([]byte, bool) {
+func (s state) runOverride(overrides map[common.Address]override, to common.Address, input []byte) ([]byte, bool) {
 	if len(input) > 0 {
-		return s.lensReader(input)
+		return s.lensReader(input, overrides)
 	}
+	account := overrides[to]
 	sum := account.StateDiff[common.Hash{}].Big()
 	if account.Balance != nil {
 		sum.Add(sum, account.Balance.ToInt())
@@ -56,12 +30,12 @@ func (s state) runCreation(data []byte) ([]byte, bool) {
 	if start < 0 {
 		return nil, false
 	}
-	out, ok := s.lensReader(arguments(data[start:]).bytes(1))
+	out, ok := s.lensReader(arguments(data[start:]).bytes(1), nil)
 	return append([]byte{flag(ok)}, out...), true
 }
 
 // lensReader follows the formats in internal/evm/Reader.sol. Any other input reverts.
-func (s state) lensReader(input []byte) ([]byte, bool) {
+func (s state) lensReader(input []byte, standIns map[common.Address]override) ([]byte, bool) {
 	const readHead, replyHead = 28, 39
 	if len(input) < 4 {
 		return nil, false
@@ -83,7 +57,12 @@ func (s state) lensReader(input []byte) ([]byte, bool) {
 		var codehash common.Hash
 		var reply []byte
 		code, ok := s.code(to), false
-		if code != nil {
+		switch standIn := standIns[to].Code != nil; {
+		case standIn && len(data) == common.HashLength:
+			reply, ok = s.storage(to, common.Hash(data)).Bytes(), true
+		case standIn && len(data) >= common.AddressLength:
+			reply, ok = s.call(common.Address(data), data[common.AddressLength:])
+		case code != nil:
 			if codehash = crypto.Keccak256Hash(code); len(data) > 0 {
 				reply, ok = s.call(to, data)
 			}
