@@ -274,3 +274,26 @@ func TestAFailedFetchIsAnErrorAndSparesOtherBlocks(t *testing.T) {
 		assert.NoError(t, other.Wait())
 	})
 }
+
+func TestAnUnusedAddressCostsNoFetch(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		usdg, holder, fresh := f.Tokens["USDG"].Address, f.Wallets[0].Address, common.HexToAddress("0x5ca1ab1e5ca1ab1e5ca1ab1e5ca1ab1e5ca1ab1e")
+		s := f.state(t)
+		s.Unused(fresh)
+		ask := func(signature string, args ...any) *big.Int {
+			result, err := s.Call(t.Context(), evm.Tx{To: &usdg, Data: devnet.Calldata(signature, args...)})
+			require.NoError(t, err)
+			require.Nil(t, result.Revert)
+			return new(big.Int).SetBytes(result.Output)
+		}
+		assert.Positive(t, ask("balanceOf(address)", holder).Sign())
+
+		before := f.requests()
+		assert.Zero(t, ask("balanceOf(address)", fresh).Sign())
+		assert.Zero(t, ask("allowance(address,address)", fresh, holder).Sign())
+		wei, err := s.Balance(t.Context(), fresh)
+		require.NoError(t, err)
+		assert.Zero(t, wei.Sign())
+		assert.Equal(t, before, f.requests())
+	})
+}

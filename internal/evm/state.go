@@ -31,6 +31,7 @@ type State struct {
 	base    *snapshot
 	changes map[key]common.Hash
 	code    map[common.Hash][]byte
+	unused  []common.Address
 }
 
 func newState(base *snapshot, block Block) *State {
@@ -39,7 +40,7 @@ func newState(base *snapshot, block Block) *State {
 
 // Fork returns a copy that changes apart. What either fetches, both have.
 func (s *State) Fork() *State {
-	return &State{Block: s.Block, base: s.base, changes: maps.Clone(s.changes), code: maps.Clone(s.code)}
+	return &State{Block: s.Block, base: s.base, changes: maps.Clone(s.changes), code: maps.Clone(s.code), unused: s.unused}
 }
 
 // Header is that of the block which the state was made from.

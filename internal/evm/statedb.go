@@ -23,6 +23,8 @@ type stateDB struct {
 	code    map[common.Hash][]byte
 	logs    []*types.Log
 	journal []undo
+	// unusedHashes lead to slots that need no fetch. See [State.Unused].
+	unusedHashes []common.Hash
 
 	// misses are the values that were guessed. With any, the run's result means nothing.
 	misses  []miss
@@ -75,6 +77,9 @@ func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
 	}
 	if v, ok := from.value(k); ok {
 		return v
+	}
+	if db.neverWritten(k) {
+		return common.Hash{}
 	}
 	db.need(miss{from, k.fetchedAs()})
 	v, ok := from.value(k)

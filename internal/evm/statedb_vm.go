@@ -168,7 +168,6 @@ func (db *stateDB) AddLog(log *types.Log) {
 
 func (*stateDB) CreateAccount(common.Address)                           {}
 func (*stateDB) Touch(common.Address)                                   {}
-func (*stateDB) AddPreimage(common.Hash, []byte)                        {}
 func (*stateDB) SetTxContext(common.Hash, int, uint32)                  {}
 func (*stateDB) Witness() *stateless.Witness                            { return nil }
 func (*stateDB) AccessEvents() *state.AccessEvents                      { return nil }
