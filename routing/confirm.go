@@ -18,7 +18,7 @@ const (
 )
 
 // confirm runs the best plan and its stand-ins on the chain, and returns those that worked: the third round trip.
-func (q *quoter) confirm(ctx context.Context, chooser graph.Chooser) (confirmed []*graph.Option, err error) {
+func (s *Survey) confirm(ctx context.Context, chooser graph.Chooser) (confirmed []*graph.Option, err error) {
 	var failed []uniswap.Pool
 	for range maxConfirmations {
 		options := chooser.Shortlist()
@@ -29,7 +29,7 @@ func (q *quoter) confirm(ctx context.Context, chooser graph.Chooser) (confirmed 
 		for i, o := range options {
 			plans[i] = o.Steps
 		}
-		fills, err := q.session.Confirm(ctx, plans, q.req.ExactOutput)
+		fills, err := s.session.Confirm(ctx, plans, s.req.ExactOutput)
 		if err != nil {
 			return nil, fmt.Errorf("confirm the plan: %w", err)
 		}
@@ -43,10 +43,10 @@ func (q *quoter) confirm(ctx context.Context, chooser graph.Chooser) (confirmed 
 		if slices.Contains(confirmed, options[0]) {
 			break
 		}
-		q.graph.Drop(func(p uniswap.Pool) bool { return slices.Contains(failed, p) })
+		s.graph.Drop(func(p uniswap.Pool) bool { return slices.Contains(failed, p) })
 	}
 	if len(confirmed) == 0 {
-		return nil, q.noPlan(chooser, failed)
+		return nil, s.noPlan(chooser, failed)
 	}
 	return confirmed, nil
 }
@@ -56,14 +56,14 @@ func promises(o, confirmed *graph.Option, gasCost float64) bool {
 	return confirmed == nil || o.Net(gasCost)-confirmed.Net(gasCost) > worthARoundTrip*snapshot.Float(confirmed.Sought())
 }
 
-func (q *quoter) noPlan(chooser graph.Chooser, failed []uniswap.Pool) error {
-	e := &RouteError{Excluded: q.excluded(), barred: chooser.Unbarred() != nil}
+func (s *Survey) noPlan(chooser graph.Chooser, failed []uniswap.Pool) error {
+	e := &RouteError{Excluded: s.excluded(), barred: chooser.Unbarred() != nil}
 	switch {
 	case len(failed) > 0:
 		e.Err = fmt.Errorf("%w: the swap fails in pool %s", ErrNoRoute, failed[len(failed)-1])
-	case q.graph.TooSmall():
+	case s.graph.TooSmall():
 		e.Err = fmt.Errorf("%w: the amount is too small to buy anything", ErrNoRoute)
-	case q.graph.Connected():
+	case s.graph.Connected():
 		e.Err = fmt.Errorf("%w: the pools cannot fill the whole amount", ErrTooLarge)
 	case e.barred:
 		e.Err = ErrNoRoute

@@ -14,22 +14,22 @@ import (
 
 const maxCandidates = 8
 
-func (q *quoter) emptyQuote() *Quote {
+func (s *Survey) emptyQuote() *Quote {
 	return &Quote{
-		Block: q.session.Block, BlockTime: q.session.Time, GasPrice: q.session.GasPrice,
-		Excluded: q.excluded(), Forgone: new(big.Int),
-		PriceIn:  priceOf(q.req.TokenIn, q.prices[q.in], q.session.Block),
-		PriceOut: priceOf(q.req.TokenOut, q.prices[q.out], q.session.Block),
+		Block: s.session.Block, BlockTime: s.session.Time, GasPrice: s.session.GasPrice,
+		Excluded: s.excluded(), Forgone: new(big.Int),
+		PriceIn:  priceOf(s.req.TokenIn, s.prices[s.in], s.session.Block),
+		PriceOut: priceOf(s.req.TokenOut, s.prices[s.out], s.session.Block),
 	}
 }
 
 // describe makes a quote of the best of the confirmed options.
-func (q *quoter) describe(chooser graph.Chooser, confirmed []*graph.Option) *Quote {
+func (s *Survey) describe(chooser graph.Chooser, confirmed []*graph.Option) *Quote {
 	best := chooser.Pick(confirmed...)
-	quote := q.emptyQuote()
+	quote := s.emptyQuote()
 	quote.Plan, quote.Gas, quote.Forgone = best.Plan(), best.Gas, chooser.Forgone(best)
 	quote.AmountIn, quote.AmountOut = best.Amounts()
-	if impact, known := best.Impact(func(asset common.Address) float64 { return q.prices[asset].USD }); known {
+	if impact, known := best.Impact(func(asset common.Address) float64 { return s.prices[asset].USD }); known {
 		quote.Impact = &impact
 	}
 	for _, path := range best.Paths() {
@@ -50,9 +50,9 @@ func (q *quoter) describe(chooser graph.Chooser, confirmed []*graph.Option) *Quo
 }
 
 // excluded lists the barred hooks of the pools that could have served the trade.
-func (q *quoter) excluded() (excluded []Exclusion) {
-	for _, p := range q.graph.Pools() {
-		if x := (Exclusion{p.Key.Hooks, p.Barred}); p.Barred != "" && !slices.Contains(excluded, x) {
+func (s *Survey) excluded() (excluded []Exclusion) {
+	for _, p := range s.graph.Pools() {
+		if x := (Exclusion{p.Key.Hooks, p.Barred}); p.Barred != "" && p.Hooked() && !slices.Contains(excluded, x) {
 			excluded = append(excluded, x)
 		}
 	}

@@ -206,7 +206,12 @@ func hooksOf(q *routing.Quote) (hooks []common.Address) {
 	return hooks
 }
 
-func barAll(common.Address) string { return "not pinned" }
+func barAll(p uniswap.Pool) string {
+	if p.Hooked() {
+		return "not pinned"
+	}
+	return ""
+}
 
 func float(amount *big.Int) float64 {
 	f, _ := amount.Float64()

@@ -51,8 +51,8 @@ func TestABrokenPoolCostsOnlyItself(t *testing.T) {
 func TestTheWholeZooAtOnce(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
 	req := m.sell("USDG", "ZOO", 300e3)
-	req.Bar = func(hook common.Address) string {
-		if hook == m.Hooks["one-in-ten"].Address {
+	req.Bar = func(p uniswap.Pool) string {
+		if p.Key.Hooks == m.Hooks["one-in-ten"].Address {
 			return "its price depends on the block"
 		}
 		return ""

@@ -9,15 +9,16 @@ import (
 	"github.com/hookline/hookline/routing/internal/onchain"
 	"github.com/hookline/hookline/routing/internal/pricing"
 	"github.com/hookline/hookline/routing/internal/snapshot"
+	"github.com/hookline/hookline/uniswap"
 )
 
 // Prices returns a price for each token, in order, all at one block. It takes one round
 // trip, and a second if hooked pools must be sampled.
 //
 // A token is priced through the deepest path of up to three pools to USDG. A pool that could not
-// both buy and sell $50 near its price sets none, nor does one whose hook bar gives a reason
+// both buy and sell $50 near its price sets none, nor does one that bar gives a reason
 // against. Bar may be nil.
-func (r *Router) Prices(ctx context.Context, tokens []common.Address, bar func(hook common.Address) (reason string)) ([]Price, error) {
+func (r *Router) Prices(ctx context.Context, tokens []common.Address, bar func(uniswap.Pool) (reason string)) ([]Price, error) {
 	assets := make([]common.Address, len(tokens))
 	for i, token := range tokens {
 		assets[i] = r.asset(token)

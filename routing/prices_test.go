@@ -13,9 +13,10 @@ import (
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/uniswap"
 )
 
-func (m *market) price(name string, bar func(common.Address) string) (usd float64, p routing.Price) {
+func (m *market) price(name string, bar func(uniswap.Pool) string) (usd float64, p routing.Price) {
 	prices, err := m.Prices(m.t.Context(), []common.Address{m.tokens[name].Address}, bar)
 	require.NoError(m.t, err)
 	return prices[0].USD * math.Pow10(int(m.tokens[name].Decimals)), prices[0]

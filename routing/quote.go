@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/routing/internal/candidates"
 	"github.com/hookline/hookline/routing/internal/graph"
@@ -23,6 +22,33 @@ import (
 // It takes three round trips, or a few more if pools fail or the endpoint is limited.
 // When there is no plan, the error is a [*RouteError] or wraps [ErrTransferTax].
 func (r *Router) Quote(ctx context.Context, req Request) (*Quote, error) {
+	s, err := r.Survey(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.Sample(ctx); err != nil {
+		return nil, err
+	}
+	return s.Quote(ctx, Findings{})
+}
+
+// Survey is a quote in the making, for a caller that has its own questions for the
+// same block. Those can travel beside Sample, and their answers go to Quote.
+type Survey struct {
+	router  *Router
+	req     Request
+	in, out common.Address // assets
+
+	pools     []*snapshot.Pool
+	session   *onchain.Session
+	graph     *graph.Graph
+	book      *pricing.Book
+	transfers []*onchain.Transfer
+	prices    map[common.Address]pricing.Price
+}
+
+// Survey picks the candidates and reads them: the first round trip.
+func (r *Router) Survey(ctx context.Context, req Request) (s *Survey, err error) {
 	switch {
 	case req.Amount == nil || req.Amount.Sign() <= 0:
 		return nil, errors.New("the amount must be above zero")
@@ -31,156 +57,136 @@ func (r *Router) Quote(ctx context.Context, req Request) (*Quote, error) {
 	case req.TokenIn == req.TokenOut:
 		return nil, errors.New("the token to sell and the token to buy are the same")
 	}
-	q := &quoter{Router: r, req: req, in: r.asset(req.TokenIn), out: r.asset(req.TokenOut)}
-	if err := q.read(ctx); err != nil {
-		return nil, err
-	}
-	if err := q.sample(ctx); err != nil {
-		return nil, err
-	}
-	if q.isWrap() {
-		return q.wrapQuote(), nil
-	}
-	chooser := graph.Chooser{Graph: q.graph, GasCost: q.gasCost()}
-	confirmed, err := q.confirm(ctx, chooser)
-	if err != nil {
-		return nil, err
-	}
-	return q.describe(chooser, confirmed), nil
-}
-
-// quoter is one quote in the making.
-type quoter struct {
-	*Router
-	req     Request
-	in, out common.Address // assets
-
-	pools   []*snapshot.Pool
-	session *onchain.Session
-	graph   *graph.Graph
-	prices  map[common.Address]pricing.Price
-}
-
-func (q *quoter) isWrap() bool { return q.in == q.out }
-
-// read picks the candidates and reads them: the first round trip.
-func (q *quoter) read(ctx context.Context) (err error) {
-	trade := graph.Trade{
-		TokenIn: q.req.TokenIn, TokenOut: q.req.TokenOut, Amount: q.req.Amount, ExactOutput: q.req.ExactOutput,
-		WETH: q.profile.Contracts.WETH.Address,
-	}
-	finder := q.finder(q.req.Bar)
-	if !q.isWrap() {
-		trade.Via, err = finder.AddRoutes(ctx, q.in, q.out, candidates.Rules{Via: q.req.Via, Extra: q.req.ExtraVia})
+	s = &Survey{router: r, req: req, in: r.asset(req.TokenIn), out: r.asset(req.TokenOut)}
+	contracts := &r.profile.Contracts
+	trade := graph.Trade{TokenIn: req.TokenIn, TokenOut: req.TokenOut, Amount: req.Amount, ExactOutput: req.ExactOutput, WETH: contracts.WETH.Address}
+	finder := r.finder(req.Bar)
+	if !s.isWrap() {
+		trade.Via, err = finder.AddRoutes(ctx, s.in, s.out, candidates.Rules{Via: req.Via, Extra: req.ExtraVia})
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	if err := finder.AddPrices(ctx, []common.Address{q.in, q.out}); err != nil {
-		return err
+	if err := finder.AddPrices(ctx, []common.Address{s.in, s.out}); err != nil {
+		return nil, err
 	}
-	q.pools = finder.Pools
-	q.session, err = onchain.Open(ctx, q.client, &q.profile.Contracts, cmp.Or(q.req.From, q.stranger), q.req.TokenIn, q.pools)
+	s.pools = finder.Pools
+	s.session, err = onchain.Open(ctx, r.client, contracts, cmp.Or(req.From, r.stranger), req.TokenIn, s.pools)
 	if err != nil {
-		return fmt.Errorf("read the pools: %w", err)
+		return nil, fmt.Errorf("read the pools: %w", err)
 	}
-	q.graph = graph.New(trade, q.pools)
+	s.graph = graph.New(trade, s.pools)
+	s.book = pricing.New(s.pools, contracts.USDG.Address, s.session.DollarDecimals)
+	return s, nil
+}
+
+// Block is the block of every answer.
+func (s *Survey) Block() uint64 { return s.session.Block }
+
+// Hooked returns the hooked candidates that are not barred, each pair's best first.
+func (s *Survey) Hooked() (pools []uniswap.Pool) {
+	for _, p := range s.pools {
+		if p.Hooked() && p.Exists() && p.Barred == "" {
+			pools = append(pools, p.Pool)
+		}
+	}
+	return pools
+}
+
+// Tokens returns the currencies of the candidates.
+func (s *Survey) Tokens() (tokens []common.Address) {
+	for _, p := range s.pools {
+		tokens = append(tokens, p.Key.Currency0, p.Key.Currency1)
+	}
+	slices.SortFunc(tokens, common.Address.Cmp)
+	return slices.Compact(tokens)
+}
+
+func (s *Survey) isWrap() bool { return s.in == s.out }
+
+// Sample asks what the pools' states alone cannot tell: the second round trip.
+func (s *Survey) Sample(ctx context.Context) error {
+	s.transfers = s.transferTests()
+	if s.needsLoan() {
+		s.session.Lend(s.req.TokenIn)
+	}
+	err := s.session.Ask(ctx, onchain.Questions{
+		Far:       s.graph.Far(),
+		Probes:    append(s.graph.Probes(), s.book.Probes([]common.Address{s.in, s.out, snapshot.Ether})...),
+		Transfers: s.transfers,
+	})
+	if err != nil {
+		return fmt.Errorf("sample the pools: %w", err)
+	}
 	return nil
 }
 
-// sample asks what the states alone cannot tell, while the caller vets the hooks: the second round trip.
-func (q *quoter) sample(ctx context.Context) error {
-	book := pricing.New(q.pools, q.profile.Contracts.USDG.Address, q.session.DollarDecimals)
-	questions := onchain.Questions{
-		Far:       q.graph.Far(),
-		Probes:    append(q.graph.Probes(), book.Probes([]common.Address{q.in, q.out, snapshot.Ether})...),
-		Transfers: q.transferTests(),
-	}
-	if q.needsLoan() {
-		q.session.Lend(q.req.TokenIn)
-	}
-
-	var barred map[common.Address]string
-	group, groupCtx := errgroup.WithContext(ctx)
-	if q.req.Vet != nil {
-		hooks := allowedHooks(q.pools)
-		group.Go(func() (err error) {
-			barred, err = q.req.Vet(groupCtx, q.session.Block, hooks)
-			return err
-		})
-	}
-	group.Go(func() error {
-		if err := q.session.Ask(groupCtx, questions); err != nil {
-			return fmt.Errorf("sample the pools: %w", err)
-		}
-		return nil
-	})
-	if err := group.Wait(); err != nil {
-		return err
-	}
-
-	for _, p := range q.pools {
-		if reason, ok := barred[p.Key.Hooks]; ok && p.Hooked() {
-			p.Barred = cmp.Or(p.Barred, reason)
+// Quote searches the sampled pools and runs the best plan: the third round trip.
+func (s *Survey) Quote(ctx context.Context, found Findings) (*Quote, error) {
+	for _, p := range s.pools {
+		if p.Barred == "" && found.Bar != nil {
+			p.Barred = found.Bar(p.Pool)
 		}
 	}
-	q.graph.Refresh()
-	q.prices = book.Prices()
-	return q.avoidTaxes(questions.Transfers)
-}
-
-func allowedHooks(pools []*snapshot.Pool) (hooks []common.Address) {
-	for _, p := range pools {
-		if p.Hooked() && p.Exists() && p.Barred == "" && !slices.Contains(hooks, p.Key.Hooks) {
-			hooks = append(hooks, p.Key.Hooks)
-		}
+	s.graph.Refresh()
+	s.prices = s.book.Prices()
+	if err := s.avoidTaxes(); err != nil {
+		return nil, err
 	}
-	return hooks
+	if s.isWrap() {
+		return s.wrapQuote(), nil
+	}
+	chooser := graph.Chooser{Graph: s.graph, GasCost: s.gasCost(), LastResort: s.req.LastResort}
+	confirmed, err := s.confirm(ctx, chooser)
+	if err != nil {
+		return nil, err
+	}
+	return s.describe(chooser, confirmed), nil
 }
 
 // needsLoan reports whether a hook might take more of the input from the PoolManager than it now holds.
-func (q *quoter) needsLoan() bool {
-	if q.in == snapshot.Ether || q.req.From == (common.Address{}) {
+func (s *Survey) needsLoan() bool {
+	if s.in == snapshot.Ether || s.req.From == (common.Address{}) {
 		return false
 	}
-	sold := snapshot.Float(q.req.Amount)
-	if q.req.ExactOutput {
-		sold = 2 * q.graph.Sought()
+	sold := snapshot.Float(s.req.Amount)
+	if s.req.ExactOutput {
+		sold = 2 * s.graph.Sought()
 	}
-	short := sold == 0 || snapshot.Float(q.session.Reserve) < sold
-	return short && slices.ContainsFunc(q.graph.Pools(), func(p *snapshot.Pool) bool {
+	short := sold == 0 || snapshot.Float(s.session.Reserve) < sold
+	return short && slices.ContainsFunc(s.graph.Pools(), func(p *snapshot.Pool) bool {
 		takes := uniswap.HookFlags(p.Key.Hooks).Has(uniswap.BeforeSwapReturnDelta | uniswap.AfterSwapReturnDelta)
-		return takes && slices.Contains(p.Assets[:], q.in)
+		return takes && slices.Contains(p.Assets[:], s.in)
 	})
 }
 
 // gasCost returns the price of one gas in the token whose amount the quote seeks.
-func (q *quoter) gasCost() float64 {
-	fixed, sought := q.in, q.out
-	if q.req.ExactOutput {
+func (s *Survey) gasCost() float64 {
+	fixed, sought := s.in, s.out
+	if s.req.ExactOutput {
 		fixed, sought = sought, fixed
 	}
-	wei := snapshot.Float(q.session.GasPrice)
+	wei := snapshot.Float(s.session.GasPrice)
 	inUnitsOf := func(asset common.Address) float64 {
 		switch {
 		case asset == snapshot.Ether:
 			return wei
-		case q.prices[asset].USD == 0:
+		case s.prices[asset].USD == 0:
 			return 0
 		}
-		return wei * q.prices[snapshot.Ether].USD / q.prices[asset].USD
+		return wei * s.prices[snapshot.Ether].USD / s.prices[asset].USD
 	}
 	// With no price for either token, a leg must at least earn about half a basis point.
 	const unpricedSharePerGas = 0.5e-4 / graph.V4Gas
-	result := q.graph.Sought()
-	return cmp.Or(inUnitsOf(sought), inUnitsOf(fixed)*result/snapshot.Float(q.req.Amount), result*unpricedSharePerGas)
+	result := s.graph.Sought()
+	return cmp.Or(inUnitsOf(sought), inUnitsOf(fixed)*result/snapshot.Float(s.req.Amount), result*unpricedSharePerGas)
 }
 
 // wrapQuote answers a swap between ETH and WETH, which needs no pool.
-func (q *quoter) wrapQuote() *Quote {
-	quote := q.emptyQuote()
-	quote.Plan = uniswap.Plan{TokenIn: q.req.TokenIn, TokenOut: q.req.TokenOut, ExactOutput: q.req.ExactOutput}
-	amount := func() *big.Int { return new(big.Int).Set(q.req.Amount) }
+func (s *Survey) wrapQuote() *Quote {
+	quote := s.emptyQuote()
+	quote.Plan = uniswap.Plan{TokenIn: s.req.TokenIn, TokenOut: s.req.TokenOut, ExactOutput: s.req.ExactOutput}
+	amount := func() *big.Int { return new(big.Int).Set(s.req.Amount) }
 	quote.AmountIn, quote.AmountOut, quote.BestUnhooked = amount(), amount(), amount()
 	quote.Gas, quote.Impact, quote.Paths = graph.BaseGas, new(0.0), []Path{{ShareBps: 10_000}}
 	return quote

@@ -1,8 +1,6 @@
 package routing_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math/big"
 	"testing"
@@ -34,7 +32,7 @@ func TestTheQuoteIsTheExecution(t *testing.T) {
 				m.t = t
 				q := m.quote(req)
 				assert.GreaterOrEqual(t, len(q.Plan.Legs), trade.legs)
-				assert.Empty(t, q.Plan.Surplus(m.Tokens["WETH"].Address))
+				assert.Equal(t, req.ExactOutput, q.Plan.RunsBackward(m.Tokens["WETH"].Address))
 				assert.InEpsilon(t, trade.usd, float(q.AmountIn)*q.PriceIn.USD, 0.1)
 				assert.InEpsilon(t, trade.usd, float(q.AmountOut)*q.PriceOut.USD, 0.1)
 				require.NotNil(t, q.Impact)
@@ -104,7 +102,7 @@ func TestAnExactOutputThatCannotRunBackwardsStillTrades(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
 	m.listed = []uniswap.Pool{m.Pools["TSLA/WETH v3 3000"], m.Pools["ETH/USDG v4 500"]}
 	q := m.quote(m.buy("USDG", "TSLA", 1000))
-	assert.NotEmpty(t, q.Plan.Surplus(m.Tokens["WETH"].Address))
+	assert.False(t, q.Plan.RunsBackward(m.Tokens["WETH"].Address))
 	m.execute(q)
 }
 
@@ -158,21 +156,14 @@ func TestBarredHooksAreLeftOutAndCosted(t *testing.T) {
 	assert.InEpsilon(t, float(free.AmountOut)-float(barred.AmountOut), float(barred.Forgone), 0.01)
 
 	req.Bar = nil
-	req.Vet = func(_ context.Context, block uint64, hooks []common.Address) (map[common.Address]string, error) {
-		assert.Equal(t, free.Block, block)
-		assert.Contains(t, hooks, young)
-		return map[common.Address]string{young: "changed"}, nil
-	}
-	vetted := m.quote(req)
-	assert.NotContains(t, hooksOf(vetted), young)
-	assert.Equal(t, []routing.Exclusion{{Hook: young, Reason: "changed"}}, vetted.Excluded)
-
-	failure := errors.New("cannot check")
-	req.Vet = func(context.Context, uint64, []common.Address) (map[common.Address]string, error) {
-		return nil, failure
-	}
-	_, err := m.Quote(t.Context(), req)
-	assert.ErrorIs(t, err, failure)
+	survey, err := m.Survey(t.Context(), req)
+	require.NoError(t, err)
+	assert.Equal(t, free.Block, survey.Block())
+	assert.Contains(t, survey.Hooked(), m.Pools["TSLA/USDG young"])
+	require.NoError(t, survey.Sample(t.Context()))
+	late, err := survey.Quote(t.Context(), routing.Findings{Bar: barAll})
+	require.NoError(t, err)
+	assert.Equal(t, barred.Plan, late.Plan)
 }
 
 func TestIntermediatesAreLimited(t *testing.T) {

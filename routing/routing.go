@@ -6,7 +6,7 @@
 // net of gas, and runs the winning plan on the chain before returning it.
 //
 // The package knows no spending policy. A [Request] carries the caller's filters
-// for hooks and intermediate tokens.
+// for pools and intermediate tokens.
 package routing
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/hookline/hookline/routing/internal/candidates"
 	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
 )
 
 // Errors that [Router.Quote] wraps. Test for them with [errors.Is].
@@ -62,7 +63,7 @@ func New(c *chain.Client, p *chain.Profile, index Index) *Router {
 	return r
 }
 
-func (r *Router) finder(bar func(common.Address) string) *candidates.Finder {
+func (r *Router) finder(bar func(uniswap.Pool) string) *candidates.Finder {
 	return candidates.NewFinder(r.index, r.extra, r.profile.Contracts.USDG.Address, poolsPerPair, bar)
 }
 

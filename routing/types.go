@@ -1,7 +1,6 @@
 package routing
 
 import (
-	"context"
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -13,24 +12,29 @@ import (
 // Request describes a swap. Native ETH is the zero address.
 type Request struct {
 	TokenIn, TokenOut common.Address
-	// Amount is what is sold, or with ExactOutput what is bought, in the token's smallest unit.
+	// Amount is what is sold, or with ExactOutput what is bought, in the token's base units.
 	Amount      *big.Int
 	ExactOutput bool
 	// From is the wallet, if known. Hooks see it as the origin of the transaction.
 	From common.Address
 
-	// Bar returns why a hook must not be on the route, or "" to allow it.
-	// It is asked before any RPC call. Nil allows every hook.
-	Bar func(hook common.Address) (reason string)
-	// Vet is a second, live check of the hooks that Bar allowed. It returns those to
-	// leave out, with reasons. It runs beside the second round trip, once for every
-	// quote that succeeds, even if hooks is empty. Its error fails the quote.
-	Vet func(ctx context.Context, block uint64, hooks []common.Address) (barred map[common.Address]string, err error)
+	// Bar returns why a pool must not be on the route, or "" to allow it.
+	// It is asked before any RPC call. Nil allows every pool.
+	Bar func(uniswap.Pool) (reason string)
+	// LastResort quotes through barred pools if only they lead anywhere, so that the
+	// caller can show what it refuses.
+	LastResort bool
 	// Via reports whether a route may pass through token. Hubs are ETH, USDG and the
 	// genuine Stock Tokens. Nil allows hubs only.
 	Via func(token common.Address, hub bool) bool
 	// ExtraVia lists more tokens to try as intermediates. Via is not asked about them.
 	ExtraVia []common.Address
+}
+
+// Findings is what the caller learnt from the chain while a [Survey] sampled its pools.
+type Findings struct {
+	// Bar bars more pools, as [Request.Bar] does.
+	Bar func(uniswap.Pool) (reason string)
 }
 
 // Quote is a plan that ran on the chain at Block, with the amounts it gave.
@@ -115,7 +119,7 @@ func (e *RouteError) Unwrap() error { return e.Err }
 // Price is the marginal price of a token, fees apart, with USDG taken as one dollar.
 type Price struct {
 	Token common.Address
-	// USD is the value of the token's smallest unit. Zero means unpriced.
+	// USD is the value of the token's base units. Zero means unpriced.
 	USD float64
 	// Hops leads from the token to USDG. It is empty for USDG itself and for an unpriced token.
 	// A hooked pool appears only where no path without one is deep enough to set a price.

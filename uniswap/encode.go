@@ -34,8 +34,8 @@ const bpsUnit = 10_000
 //
 // Each v3 path is one V3_SWAP_EXACT_OUT, and all v4 legs are one V4_SWAP that
 // runs from the output back to the input. Where the router cannot do that (see
-// [Plan.Surplus]), the early hops sell all of MaxIn as for an exact input, and
-// the last hops buy the exact output.
+// [Plan.RunsBackward]), the early hops sell all of MaxIn as for an exact input,
+// the last hops buy the exact output, and [Plan.Refund] sells the rest back.
 //
 // # Output
 //
@@ -61,6 +61,7 @@ func Encode(plan Plan, terms Terms) (Calldata, error) {
 		p.backward()
 	default:
 		p.forward()
+		p.sellBack()
 	}
 	p.payOut()
 

@@ -55,13 +55,11 @@ func randomPlansDeliverTheQuote(t *testing.T, m *market) {
 		require.Equal(t, bps(out, int64(terms.FeeBps)).String(), got.fee.String(), "plan %d", i)
 		require.Equal(t, out.String(), new(big.Int).Add(got.received, got.fee).String(), "plan %d", i)
 
-		surplus := plan.Surplus(weth)
-		for token := range got.others {
-			require.Contains(t, surplus, node(token), "plan %d", i)
-		}
-		if len(surplus) > 0 {
+		require.Empty(t, got.others, "plan %d", i)
+		if plan.Refund(terms) != nil {
 			staged++
-			in = terms.MaxIn
+			require.Negative(t, got.spent.Cmp(new(big.Int).Add(in, bps(in, 10))), "plan %d gets its 50 bps back, less their fees", i)
+			continue
 		}
 		require.Equal(t, in.String(), got.spent.String(), "plan %d", i)
 	}
@@ -83,9 +81,7 @@ func randomPlansSurviveSmallMoves(t *testing.T, m *market) {
 		if plan.ExactOutput {
 			require.Equal(t, terms.MinOut.String(), got.received.String(), "plan %d", i)
 		}
-		if len(plan.Surplus(weth)) == 0 {
-			require.Empty(t, got.others, "plan %d", i)
-		}
+		require.Empty(t, got.others, "plan %d", i)
 	}
 }
 
@@ -207,7 +203,7 @@ func gasOfCommonShapes(t *testing.T, m *market) {
 			plan := m.plan(exactOut, legs)
 			got := must(m.execute(plan, termsFor(plan, m.wallet, 50, 0)))(t)
 			gas[name+suffix] = got.gas
-			if in, _ := totals(plan); len(plan.Surplus(weth)) == 0 {
+			if in, _ := totals(plan); !exactOut || plan.RunsBackward(weth) {
 				assert.Equal(t, in.String(), got.spent.String(), name)
 			}
 		}

@@ -30,6 +30,19 @@ func (p *program) forward() {
 	}
 }
 
+// sellBack turns what an exact output left on the way into the input again.
+func (p *program) sellBack() {
+	for _, leg := range p.Refund(p.terms) {
+		p.gather(placeOf(leg), nil)
+		if isV4(leg) {
+			p.actions.addV4Swap(swapExactIn, leg, openDelta, noMinimum)
+			p.arrive(place{leg.CurrencyOut(), true})
+		} else {
+			p.swapV3(v3SwapExactIn, []Leg{leg}, wholeBalance, noMinimum, false)
+		}
+	}
+}
+
 // schedule groups the legs out of a token by the place of their input, and
 // orders them. The very last leg will sell whatever is left.
 //

@@ -99,23 +99,30 @@ func (l Leg) check() error {
 // isAmount reports whether the PoolManager can account for v.
 func isAmount(v *big.Int) bool { return v != nil && v.Sign() >= 0 && v.BitLen() <= 127 }
 
-// Surplus returns the tokens in which an exact-output plan refunds its unspent
-// slippage, besides its input. ETH stands for WETH too.
-//
-// It is empty if the router can run the plan backwards, from the output to the
-// input. That needs every path to stay in one protocol, to make no change
-// between ETH and WETH on the way, and to share no v3 pool with another path.
-func (p Plan) Surplus(weth common.Address) (tokens []common.Address) {
-	g := graph{p, weth}
-	if !p.ExactOutput || g.check() != nil || g.reversible() {
+// RunsBackward reports whether the router can run the plan from its output to its
+// input, and so spend only what an exact output needs. Every path must then stay in one
+// protocol, make no change between ETH and WETH, and share no v3 pool with another path.
+func (p Plan) RunsBackward(weth common.Address) bool {
+	return p.ExactOutput && graph{p, weth}.reversible()
+}
+
+// Refund returns the further swaps of an exact output that cannot run backwards. Such
+// a plan sells all of MaxIn, and these sell what it did not need back into the input,
+// each through the largest leg that bought it. They have no amounts.
+func (p Plan) Refund(terms Terms) (legs []Leg) {
+	g := graph{p, terms.WETH}
+	if !p.ExactOutput || g.check() != nil || g.reversible() || totalIn(g.outOf(g.source())).Cmp(terms.MaxIn) == 0 {
 		return nil
 	}
-	for _, node := range g.sellers() {
-		if len(filter(g.outOf(node), g.isFinal)) == len(g.outOf(node)) {
-			tokens = append(tokens, node)
+	returned := map[common.Address]bool{}
+	for _, node := range slices.Backward(g.sellers()[1:]) {
+		if out := g.outOf(node); returned[node] || len(filter(out, g.isFinal)) == len(out) {
+			largest := slices.MaxFunc(g.into(node), func(a, b Leg) int { return a.AmountOut.Cmp(b.AmountOut) })
+			legs = append(legs, Leg{Pool: largest.Pool, ZeroForOne: !largest.ZeroForOne})
+			returned[g.node(largest.CurrencyIn())] = true
 		}
 	}
-	return tokens
+	return legs
 }
 
 // isFinal reports whether a leg buys the output.

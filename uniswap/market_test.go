@@ -223,7 +223,8 @@ func (m *market) execute(plan uniswap.Plan, terms uniswap.Terms) (outcome, error
 	balance := func(token, account common.Address) *big.Int { return must(m.Balance(ctx, token, account))(m.t) }
 	call := must(uniswap.Encode(plan, terms))(m.t)
 	intent := policy.Intent{
-		Wallet: m.wallet, TokenIn: plan.TokenIn, TokenOut: plan.TokenOut, Legs: plan.Legs, MaxIn: terms.MaxIn, MinOut: terms.MinOut,
+		Wallet: m.wallet, TokenIn: plan.TokenIn, TokenOut: plan.TokenOut, Legs: append(plan.Refund(terms), plan.Legs...),
+		MaxIn: terms.MaxIn, MinOut: terms.MinOut,
 		FeeBps: terms.FeeBps, FeeRecipient: terms.FeeRecipient, Deadline: terms.Deadline,
 	}
 	require.NoError(m.t, intent.Check(m.Profile, router, call.Data, call.Value), "the policy's decoder refuses %v", call.Commands)

@@ -84,7 +84,7 @@ func TestStayServesUntilInterrupted(t *testing.T) {
 	var stocks trade.StockTokensResult
 	client.Call("stock_tokens", nil, &stocks)
 	require.NotEmpty(t, stocks.Tokens)
-	var built trade.BuildResult
+	var built trade.Result
 	client.Call("build_swap", cmdtest.Args{
 		"tokenIn": "ETH", "tokenOut": stocks.Tokens[0].Address, "amount": "0.1", "from": find(t, `wallet +(0x\w{40})`, out),
 	}, &built)

@@ -43,10 +43,10 @@ var poolID = regexp.MustCompile(`(0x[0-9a-f]{8})[0-9a-f]{56}`)
 
 func (d *demo) wallet() devnet.Wallet { return d.chain.Wallets[0] }
 
-func (d *demo) order(amount string) trade.BuildInput {
-	return trade.BuildInput{
-		QuoteInput: trade.QuoteInput{TokenIn: text.Hex(d.chain.Tokens["USDG"].Address), TokenOut: "ETH", Amount: amount},
-		From:       text.Hex(d.wallet().Address),
+func (d *demo) order(amount string) trade.Order {
+	return trade.Order{
+		TokenIn: text.Hex(d.chain.Tokens["USDG"].Address), TokenOut: "ETH", Amount: amount,
+		From: text.Hex(d.wallet().Address),
 	}
 }
 
@@ -81,7 +81,7 @@ func (d *demo) trade(ctx context.Context) (err error) {
 
 func (d *demo) quote(ctx context.Context, a agent) (trade.Quote, error) {
 	var result trade.QuoteResult
-	if err := a.call(ctx, "quote", d.order(withinCap).QuoteInput, &result); err != nil {
+	if err := a.call(ctx, "quote", d.order(withinCap), &result); err != nil {
 		return trade.Quote{}, err
 	}
 	q := result.Quote
@@ -97,7 +97,7 @@ func (d *demo) quote(ctx context.Context, a agent) (trade.Quote, error) {
 
 // build sends the approvals that the first build_swap asks for, and returns the second one's transaction.
 func (d *demo) build(ctx context.Context, a agent) (*trade.Tx, error) {
-	var first, second trade.BuildResult
+	var first, second trade.Result
 	if err := a.call(ctx, "build_swap", d.order(withinCap), &first); err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (d *demo) swap(ctx context.Context, tx *trade.Tx, q trade.Quote) error {
 
 func (d *demo) overspend(ctx context.Context, a agent) error {
 	d.section("The agent asks for more than its policy allows")
-	err := a.call(ctx, "build_swap", d.order(overCap), new(trade.BuildResult))
+	err := a.call(ctx, "build_swap", d.order(overCap), new(trade.Result))
 	if err == nil {
 		return fmt.Errorf("the policy did not refuse %s USDG", overCap)
 	}

@@ -109,7 +109,7 @@ func swap(t *testing.T, c *devnet.Chain, client *cmdtest.Client) {
 	assert.Less(t, len(reply), 8000, "4,000 tokens even if all of it were hex")
 
 	order["from"] = wallet.Hex()
-	var first, built trade.BuildResult
+	var first, built trade.Result
 	client.Call("build_swap", order, &first)
 	require.Equal(t, []string{"erc20-approve-permit2", "permit2-approve-router"}, first.Missing)
 	require.Nil(t, first.Tx)

@@ -138,7 +138,7 @@ func TestANewIndexQuotesThroughOldPoolsWithinAHundredRequests(t *testing.T) {
 	market, err := app.OpenMarket(t.Context(), settings.Chain{DB: index.Path()}, spending, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	defer market.Close()
-	result, err := market.Trade.Quote(t.Context(), trade.QuoteInput{TokenIn: m.tokens[0].Address.Hex(), TokenOut: m.tokens[1].Address.Hex(), Amount: "100"})
+	result, err := market.Trade.Quote(t.Context(), trade.Order{TokenIn: m.tokens[0].Address.Hex(), TokenOut: m.tokens[1].Address.Hex(), Amount: "100"})
 	require.NoError(t, err)
 
 	requests := provider.Counts().Requests

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 // ListedToken is one entry of a file's allowlist.
@@ -28,9 +29,9 @@ func (t *ListedToken) UnmarshalJSON(data []byte) error {
 
 // tokens reads the allowlist. Anyone can give a token any symbol, so the only
 // ones that it takes are those that the profile fixes.
-func (v *validator) tokens(listed []ListedToken, profile *chain.Profile) []Token {
+func (v *validator) tokens(listed []ListedToken, profile *chain.Profile) []erc20.Token {
 	v.present("allowlist", listed != nil)
-	tokens := make([]Token, len(listed))
+	tokens := make([]erc20.Token, len(listed))
 	for i := range listed {
 		entry, field := &listed[i], fmt.Sprintf("allowlist[%d].address", i)
 		entry.Symbol = text.Sanitize(entry.Symbol, 32)
@@ -48,7 +49,7 @@ func (v *validator) tokens(listed []ListedToken, profile *chain.Profile) []Token
 		default:
 			v.failf("%s: %q is not a token's address, and anyone can copy a symbol; `mcp policy add %s` puts the genuine one there", field, written, written)
 		}
-		tokens[i] = Token{Address: address, Symbol: entry.Symbol}
+		tokens[i] = erc20.Token{Address: address, Symbol: entry.Symbol}
 	}
 	return tokens
 }

@@ -111,12 +111,16 @@ func (in Intent) checkPayouts(e *effects, weth common.Address) error {
 	return nil
 }
 
-// leavesInput reports whether the whole input goes to the router, and an exact
-// output then spends only part of it.
+// leavesInput reports whether some input may end in the router: because a swap buys
+// it back, or because all of it goes there and an exact output spends only part.
 func (in Intent) leavesInput(e *effects, weth common.Address) bool {
 	isEther := func(token common.Address) bool { return token == weth || token == common.Address{} }
-	return (e.pulled || in.TokenIn == common.Address{}) && slices.ContainsFunc(e.swaps, func(s poolSwap) bool {
-		return s.exactOut && (s.sells == in.TokenIn || isEther(s.sells) && isEther(in.TokenIn))
+	isInput := func(token common.Address) bool { return token == in.TokenIn || isEther(token) && isEther(in.TokenIn) }
+	return slices.ContainsFunc(e.swaps, func(s poolSwap) bool {
+		if !isInput(s.sells) {
+			return isInput(s.key.Currency0) || isInput(s.key.Currency1)
+		}
+		return s.exactOut && (e.pulled || in.TokenIn == common.Address{})
 	})
 }
 

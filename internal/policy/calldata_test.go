@@ -45,9 +45,11 @@ func encode(t require.TestingT, plan uniswap.Plan, feeBps uint16) encoded {
 	if plan.ExactOutput {
 		in.MaxIn, in.MinOut = big.NewInt(1_005_000), uniswap.AfterFee(big.NewInt(2_000_000), feeBps)
 	}
-	call, err := uniswap.Encode(plan, uniswap.Terms{
+	terms := uniswap.Terms{
 		Recipient: wallet, WETH: weth, FeeRecipient: other, FeeBps: feeBps, MaxIn: in.MaxIn, MinOut: in.MinOut, Deadline: in.Deadline,
-	})
+	}
+	in.Legs = append(plan.Refund(terms), plan.Legs...)
+	call, err := uniswap.Encode(plan, terms)
 	require.NoError(t, err)
 	return encoded{in, call}
 }

@@ -7,18 +7,17 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
-)
 
-// pinMatch is the one pin status that means pinned, and the same now.
-const pinMatch = "match"
+	"github.com/hookline/hookline/passport"
+)
 
 // Hook is what the rules need to know about a hook.
 type Hook struct {
 	Address common.Address
-	Status  string   // match, changed, new or no-code; empty: unknown
-	Why     string   // why it is not pinned
-	Score   *int     // nil: no passport of its present code
-	TakeBps *float64 // nil: not measured
+	Status  passport.Status // empty: unknown
+	Why     string          // why it is not pinned
+	Score   *int            // nil: no passport of its present code
+	TakeBps *float64        // nil: not measured
 }
 
 // BarHook says why a route may not use the hook, or returns "".
@@ -30,7 +29,7 @@ func (p *Policy) BarHook(h Hook) string {
 		return "it is in denyHooks"
 	case p.AllowHooks != nil && !slices.Contains(p.AllowHooks, h.Address):
 		return "it is not in allowHooks"
-	case p.PinnedHooksOnly && h.Status != pinMatch:
+	case p.PinnedHooksOnly && h.Status != passport.Match:
 		reason := fmt.Sprintf("its pin status is %s", cmp.Or(h.Status, "unknown"))
 		if h.Why != "" {
 			reason += " (" + h.Why + ")"

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 // Bounds that no policy file can widen.
@@ -22,7 +24,7 @@ type Policy struct {
 	Warnings []string // about fields that were ignored
 
 	PerTradeUSD, DailyUSD USD
-	Allowlist             []Token // native ETH is the zero address
+	Allowlist             []erc20.Token // native ETH is the zero address
 	AllowStockTokens      bool
 	MaxSlippageBps        int
 	MaxPriceImpactPct     float64
@@ -43,19 +45,12 @@ type Policy struct {
 	Document Document
 }
 
-// Token is what the rules need to know about a token.
-type Token struct {
-	Address common.Address
-	Symbol  string // a label only: it never decides anything
-	IsStock bool   // a genuine Stock Token
-}
-
 // Lists reports whether the allowlist names this address.
 func (p *Policy) Lists(address common.Address) bool {
-	return slices.ContainsFunc(p.Allowlist, func(t Token) bool { return t.Address == address })
+	return slices.ContainsFunc(p.Allowlist, func(t erc20.Token) bool { return t.Address == address })
 }
 
 // Allows reports whether the token may be sold and bought.
-func (p *Policy) Allows(t Token) bool {
+func (p *Policy) Allows(t erc20.Token) bool {
 	return p.Lists(t.Address) || p.AllowStockTokens && t.IsStock
 }

@@ -60,6 +60,9 @@ func Fail(detail string) Finding { return Finding{detail: detail} }
 // recorded spend: see Swap.Final.
 func Later(detail string) Finding { return Finding{deferred: true, detail: detail} }
 
+// Passed reports whether the check was made and held.
+func (f Finding) Passed() bool { return f.passed }
+
 func (f Finding) rule(name string, final bool) Rule {
 	switch {
 	case f.deferred && !final:

@@ -8,6 +8,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
+
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 func refusedBy(rules []Rule) []string {
@@ -20,7 +22,7 @@ func refusedBy(rules []Rule) []string {
 // atEveryLimit is a swap that the default rules only just allow.
 func atEveryLimit() (Swap, Usage) {
 	return Swap{
-		In: Token{Address: eth, Symbol: "ETH"}, Out: Token{Address: usdg, Symbol: "USDG"},
+		In: erc20.Token{Address: eth, Symbol: "ETH"}, Out: erc20.Token{Address: usdg, Symbol: "USDG"},
 		Size: new(250 * Dollar), SlippageBps: 50, ImpactPct: new(1.0),
 		Hooks: []Hook{{Address: hook, Status: "match", Score: new(60), TakeBps: new(30.0)}},
 		Pins:  Pass("ok"), Balance: Pass("ok"), Simulation: Pass("ok"), Calldata: Pass("ok"), Final: true,
@@ -28,19 +30,19 @@ func atEveryLimit() (Swap, Usage) {
 }
 
 func TestEachRuleRefusesAlone(t *testing.T) {
-	stock := Token{Address: coin, Symbol: "NVDA", IsStock: true}
+	stock := erc20.Token{Address: coin, Symbol: "NVDA", IsStock: true}
 	for _, c := range []struct {
 		name, policy string
 		change       func(*Swap, *Usage)
 		refusedBy    string
 	}{
 		{name: "at every limit", policy: `"minHookScore": 60, "maxHookFeeBps": 30, "allowHooks": ["` + hook.Hex() + `"]`},
-		{"unlisted sale", ``, func(s *Swap, _ *Usage) { s.In = Token{Address: coin, Symbol: "COIN"} }, "Sell COIN allowed"},
+		{"unlisted sale", ``, func(s *Swap, _ *Usage) { s.In = erc20.Token{Address: coin, Symbol: "COIN"} }, "Sell COIN allowed"},
 		{"a listed symbol at another address", ``, func(s *Swap, _ *Usage) { s.Out.Address = coin }, "Buy USDG allowed"},
-		{"WETH is not ETH", ``, func(s *Swap, _ *Usage) { s.In = Token{Address: weth, Symbol: "WETH"} }, "Sell WETH allowed"},
+		{"WETH is not ETH", ``, func(s *Swap, _ *Usage) { s.In = erc20.Token{Address: weth, Symbol: "WETH"} }, "Sell WETH allowed"},
 		{"stock, off", ``, func(s *Swap, _ *Usage) { s.Out = stock }, "Buy NVDA allowed"},
 		{"stock, on", `"allowVerifiedStockTokens": true`, func(s *Swap, _ *Usage) { s.Out = stock }, ""},
-		{"false stock", `"allowVerifiedStockTokens": true`, func(s *Swap, _ *Usage) { s.Out = Token{Address: coin, Symbol: "NVDA"} }, "Buy NVDA allowed"},
+		{"false stock", `"allowVerifiedStockTokens": true`, func(s *Swap, _ *Usage) { s.Out = erc20.Token{Address: coin, Symbol: "NVDA"} }, "Buy NVDA allowed"},
 		{"a millionth too large", ``, func(s *Swap, u *Usage) { *s.Size++; u.Spent = 0 }, RulePerTrade},
 		{"a millionth over the day", ``, func(_ *Swap, u *Usage) { u.Spent++ }, RuleDaily},
 		{"unreadable ledger", ``, func(_ *Swap, u *Usage) { *u = Usage{Err: errors.New("damaged")} }, RuleDaily},

@@ -8,13 +8,13 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 // Swap is everything that the rules look at in a trade.
 type Swap struct {
-	In, Out     Token
-	Surplus     []Token // what an exact output also buys, with the slippage that it does not need
-	Size        *USD    // nil: the sold token has no price
+	In, Out     erc20.Token
+	Size        *USD // nil: the sold token has no price
 	SlippageBps int
 	ImpactPct   *float64 // nil: not measured
 	LossPct     *float64 // of the input's value, fees included; nil: a token has no price
@@ -53,9 +53,6 @@ func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
 		p.simulationRule(s.Simulation, s.Final),
 		s.Calldata.rule(RuleCalldata, s.Final),
 	}
-	for _, token := range s.Surplus {
-		rules = append(rules, p.tokenRule("Buy", token))
-	}
 	if p.MaxLossPct != nil {
 		rules = append(rules, percentRule(RuleLoss, s.LossPct, *p.MaxLossPct))
 	}
@@ -68,7 +65,7 @@ func (p *Policy) Screen(in, out common.Address, slippageBps int) []Rule {
 	var unlisted []string
 	for _, token := range []common.Address{in, out} {
 		native := token == common.Address{}
-		if !p.Allows(Token{Address: token, IsStock: !native}) {
+		if !p.Allows(erc20.Token{Address: token, IsStock: !native}) {
 			unlisted = append(unlisted, tokenName(token))
 		}
 	}
@@ -82,7 +79,7 @@ func (p *Policy) Screen(in, out common.Address, slippageBps int) []Rule {
 	return []Rule{listed, p.slippageRule(slippageBps)}
 }
 
-func (p *Policy) tokenRule(verb string, t Token) Rule {
+func (p *Policy) tokenRule(verb string, t erc20.Token) Rule {
 	name := fmt.Sprintf("%s %s allowed", verb, symbol(t))
 	switch {
 	case p.Lists(t.Address):
@@ -132,7 +129,7 @@ func (p *Policy) simulationRule(f Finding, final bool) Rule {
 	return f.rule(RuleSimulation, final)
 }
 
-func symbol(t Token) string {
+func symbol(t erc20.Token) string {
 	if s := text.Sanitize(t.Symbol, 32); s != "" {
 		return s
 	}

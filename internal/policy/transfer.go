@@ -6,6 +6,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 // Transfer is everything that the rules look at in a transfer of USDG.
@@ -29,7 +30,7 @@ func chainNames(profile *chain.Profile) []string {
 // in payments.recipients, if the policy has that list.
 func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) []Rule {
 	rules := []Rule{
-		p.tokenRule("Sell", Token{Address: profile.Contracts.USDG.Address, Symbol: "USDG"}),
+		p.tokenRule("Sell", erc20.Token{Address: profile.Contracts.USDG.Address, Symbol: "USDG"}),
 		sizeRule(RulePerTrade, &t.Size, p.PerTradeUSD, ""),
 		dailyRule(RuleDaily, &t.Size, p.DailyUSD, used, ""),
 		t.Pins.rule(RulePins, true),

@@ -72,7 +72,7 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 			if err != nil {
 				return SwapTerms{}, nil, err
 			}
-			return t.swapTerms(allowed), allowed.MinOut, nil
+			return t.swapTerms(allowed), allowed.Minimum, nil
 		},
 		build: func(ctx context.Context, turn *turn, minimum *big.Int) (SwapTerms, payment, error) {
 			s.MinOut = minimum
@@ -93,10 +93,10 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 // buildSwap sends the approvals that are missing, and builds the swap. The
 // service asks for approvals only when every other rule has passed.
 func (t *Trader) buildSwap(ctx context.Context, turn *turn, o trade.Order) (SwapTerms, payment, error) {
-	built, err := t.market.Trade.BuildOrder(ctx, o)
+	built, err := t.market.Trade.Build(ctx, o)
 	var approvals []string
-	for _, call := range built.Approvals {
-		hash, err := turn.approve(ctx, call)
+	for _, approval := range built.Approvals {
+		hash, err := turn.approve(ctx, approval.Call)
 		if err != nil {
 			return SwapTerms{}, payment{}, err
 		}
@@ -106,24 +106,24 @@ func (t *Trader) buildSwap(ctx context.Context, turn *turn, o trade.Order) (Swap
 		if check == approvalChecks || check > 0 && !sleep(ctx, approvalPause) {
 			return SwapTerms{}, payment{}, errors.New("the approvals are mined, but the node does not show them; the swap was not sent")
 		}
-		built, err = t.market.Trade.BuildOrder(ctx, o)
+		built, err = t.market.Trade.Build(ctx, o)
 	}
 	if err != nil {
 		return SwapTerms{}, payment{}, err
 	}
 	terms := t.swapTerms(built)
-	terms.AmountOutMinimum, terms.ApprovalHashes = built.Result.MinOut, approvals
-	return terms, payment{*built.Tx, built.Size, built.Result.LedgerID}, nil
+	terms.AmountOutMinimum, terms.ApprovalHashes = built.MinOut, approvals
+	return terms, payment{*built.Call, built.Size, built.LedgerID}, nil
 }
 
-func (t *Trader) swapTerms(s trade.Swap) SwapTerms {
-	q := s.Result.Quote
+func (t *Trader) swapTerms(s trade.Result) SwapTerms {
+	q := s.Quote
 	return SwapTerms{
 		Action: "swap", Network: t.market.Profile.Name, From: t.Address().Hex(),
 		Spend: q.AmountIn + " " + q.TokenIn.Symbol, SpendValueUSD: s.Size.Float(),
 		ReceiveEstimate: q.AmountOutAfterFee + " " + q.TokenOut.Symbol, MinReceived: q.MinOut + " " + q.TokenOut.Symbol,
 		Routing: routing(q), SlippageBps: q.SlippageBps, Warnings: messages(q.Warnings),
-		NeedsApproval: s.Result.Status == trade.StatusNeedsApproval,
+		NeedsApproval: s.Status == trade.StatusNeedsApproval,
 	}
 }
 
@@ -133,7 +133,7 @@ func (t *Trader) Quote(ctx context.Context, input QuoteInput) (QuoteResult, erro
 	if err != nil {
 		return QuoteResult{}, err
 	}
-	quoted, err := t.market.Trade.QuoteOrder(ctx, s.Order)
+	quoted, err := t.market.Trade.Quote(ctx, s.Order)
 	if err != nil {
 		return QuoteResult{}, err
 	}

@@ -74,7 +74,16 @@ func (t Trading) buildSwap() *Operation {
 			"Status ready: sign and send tx; the trade now counts against the daily cap, sent or not. " +
 			"Status needs_approval: send the approvals, then call again; nothing is counted. A refusal lists every failed rule.",
 		Effect: Additive, Group: GroupSwap, Private: true, Method: http.MethodPost, Path: "/build",
-	}, routed(t, t.Trade.Build))
+	}, routed(t, func(ctx context.Context, in buildInput) (trade.Result, error) {
+		in.Order.From = in.From
+		return t.Trade.Build(ctx, in.Order)
+	}))
+}
+
+// buildInput is an order that must name its wallet.
+type buildInput struct {
+	trade.Order
+	From string `json:"from" jsonschema:"The wallet that will sign, pay and receive."`
 }
 
 func (t Trading) simulate() *Operation {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text/units"
-	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/routing"
 )
 
@@ -25,9 +24,9 @@ func worth(amount *big.Int, price routing.Price) float64 {
 
 // lossPct is by how much the output is worth less than the input, or nil
 // without both prices.
-func (d *deal) lossPct() *float64 {
-	sold, bought := worth(d.quote.AmountIn, d.quote.PriceIn), worth(d.net, d.quote.PriceOut)
-	if sold <= 0 || d.quote.PriceOut.USD <= 0 {
+func (t *priced) lossPct() *float64 {
+	sold, bought := worth(t.quote.AmountIn, t.quote.PriceIn), worth(t.net, t.quote.PriceOut)
+	if sold <= 0 || t.quote.PriceOut.USD <= 0 {
 		return nil
 	}
 	return new(100 * (1 - bought/sold))
@@ -37,7 +36,8 @@ func (d *deal) lossPct() *float64 {
 // no price. Sold USDG counts at par. Otherwise the larger side counts, since
 // whoever can push down the price of the sold token could slip a large trade
 // under a cap.
-func (s *Service) size(in, out erc20.Token, maxIn *big.Int, q *routing.Quote) *policy.USD {
+func (s *Service) size(t *priced) *policy.USD {
+	in, out, maxIn, q := t.in, t.out, t.maxIn, t.quote
 	usdg := s.cfg.Profile.Contracts.USDG.Address
 	if in.Address == usdg {
 		return new(policy.AtPar(maxIn, in.Decimals))
@@ -50,4 +50,12 @@ func (s *Service) size(in, out erc20.Token, maxIn *big.Int, q *routing.Quote) *p
 		bought = policy.AtPar(q.AmountOut, out.Decimals)
 	}
 	return new(max(policy.SpendUSD(worth(maxIn, q.PriceIn)), bought))
+}
+
+// spend is the size, or zero if that is unknown.
+func (t *priced) spend() policy.USD {
+	if t.facts.Size == nil {
+		return 0
+	}
+	return *t.facts.Size
 }

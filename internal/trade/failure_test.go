@@ -20,7 +20,7 @@ import (
 )
 
 // fails checks that a swap ends in one line that names the cause, and leaves no trace in the ledger.
-func (d *desk) fails(in trade.BuildInput, cause string) error {
+func (d *desk) fails(in trade.Order, cause string) error {
 	d.t.Helper()
 	_, err := d.Build(d.t.Context(), in)
 	require.ErrorContains(d.t, err, cause)
@@ -33,16 +33,16 @@ func TestBadInput(t *testing.T) {
 	d := newDesk(t, ``)
 	lonely, permit2 := d.newToken("LONELY").Address.Hex(), d.chain.Profile.Contracts.Permit2.Address.Hex()
 	d = d.with(d.only("ETH", "USDG", "TAX", lonely, permit2, integrator.Hex()))
-	changed := func(change func(*trade.BuildInput)) trade.BuildInput {
+	changed := func(change func(*trade.Order)) trade.Order {
 		in := d.sell("1", "ETH", "USDG")
 		change(&in)
 		return in
 	}
-	from := func(a common.Address) trade.BuildInput {
-		return changed(func(in *trade.BuildInput) { in.From = a.Hex() })
+	from := func(a common.Address) trade.Order {
+		return changed(func(in *trade.Order) { in.From = a.Hex() })
 	}
 	for _, c := range []struct {
-		in    trade.BuildInput
+		in    trade.Order
 		cause string
 	}{
 		{d.sell("1", "0x12\n", "USDG"), "tokenIn"},
@@ -50,7 +50,7 @@ func TestBadInput(t *testing.T) {
 		{d.sell("1", "ETH", "usdg"), "look up the token's address"},
 		{d.sell("1", "ETH", common.Address{}.Hex()), "same token"},
 		{d.sell("", "ETH", "USDG"), "either amount"},
-		{changed(func(in *trade.BuildInput) { in.AmountOut = "1" }), "either amount"},
+		{changed(func(in *trade.Order) { in.AmountOut = "1" }), "either amount"},
 		{d.sell("1e18", "ETH", "USDG"), "plain decimal"},
 		{d.sell("-1", "ETH", "USDG"), "plain decimal"},
 		{d.sell("1,000", "ETH", "USDG"), "plain decimal"},
@@ -59,9 +59,9 @@ func TestBadInput(t *testing.T) {
 		{d.buy("1.0000001", "USDG", "ETH"), "6 decimals"},
 		{d.sell("1"+strings.Repeat("0", 30), "ETH", "USDG"), "more than a pool can swap"},
 		{d.sell(strings.Repeat("9", 1e6), "ETH", "USDG"), "longer than"},
-		{changed(func(in *trade.BuildInput) { in.SlippageBps = new(0) }), "from 1 to 300"},
-		{changed(func(in *trade.BuildInput) { in.SlippageBps = new(301) }), "from 1 to 300"},
-		{changed(func(in *trade.BuildInput) { in.From = "me" }), "from"},
+		{changed(func(in *trade.Order) { in.SlippageBps = new(0) }), "from 1 to 300"},
+		{changed(func(in *trade.Order) { in.SlippageBps = new(301) }), "from 1 to 300"},
+		{changed(func(in *trade.Order) { in.From = "me" }), "from"},
 		{from(common.Address{}), "zero address"},
 		{from(common.Address{19: 1}), "placeholder"},
 		{from(common.Address{19: 2}), "placeholder"},
@@ -111,7 +111,7 @@ func TestAnEndpointBehindTheIndexIsCalledOut(t *testing.T) {
 	assert.Contains(t, warnings(d.quote(d.sell("0.1", "ETH", "USDG")).Quote.Warnings), "high the RPC endpoint is 601 blocks behind")
 }
 
-func TestStrangersTextStaysSanitize(t *testing.T) {
+func TestStrangersTextIsSanitized(t *testing.T) {
 	d := newDesk(t, ``)
 	result := fmt.Sprintf("%+v", d.ready(d.sell("0.01", "ETH", "HOSTILE")))
 	assert.Contains(t, result, "=1+1")

@@ -106,24 +106,25 @@ func (d *desk) address(token string) string {
 	return token
 }
 
-func (d *desk) sell(amount, in, out string) trade.BuildInput {
-	return trade.BuildInput{From: d.wallet.Hex(), QuoteInput: trade.QuoteInput{TokenIn: d.address(in), TokenOut: d.address(out), Amount: amount}}
+func (d *desk) sell(amount, in, out string) trade.Order {
+	return trade.Order{From: d.wallet.Hex(), TokenIn: d.address(in), TokenOut: d.address(out), Amount: amount}
 }
 
-func (d *desk) buy(amount, out, in string) trade.BuildInput {
+func (d *desk) buy(amount, out, in string) trade.Order {
 	order := d.sell("", in, out)
 	order.AmountOut = amount
 	return order
 }
 
-func (d *desk) quote(in trade.BuildInput) trade.QuoteResult {
+func (d *desk) quote(in trade.Order) trade.QuoteResult {
 	d.t.Helper()
-	result, err := d.Quote(d.t.Context(), in.QuoteInput)
+	in.From = ""
+	result, err := d.Quote(d.t.Context(), in)
 	require.NoError(d.t, err)
 	return result
 }
 
-func (d *desk) build(in trade.BuildInput) trade.BuildResult {
+func (d *desk) build(in trade.Order) trade.Result {
 	d.t.Helper()
 	result, err := d.Build(d.t.Context(), in)
 	require.NoError(d.t, err)
@@ -131,7 +132,7 @@ func (d *desk) build(in trade.BuildInput) trade.BuildResult {
 }
 
 // ready builds a swap as an agent would, sending the approvals if it is asked to.
-func (d *desk) ready(in trade.BuildInput) trade.BuildResult {
+func (d *desk) ready(in trade.Order) trade.Result {
 	d.t.Helper()
 	result := d.build(in)
 	if result.Status == trade.StatusNeedsApproval {
@@ -142,7 +143,7 @@ func (d *desk) ready(in trade.BuildInput) trade.BuildResult {
 	return result
 }
 
-func (d *desk) approve(result trade.BuildResult) {
+func (d *desk) approve(result trade.Result) {
 	for _, a := range result.Approvals {
 		_, err := d.send(&trade.Tx{From: d.wallet.Hex(), To: a.To, Data: a.Data, Value: a.Value})
 		require.NoError(d.t, err)
@@ -156,7 +157,7 @@ func (d *desk) send(tx *trade.Tx) (*types.Receipt, error) {
 }
 
 // refused builds a swap that must be refused by exactly these rules, and spend nothing.
-func (d *desk) refused(in trade.BuildInput, rules ...string) (message string) {
+func (d *desk) refused(in trade.Order, rules ...string) (message string) {
 	d.t.Helper()
 	before := d.ledger.Usage(d.t.Context(), ledger.KindSwap, 0)
 	result, err := d.Build(d.t.Context(), in)
@@ -187,7 +188,7 @@ func (d *desk) balance(token string, account common.Address) *big.Int {
 }
 
 // execute sends a swap and returns what the wallet paid and got, gas apart, in whole tokens.
-func (d *desk) execute(result trade.BuildResult, in, out string) (paid, got string) {
+func (d *desk) execute(result trade.Result, in, out string) (paid, got string) {
 	d.t.Helper()
 	before := map[string]*big.Int{in: d.balance(in, d.wallet), out: d.balance(out, d.wallet)}
 	receipt, err := d.send(result.Tx)

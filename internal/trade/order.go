@@ -1,7 +1,7 @@
 package trade
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math/big"
 	"strings"
@@ -15,62 +15,58 @@ import (
 	"github.com/hookline/hookline/internal/token/erc20"
 )
 
-// ErrPriceMoved means that a swap can no longer give its Order's MinOut.
-var ErrPriceMoved = errors.New("the price has moved")
-
-// Order is a swap, with the further limits of a caller that signs.
+// Order asks for a swap. Its JSON is the arguments of quote and build_swap.
 type Order struct {
-	BuildInput
+	TokenIn     string `json:"tokenIn" jsonschema:"The token to sell: ETH or a 0x address. Symbols are not accepted."`
+	TokenOut    string `json:"tokenOut" jsonschema:"The token to buy: ETH or a 0x address."`
+	Amount      string `json:"amount,omitempty" jsonschema:"How much to sell, as a decimal string in whole tokens, such as 0.05. Give this or amountOut."`
+	AmountOut   string `json:"amountOut,omitempty" jsonschema:"How much to receive exactly, as a decimal string in whole tokens, in place of amount."`
+	SlippageBps *int   `json:"slippageBps,omitempty" jsonschema:"How far the price may move before the swap reverts, in basis points from 1 to 300. Defaults to the policy's ceiling."`
+	From        string `json:"from,omitempty" jsonschema:"The wallet, if known. The quote then also checks its balance and that it may trade these tokens."`
 
-	// MinOut is a floor under the minimum output, in the token's smallest unit.
-	MinOut *big.Int
+	// MinOut is a floor under the minimum output, in the token's base units.
+	MinOut *big.Int `json:"-"`
 	// NoStockVia keeps Stock Tokens out of the middle of the route.
-	NoStockVia bool
-	// Limit adds the caller's own rules on the size. They are logged with the
+	NoStockVia bool `json:"-"`
+	// Limit returns the caller's own rules on the size. They are logged with the
 	// policy's, and refuse as those do. It is not asked about an unpriced trade,
 	// which is refused anyway.
-	Limit func(size policy.USD) []policy.Rule
+	Limit func(size policy.USD) []policy.Rule `json:"-"`
 }
 
-// request is an Order whose text has been parsed, as far as that needs no token's decimals.
-type request struct {
-	Order
-	in, out     common.Address
-	wallet      common.Address // zero: a quote, for no wallet
-	amount      string
-	exactOutput bool
-	slippageBps int
-}
+func (o Order) exactOutput() bool { return o.AmountOut != "" }
 
-func (s *Service) parse(o Order, needWallet bool) (r request, err error) {
-	r = request{Order: o, slippageBps: s.cfg.Policy.MaxSlippageBps}
-	if r.in, err = parseToken("tokenIn", o.TokenIn); err != nil {
-		return r, err
+// amount is the one amount that the order names.
+func (o Order) amount() string { return strings.TrimSpace(o.Amount + o.AmountOut) }
+
+// parse starts a trade with all that can be read from its order without the chain.
+func (s *Service) parse(o Order, withWallet bool) (t *priced, err error) {
+	t = &priced{Order: o, policy: s.cfg.Policy}
+	if t.in.Address, err = parseToken("tokenIn", o.TokenIn); err != nil {
+		return nil, err
 	}
-	if r.out, err = parseToken("tokenOut", o.TokenOut); err != nil {
-		return r, err
+	if t.out.Address, err = parseToken("tokenOut", o.TokenOut); err != nil {
+		return nil, err
 	}
-	if r.in == r.out {
-		return r, invalid("tokenIn and tokenOut are the same token")
+	if t.in.Address == t.out.Address {
+		return nil, invalid("tokenIn and tokenOut are the same token")
 	}
 	if (o.Amount == "") == (o.AmountOut == "") {
-		return r, invalid("give either amount, to sell exactly that much, or amountOut, to receive exactly that much")
+		return nil, invalid("give either amount, to sell exactly that much, or amountOut, to receive exactly that much")
 	}
-	r.amount, r.exactOutput = strings.TrimSpace(o.Amount+o.AmountOut), o.AmountOut != ""
 	// With as many decimals as it shows, only its form can be at fault.
-	_, fraction, _ := strings.Cut(r.amount, ".")
-	if _, err := parseAmount(r.amount, uint8(min(len(strings.TrimRight(fraction, "0")), 255))); err != nil {
-		return r, err
+	_, fraction, _ := strings.Cut(o.amount(), ".")
+	if _, err := parseAmount(o.amount(), uint8(min(len(strings.TrimRight(fraction, "0")), 255))); err != nil {
+		return nil, err
 	}
-	if o.SlippageBps != nil {
-		if r.slippageBps = *o.SlippageBps; r.slippageBps < 1 || r.slippageBps > policy.SlippageLimitBps {
-			return r, invalid("slippageBps must be from 1 to %d, not %d", policy.SlippageLimitBps, r.slippageBps)
-		}
+	t.SlippageBps = cmp.Or(o.SlippageBps, new(t.policy.MaxSlippageBps))
+	if bps := *t.SlippageBps; bps < 1 || bps > policy.SlippageLimitBps {
+		return nil, invalid("slippageBps must be from 1 to %d, not %d", policy.SlippageLimitBps, bps)
 	}
-	if needWallet {
-		r.wallet, err = s.parseWallet("from", o.From)
+	if withWallet {
+		t.wallet, err = s.parseWallet("from", o.From)
 	}
-	return r, err
+	return t, err
 }
 
 func (s *Service) parseWallet(field, written string) (common.Address, error) {
@@ -100,9 +96,9 @@ func parseAmount(written string, decimals uint8) (*big.Int, error) {
 	return amount, nil
 }
 
-// entry is the request as the ledger keeps it. It names tokens by address,
+// entry is the trade as the ledger keeps it. It names tokens by address,
 // since anyone can give a token any symbol.
-func (s *Service) entry(r request) ledger.Entry {
+func (s *Service) entry(t *priced) ledger.Entry {
 	name := func(token common.Address) string {
 		switch token {
 		case ether:
@@ -114,11 +110,15 @@ func (s *Service) entry(r request) ledger.Entry {
 		}
 		return token.Hex()
 	}
-	summary := fmt.Sprintf("sell %s %s for %s", r.amount, name(r.in), name(r.out))
-	if r.exactOutput {
-		summary = fmt.Sprintf("buy %s %s with %s", r.amount, name(r.out), name(r.in))
+	summary := fmt.Sprintf("sell %s %s for %s", t.amount(), name(t.in.Address), name(t.out.Address))
+	if t.exactOutput() {
+		summary = fmt.Sprintf("buy %s %s with %s", t.amount(), name(t.out.Address), name(t.in.Address))
 	}
-	return ledger.Entry{Kind: ledger.KindSwap, Policy: s.cfg.Policy.Name, Wallet: r.wallet.Hex(), Summary: summary}
+	entry := ledger.Entry{Kind: ledger.KindSwap, USD: t.spend(), Policy: t.policy.Name, Wallet: t.wallet.Hex(), Summary: summary}
+	if t.quote != nil {
+		entry.ChainTime = t.quote.BlockTime
+	}
+	return entry
 }
 
 // amountOf words an amount, as in "10 USDG".

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/internal/token/erc20"
+	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
 )
 
@@ -43,7 +44,7 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 		return err
 	})
 	group.Go(func() (err error) {
-		prices, err = s.cfg.Router.Prices(groupCtx, addresses, s.newVetter(ether, ether).bar(groupCtx))
+		prices, err = s.cfg.Router.Prices(groupCtx, addresses, s.newStandings().bar(groupCtx, s.cfg.Policy, passport.Check{}))
 		return err
 	})
 	if err := group.Wait(); err != nil {

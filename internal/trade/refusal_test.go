@@ -3,10 +3,12 @@ package trade_test
 import (
 	"fmt"
 	"maps"
+	"math/big"
 	"os"
 	"strings"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -209,23 +211,34 @@ func TestADamagedLedgerRefusesTradesButNotQuotes(t *testing.T) {
 	assert.ErrorContains(t, err, "damaged")
 }
 
-func TestAnExactOutputLeavesNoTokenThatMayNotBeBought(t *testing.T) {
+func TestAnExactOutputChangesTwoBalancesOnly(t *testing.T) {
 	d := newDesk(t, ``)
 	stock, err := d.chain.NewToken(t.Context(), devnet.Token{Symbol: "VIA", Decimals: 18, IsStock: true})
 	require.NoError(t, err)
-	coin, usdg := d.newToken("COIN"), d.chain.Tokens["USDG"]
+	mixed, wrapped, usdg := d.newToken("MIXED"), d.newToken("WRAPPED"), d.chain.Tokens["USDG"]
 	// A path from v3 to v4 cannot run backwards.
 	d.newPool(devnet.PoolSpec{A: usdg, B: stock, Protocol: uniswap.V3, Fee: 500, DepthUSD: 1e6})
-	d.newPool(devnet.PoolSpec{A: stock, B: coin, Fee: 500, DepthUSD: 1e6})
+	d.newPool(devnet.PoolSpec{A: stock, B: mixed, Fee: 500, DepthUSD: 1e6})
+	d.newPool(devnet.PoolSpec{A: d.chain.Tokens["WETH"], B: wrapped, Fee: 500, DepthUSD: 1e6})
 	indextest.Update(t, d.chain, d.index)
-	listed, order := d.only("USDG", coin.Address.Hex()), d.buy("100", coin.Address.Hex(), "USDG")
+	d = d.with(d.only("USDG", mixed.Address.Hex(), wrapped.Address.Hex()))
 
-	d = d.with(listed)
-	d.refused(order, "Buy VIA allowed")
-	d.ready(d.sell("100", "USDG", coin.Address.Hex()))
-	stocks := d.with(listed + `, "allowVerifiedStockTokens": true`)
-	assert.Contains(t, warnings(stocks.ready(order).Quote.Warnings), "does not need in VIA")
-
-	d.newPool(devnet.PoolSpec{A: usdg, B: coin, Fee: 30_000, DepthUSD: 1e6})
-	assert.Equal(t, "single", d.ready(order).Quote.Kind, "the dearer pool serves")
+	balances := func(tokens ...common.Address) (all []*big.Int) {
+		for _, token := range tokens {
+			n, err := d.chain.Balance(t.Context(), token, d.wallet)
+			require.NoError(t, err)
+			all = append(all, n)
+		}
+		return all
+	}
+	for _, coin := range []devnet.Token{mixed, wrapped} {
+		result := d.ready(d.buy("100", coin.Address.Hex(), "USDG"))
+		others := []common.Address{stock.Address, d.chain.Tokens["WETH"].Address}
+		before := balances(others...)
+		paid, ether := d.execute(result, "USDG", "ETH")
+		assert.Equal(t, "0", ether)
+		assert.Equal(t, before, balances(others...))
+		assert.Equal(t, coin.Amount(100), balances(coin.Address)[0])
+		assert.InDelta(t, d.raw(result.Quote.AmountIn, "USDG").Int64(), d.raw(paid, "USDG").Int64(), 1000, "the slippage comes back, less its own fees")
+	}
 }

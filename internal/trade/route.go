@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -17,17 +18,17 @@ import (
 // unprompted. The rest are still used where the index suggests them.
 const maxExtraVia = 16
 
-func (s *Service) routeRequest(ctx context.Context, d *deal) (ask routing.Request, err error) {
-	p := s.cfg.Policy
-	ask = routing.Request{TokenIn: d.in.Address, TokenOut: d.out.Address, ExactOutput: d.exactOutput, From: d.wallet}
-	fixed := d.in
-	if d.exactOutput {
-		fixed = d.out
+func (s *Service) routeRequest(ctx context.Context, t *priced) (ask routing.Request, err error) {
+	p := t.policy
+	ask = routing.Request{TokenIn: t.in.Address, TokenOut: t.out.Address, ExactOutput: t.exactOutput(), From: t.wallet}
+	fixed := t.in
+	if t.exactOutput() {
+		fixed = t.out
 	}
-	if ask.Amount, err = parseAmount(d.amount, fixed.Decimals); err != nil {
+	if ask.Amount, err = parseAmount(t.amount(), fixed.Decimals); err != nil {
 		return ask, err
 	}
-	if d.exactOutput {
+	if t.exactOutput() {
 		ask.Amount = uniswap.BeforeFee(ask.Amount, p.FeeBps)
 	}
 	for _, listed := range p.Allowlist {
@@ -35,7 +36,7 @@ func (s *Service) routeRequest(ctx context.Context, d *deal) (ask routing.Reques
 			ask.ExtraVia = append(ask.ExtraVia, listed.Address)
 		}
 	}
-	if !d.NoStockVia {
+	if !t.NoStockVia {
 		ask.Via = func(token common.Address, hub bool) bool { return hub || p.Lists(token) }
 		return ask, nil
 	}
@@ -50,54 +51,40 @@ func (s *Service) routeRequest(ctx context.Context, d *deal) (ask routing.Reques
 	return ask, err
 }
 
-// route searches without the hooks that the policy bars. If only they lead
+// route searches without the pools that the policy bars. If only they lead
 // anywhere it quotes through them, so that the rules can say what stands in the way.
-func (s *Service) route(ctx context.Context, d *deal, ask routing.Request) error {
-	v := s.newVetter(d.wallet, d.in.Address)
-	ask.Bar, ask.Vet = v.bar(ctx), v.vet
-	quote, err := s.cfg.Router.Quote(ctx, ask)
-	if failed, ok := errors.AsType[*routing.RouteError](err); ok && len(failed.Excluded) > 0 {
-		ask.Bar = nil
-		ask.Vet = func(ctx context.Context, block uint64, hooks []common.Address) (map[common.Address]string, error) {
-			_, err := v.vet(ctx, block, hooks)
-			return nil, err
-		}
-		// Barred hooks may have set this quote's prices, so it is of use only
-		// if the policy is sure to refuse it.
-		through, again := s.cfg.Router.Quote(ctx, ask)
-		if again == nil && slices.ContainsFunc(routeHooks(through), func(hook common.Address) bool {
-			return s.cfg.Policy.BarHook(policyHook(v.live(ctx, hook))) != ""
-		}) {
-			quote, err = through, nil
-		}
-	}
-	if d.check = v.check; err != nil {
+func (s *Service) route(ctx context.Context, t *priced) error {
+	ask, err := s.routeRequest(ctx, t)
+	if err != nil {
 		return err
 	}
-	d.quote, d.funds, d.hooks = quote, v.funds, nil
-	for _, hook := range routeHooks(quote) {
-		d.hooks = append(d.hooks, v.live(ctx, hook))
+	index := s.newStandings()
+	ask.Bar, ask.LastResort = index.bar(ctx, t.policy, passport.Check{}), true
+	survey, err := s.cfg.Router.Survey(ctx, ask)
+	if err != nil {
+		return err
+	}
+	if t.tokens, err = s.knownTokens(ctx, survey.Tokens()); err != nil {
+		return err
+	}
+	t.tokens[t.in.Address], t.tokens[t.out.Address] = t.in, t.out
+	if t.reads, err = s.read(ctx, t, survey); err != nil {
+		return err
+	}
+	if t.quote, err = survey.Quote(ctx, routing.Findings{Bar: index.bar(ctx, t.policy, t.pins)}); err != nil {
+		return err
+	}
+	for _, hook := range routeHooks(t.quote) {
+		t.hooks = append(t.hooks, index.hook(ctx, hook, t.pins))
 	}
 	return nil
 }
 
-// surplus lists the tokens, cash apart, that an exact output leaves in the wallet.
-func (s *Service) surplus(d *deal) []common.Address {
-	return slices.DeleteFunc(d.quote.Plan.Surplus(s.cfg.Profile.Contracts.WETH.Address), s.isCash)
-}
-
-// avoidSurplus searches again if the route would leave the wallet a Stock Token,
-// which any route may pass but not every policy may buy. If that finds nothing
-// the first route stays, and the rules refuse it.
-func (s *Service) avoidSurplus(ctx context.Context, d *deal, ask routing.Request) {
-	p := s.cfg.Policy
-	if p.AllowStockTokens || !slices.ContainsFunc(s.surplus(d), func(token common.Address) bool { return !p.Lists(token) }) {
-		return
+func appendNew(list []common.Address, a common.Address) []common.Address {
+	if slices.Contains(list, a) {
+		return list
 	}
-	ask.Via = func(token common.Address, _ bool) bool { return s.isCash(token) || p.Lists(token) }
-	if other := *d; s.route(ctx, &other, ask) == nil {
-		*d = other
-	}
+	return append(list, a)
 }
 
 func routeHooks(q *routing.Quote) (hooks []common.Address) {
@@ -110,12 +97,12 @@ func routeHooks(q *routing.Quote) (hooks []common.Address) {
 }
 
 // explainRoute adds the likely cause to a failed search.
-func (s *Service) explainRoute(ctx context.Context, d *deal, err error) error {
-	if faults := pinFaults(d.check, d.in.IsStock || d.out.IsStock); faults != "" {
+func (s *Service) explainRoute(ctx context.Context, t *priced, err error) error {
+	if faults := pinFaults(t.pins, t.in.IsStock || t.out.IsStock); faults != "" {
 		return policy.Refuse([]policy.Rule{policy.Verdict(policy.RulePins, false, faults)})
 	}
 	if errors.Is(err, routing.ErrNoRoute) || errors.Is(err, routing.ErrTooLarge) {
-		return fmt.Errorf("%s to %s: %w%s", label(d.in), label(d.out), err, s.indexHint(ctx))
+		return fmt.Errorf("%s to %s: %w%s", label(t.in), label(t.out), err, s.indexHint(ctx))
 	}
 	return err
 }

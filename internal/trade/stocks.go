@@ -46,7 +46,7 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 			result.Tokens = append(result.Tokens, StockToken{
 				Address: token.Address.Hex(), Symbol: token.Symbol, Name: token.Name, Decimals: token.Decimals,
 				TotalSupply:         units.Format(token.TotalSupply, token.Decimals),
-				TradableUnderPolicy: s.cfg.Policy.Allows(policyToken(token)),
+				TradableUnderPolicy: s.cfg.Policy.Allows(token),
 			})
 		}
 	}

@@ -92,7 +92,7 @@ func TestAnEndpointWithoutOverridesOrBatches(t *testing.T) {
 
 func TestTheChainEnforcesTheTerms(t *testing.T) {
 	d := newDesk(t, ``)
-	swaps := []trade.BuildResult{d.ready(d.sell("0.1", "ETH", "HOOKED")), d.ready(d.buy("500", "HOOKED", "ETH"))}
+	swaps := []trade.Result{d.ready(d.sell("0.1", "ETH", "HOOKED")), d.ready(d.buy("500", "HOOKED", "ETH"))}
 	late := d.ready(d.sell("0.1", "ETH", "USDG"))
 	head, err := d.chain.Head(t.Context())
 	require.NoError(t, err)
@@ -219,32 +219,32 @@ func TestRoundTrips(t *testing.T) {
 
 func TestAnOrdersFurtherLimits(t *testing.T) {
 	d := newDesk(t, ``)
-	order := trade.Order{BuildInput: d.sell("0.1", "ETH", "USDG")}
+	order := d.sell("0.1", "ETH", "USDG")
 	preview, err := d.Preview(t.Context(), order)
 	require.NoError(t, err)
 	assert.Nil(t, preview.Tx)
-	assert.Nil(t, preview.Result.Tx)
+	assert.Nil(t, preview.Call)
 	assert.NoFileExists(t, d.ledger.Path())
 
-	order.MinOut = new(big.Int).Add(preview.AmountOut, big.NewInt(1))
-	_, err = d.BuildOrder(t.Context(), order)
+	order.MinOut = new(big.Int).Add(preview.Expected, big.NewInt(1))
+	_, err = d.Build(t.Context(), order)
 	require.ErrorIs(t, err, trade.ErrPriceMoved)
 
-	order.MinOut = preview.AmountOut
+	order.MinOut = preview.Expected
 	order.Limit = func(size policy.USD) []policy.Rule {
 		return []policy.Rule{policy.Verdict("Session cap", size < preview.Size, "")}
 	}
-	_, err = d.BuildOrder(t.Context(), order)
+	_, err = d.Build(t.Context(), order)
 	require.ErrorContains(t, err, "Session cap")
 	assert.Zero(t, d.spent())
 
 	order.Limit = nil
-	swap, err := d.BuildOrder(t.Context(), order)
+	swap, err := d.Build(t.Context(), order)
 	require.NoError(t, err)
-	assert.Equal(t, preview.AmountOut, swap.MinOut)
-	assert.Contains(t, string(swap.Tx.Data), string(common.BigToHash(preview.AmountOut).Bytes()))
+	assert.Equal(t, preview.Expected, swap.Minimum)
+	assert.Contains(t, string(swap.Call.Data), string(common.BigToHash(preview.Expected).Bytes()))
 
-	order = trade.Order{BuildInput: d.sell("0.01", "ETH", "MEME")}
+	order = d.sell("0.01", "ETH", "MEME")
 	_, err = d.Preview(t.Context(), order)
 	require.NoError(t, err)
 	order.NoStockVia = true

@@ -64,6 +64,21 @@ func (s *Service) known(ctx context.Context, address common.Address) (erc20.Toke
 	}, true, nil
 }
 
+// knownTokens describes what it can without any RPC call.
+func (s *Service) knownTokens(ctx context.Context, addresses []common.Address) (map[common.Address]erc20.Token, error) {
+	tokens := map[common.Address]erc20.Token{}
+	for _, address := range addresses {
+		token, ok, err := s.known(ctx, address)
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			tokens[address] = token
+		}
+	}
+	return tokens, nil
+}
+
 // describe reads each address from the index, and the rest from the chain.
 func (s *Service) describe(ctx context.Context, addresses ...common.Address) ([]erc20.Token, error) {
 	tokens := make([]erc20.Token, len(addresses))
@@ -173,8 +188,4 @@ func label(t erc20.Token) string {
 		return t.Address.Hex()
 	}
 	return t.Symbol
-}
-
-func policyToken(t erc20.Token) policy.Token {
-	return policy.Token{Address: t.Address, Symbol: t.Symbol, IsStock: t.IsStock}
 }

@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/ledger"
@@ -37,7 +38,7 @@ type Transfer struct {
 
 // PreviewTransfer runs every rule as BuildTransfer would, but spends nothing.
 func (s *Service) PreviewTransfer(ctx context.Context, o TransferOrder) (Transfer, error) {
-	d, err := s.draftTransfer(ctx, o)
+	d, err := s.prepareTransfer(ctx, o)
 	if err != nil {
 		return Transfer{}, err
 	}
@@ -50,7 +51,7 @@ func (s *Service) PreviewTransfer(ctx context.Context, o TransferOrder) (Transfe
 
 // BuildTransfer returns the transaction once its spend is on disk.
 func (s *Service) BuildTransfer(ctx context.Context, o TransferOrder) (Transfer, error) {
-	d, err := s.draftTransfer(ctx, o)
+	d, err := s.prepareTransfer(ctx, o)
 	if err != nil {
 		return Transfer{}, err
 	}
@@ -62,19 +63,19 @@ func (s *Service) BuildTransfer(ctx context.Context, o TransferOrder) (Transfer,
 	return d.Transfer, nil
 }
 
-type transferDraft struct {
+type preparedTransfer struct {
 	Transfer
 	call  Call
 	entry ledger.Entry
 	judge func(policy.Usage) []policy.Rule
 }
 
-func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transferDraft, error) {
+func (s *Service) prepareTransfer(ctx context.Context, o TransferOrder) (*preparedTransfer, error) {
 	from, err := s.parseWallet("from", o.From)
 	if err != nil {
 		return nil, err
 	}
-	d := &transferDraft{}
+	d := &preparedTransfer{}
 	if d.Transfer, err = s.parseTransfer(ctx, o); err != nil {
 		return nil, err
 	}
@@ -84,8 +85,19 @@ func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transfer
 	if err := s.cfg.Client.Do(ctx, chain.HeaderAt(chain.Latest, &head)); err != nil {
 		return nil, err
 	}
-	v := s.newVetter(from, d.Token.Address)
-	if _, err := v.vet(ctx, head.Number, nil); err != nil {
+	var (
+		group errgroup.Group
+		live  reads
+	)
+	group.Go(func() (err error) {
+		live.pins, err = s.cfg.Inspector.Recheck(ctx, head.Number, nil)
+		return err
+	})
+	group.Go(func() (err error) {
+		live.funds, err = s.readFunds(ctx, head.Number, from, d.Token.Address)
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	outcome, err := s.cfg.Router.Simulate(ctx, routing.Simulation{From: from, To: d.call.To, Data: d.call.Data, Block: head.Number})
@@ -93,10 +105,10 @@ func (s *Service) draftTransfer(ctx context.Context, o TransferOrder) (*transfer
 		return nil, fmt.Errorf("simulate the transfer: %w", err)
 	}
 	facts := policy.Transfer{
-		To: d.To, Size: d.Size, Balance: v.funds.covers(d.Amount, d.Token),
+		To: d.To, Size: d.Size, Balance: live.funds.covers(d.Amount, d.Token),
 		Simulation: policy.Fail("it fails: " + text.Sanitize(outcome.Reason, maxReason)),
 	}
-	facts.Pins, _ = pinsFinding(v.check, false)
+	facts.Pins = pinsFinding(live.pins, false)
 	if outcome.OK {
 		facts.Simulation = policy.Pass(fmt.Sprintf("runs in %d gas", outcome.Gas))
 	}

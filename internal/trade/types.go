@@ -1,27 +1,16 @@
-// Package trade turns a request into a quote or a transaction: it asks the
+// Package trade turns an order into a quote or a transaction: it asks the
 // router for a route, gathers the facts that the policy judges, records the
 // spend, and only then returns calldata. It holds no key and sends nothing.
 package trade
 
-import "github.com/hookline/hookline/internal/policy"
+import (
+	"math/big"
+
+	"github.com/hookline/hookline/internal/policy"
+)
 
 // Refusal is the error of a request that the policy does not allow.
 type Refusal = policy.Refusal
-
-// QuoteInput asks for a price.
-type QuoteInput struct {
-	TokenIn     string `json:"tokenIn" jsonschema:"The token to sell: ETH or a 0x address. Symbols are not accepted."`
-	TokenOut    string `json:"tokenOut" jsonschema:"The token to buy: ETH or a 0x address."`
-	Amount      string `json:"amount,omitempty" jsonschema:"How much to sell, as a decimal string in whole tokens, such as 0.05. Give this or amountOut."`
-	AmountOut   string `json:"amountOut,omitempty" jsonschema:"How much to receive exactly, as a decimal string in whole tokens, in place of amount."`
-	SlippageBps *int   `json:"slippageBps,omitempty" jsonschema:"How far the price may move before the swap reverts, in basis points from 1 to 300. Defaults to the policy's ceiling."`
-}
-
-// BuildInput asks for a transaction.
-type BuildInput struct {
-	QuoteInput
-	From string `json:"from" jsonschema:"The wallet that will sign, pay and receive."`
-}
 
 // QuoteResult is a price and what the policy would say to it. It never holds calldata.
 type QuoteResult struct {
@@ -116,14 +105,14 @@ type Candidate struct {
 	AmountIn  string  `json:"amountIn,omitempty"` // exact output only
 }
 
-// The statuses of a BuildResult.
+// The statuses of a Result.
 const (
 	StatusReady         = "ready"
 	StatusNeedsApproval = "needs_approval"
 )
 
-// BuildResult is a transaction to sign, or the approvals that must come first.
-type BuildResult struct {
+// Result is a transaction to sign, or the approvals that must come first.
+type Result struct {
 	Status  string `json:"status"`
 	ChainID uint64 `json:"chainId"`
 
@@ -144,6 +133,13 @@ type BuildResult struct {
 	Rules []policy.Rule `json:"rules"`
 	Quote Quote         `json:"quote"`
 	Next  string        `json:"next"`
+
+	// The same in the chain's units, for a caller that signs. Expected and Minimum
+	// are outputs after any fee. Call is set once the spend is recorded.
+	Size     policy.USD `json:"-"`
+	Expected *big.Int   `json:"-"`
+	Minimum  *big.Int   `json:"-"`
+	Call     *Call      `json:"-"`
 }
 
 // Tx is an unsigned transaction. Its value is in wei.
@@ -160,6 +156,8 @@ type Approval struct {
 	Data        string `json:"data"`
 	Value       string `json:"value"`
 	Description string `json:"description"`
+
+	Call Call `json:"-"`
 }
 
 // SimulateInput is any transaction.

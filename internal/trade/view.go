@@ -23,48 +23,48 @@ const (
 	maxExcluded   = 8
 )
 
-func (s *Service) view(d *deal, rules []policy.Rule) Quote {
-	q := d.quote
+func (s *Service) view(t *priced, rules []policy.Rule) Quote {
+	q := t.quote
 	view := Quote{
 		ChainID:           s.cfg.Profile.ChainID,
 		Block:             q.Block,
-		TokenIn:           tokenView(d.in),
-		TokenOut:          tokenView(d.out),
-		AmountIn:          units.Format(q.AmountIn, d.in.Decimals),
-		AmountOut:         units.Format(q.AmountOut, d.out.Decimals),
-		AmountOutAfterFee: units.Format(d.net, d.out.Decimals),
-		MinOut:            units.Format(d.minOut, d.out.Decimals),
-		SlippageBps:       d.slippageBps,
-		FeeBps:            int(s.cfg.Policy.FeeBps),
-		PriceImpactPct:    d.facts.ImpactPct,
+		TokenIn:           tokenView(t.in),
+		TokenOut:          tokenView(t.out),
+		AmountIn:          units.Format(q.AmountIn, t.in.Decimals),
+		AmountOut:         units.Format(q.AmountOut, t.out.Decimals),
+		AmountOutAfterFee: units.Format(t.net, t.out.Decimals),
+		MinOut:            units.Format(t.minOut, t.out.Decimals),
+		SlippageBps:       *t.SlippageBps,
+		FeeBps:            int(t.policy.FeeBps),
+		PriceImpactPct:    t.facts.ImpactPct,
 		Kind:              kind(q.Paths),
-		Route:             d.paths(),
+		Route:             t.paths(),
 		RouteGas:          q.Gas,
-		PinsOK:            d.pinsOK,
+		PinsOK:            t.facts.Pins.Passed(),
 		Hooks:             []RouteHook{},
 		Excluded:          []ExcludedHook{},
-		Warnings:          d.warnings,
+		Warnings:          t.warnings,
 		Blocked:           policy.Reasons(rules),
-		Candidates:        d.candidates(),
+		Candidates:        t.candidates(),
 	}
-	if d.exactOutput {
-		view.MaxIn = units.Format(d.maxIn, d.in.Decimals)
+	if t.exactOutput() {
+		view.MaxIn = units.Format(t.maxIn, t.in.Decimals)
 	}
 	switch {
 	case q.BestUnhooked == nil:
-	case d.exactOutput:
-		view.BestUnhookedOut, view.BestUnhookedIn = &view.AmountOut, units.Format(q.BestUnhooked, d.in.Decimals)
+	case t.exactOutput():
+		view.BestUnhookedOut, view.BestUnhookedIn = &view.AmountOut, units.Format(q.BestUnhooked, t.in.Decimals)
 	default:
-		view.BestUnhookedOut = formatted(q.BestUnhooked, d.out)
+		view.BestUnhookedOut = formatted(q.BestUnhooked, t.out)
 	}
-	for _, hook := range d.hooks {
+	for _, hook := range t.hooks {
 		view.Hooks = append(view.Hooks, hookView(hook))
 	}
 	for _, left := range q.Excluded[:min(len(q.Excluded), maxExcluded)] {
 		view.Excluded = append(view.Excluded, ExcludedHook{Hook: left.Hook.Hex(), Reason: text.Sanitize(left.Reason, 300)})
 	}
 	if len(q.Excluded) > 0 {
-		view.ExclusionCostBps = new(d.forgoneBps())
+		view.ExclusionCostBps = new(t.forgoneBps())
 	}
 	return view
 }
@@ -80,53 +80,53 @@ func kind(paths []routing.Path) string {
 	return "single"
 }
 
-func (d *deal) paths() []Path {
-	if len(d.quote.Plan.Legs) == 0 {
-		wrap := fmt.Sprintf("%s → %s, one for one", label(d.in), label(d.out))
-		return []Path{{ShareBps: allBps, Hops: []string{wrap}, Tokens: []string{d.in.Address.Hex(), d.out.Address.Hex()}}}
+func (t *priced) paths() []Path {
+	if len(t.quote.Plan.Legs) == 0 {
+		wrap := fmt.Sprintf("%s → %s, one for one", label(t.in), label(t.out))
+		return []Path{{ShareBps: allBps, Hops: []string{wrap}, Tokens: []string{t.in.Address.Hex(), t.out.Address.Hex()}}}
 	}
 	var paths []Path
-	for _, path := range d.quote.Paths {
-		view := Path{ShareBps: path.ShareBps, Tokens: []string{d.in.Address.Hex()}}
+	for _, path := range t.quote.Paths {
+		view := Path{ShareBps: path.ShareBps, Tokens: []string{t.in.Address.Hex()}}
 		for _, hop := range path.Hops {
-			view.Hops = append(view.Hops, fmt.Sprintf("%s, pool %s", d.hopLabel(hop), hop.Pool))
+			view.Hops = append(view.Hops, fmt.Sprintf("%s, pool %s", t.hopLabel(hop), hop.Pool))
 			view.Tokens = append(view.Tokens, hop.TokenOut.Hex())
 		}
-		view.Tokens[len(path.Hops)] = d.out.Address.Hex() // the last pool may hold the other form of ETH
+		view.Tokens[len(path.Hops)] = t.out.Address.Hex() // the last pool may hold the other form of ETH
 		paths = append(paths, view)
 	}
 	return paths
 }
 
 // token is what is known of a token on the route, which may be only its address.
-func (d *deal) token(address common.Address) erc20.Token {
-	token := d.passed[address]
+func (t *priced) token(address common.Address) erc20.Token {
+	token := t.tokens[address]
 	token.Address = address
 	return token
 }
 
-func (d *deal) name(address common.Address) string { return label(d.token(address)) }
+func (t *priced) name(address common.Address) string { return label(t.token(address)) }
 
-func (d *deal) hopLabel(hop routing.Hop) string {
-	words := fmt.Sprintf("Uniswap %s %s %s → %s", hop.Pool.Protocol, uniswap.FeeLabel(hop.Pool.Key.Fee), d.name(hop.TokenIn), d.name(hop.TokenOut))
+func (t *priced) hopLabel(hop routing.Hop) string {
+	words := fmt.Sprintf("Uniswap %s %s %s → %s", hop.Pool.Protocol, uniswap.FeeLabel(hop.Pool.Key.Fee), t.name(hop.TokenIn), t.name(hop.TokenOut))
 	if hop.Pool.Hooked() {
 		words += ", hook " + hop.Pool.Key.Hooks.Hex()
 	}
 	return words
 }
 
-func (d *deal) candidates() []Candidate {
+func (t *priced) candidates() []Candidate {
 	views := []Candidate{}
-	for _, candidate := range d.quote.Candidates[:min(len(d.quote.Candidates), maxCandidates)] {
-		view := Candidate{AmountOut: formatted(candidate.AmountOut, d.out), Venue: venue(candidate.Hops)}
+	for _, candidate := range t.quote.Candidates[:min(len(t.quote.Candidates), maxCandidates)] {
+		view := Candidate{AmountOut: formatted(candidate.AmountOut, t.out), Venue: venue(candidate.Hops)}
 		var labels []string
 		for _, hop := range candidate.Hops {
-			labels = append(labels, d.hopLabel(hop))
+			labels = append(labels, t.hopLabel(hop))
 			view.Hooked = view.Hooked || hop.Pool.Hooked()
 		}
 		view.Label = strings.Join(labels, "; ")
-		if d.exactOutput && candidate.AmountIn != nil {
-			view.AmountIn = units.Format(candidate.AmountIn, d.in.Decimals)
+		if t.exactOutput() && candidate.AmountIn != nil {
+			view.AmountIn = units.Format(candidate.AmountIn, t.in.Decimals)
 		}
 		views = append(views, view)
 	}

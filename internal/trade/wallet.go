@@ -81,41 +81,34 @@ func (f funds) approved(deadline uint64) *big.Int {
 	return f.toRouter
 }
 
-// approval is a transaction that must be mined before the swap.
-type approval struct {
-	Call
-	description string
-}
-
-func (a approval) view() Approval {
-	return Approval{To: a.To.Hex(), Data: hexutil.Encode(a.Data), Value: "0", Description: a.description}
-}
-
 // approvals returns what the wallet must still approve, for exactly this swap.
-func (s *Service) approvals(ctx context.Context, d *deal) (calls []approval, missing []string, err error) {
-	if d.in.Address == ether {
+func (s *Service) approvals(ctx context.Context, t *priced) (calls []Approval, missing []string, err error) {
+	if t.in.Address == ether {
 		return nil, nil, nil
 	}
 	permit2, router := s.cfg.Profile.Contracts.Permit2.Address, s.cfg.Profile.Contracts.UniversalRouter.Address
-	amount := amountOf(d.maxIn, d.in)
+	amount := amountOf(t.maxIn, t.in)
 	add := func(to common.Address, data []byte, description string) {
-		calls = append(calls, approval{Call{To: to, Data: data, Value: new(big.Int)}, description})
+		calls = append(calls, Approval{
+			To: to.Hex(), Data: hexutil.Encode(data), Value: "0", Description: description,
+			Call: Call{To: to, Data: data, Value: new(big.Int)},
+		})
 	}
-	if d.funds.toPermit2.Cmp(d.maxIn) < 0 {
-		approve := erc20.Approve(permit2, d.maxIn)
-		reset, err := s.needsReset(ctx, d, approve)
+	if t.funds.toPermit2.Cmp(t.maxIn) < 0 {
+		approve := erc20.Approve(permit2, t.maxIn)
+		reset, err := s.needsReset(ctx, t, approve)
 		if err != nil {
 			return nil, nil, err
 		}
 		if reset {
-			add(d.in.Address, erc20.Approve(permit2, new(big.Int)), "Clear Permit2's old allowance, as this token demands before a new one")
+			add(t.in.Address, erc20.Approve(permit2, new(big.Int)), "Clear Permit2's old allowance, as this token demands before a new one")
 		}
-		add(d.in.Address, approve, "Let Permit2 move exactly "+amount)
+		add(t.in.Address, approve, "Let Permit2 move exactly "+amount)
 		missing = append(missing, missingERC20)
 	}
-	if d.funds.toRouter.Cmp(d.maxIn) < 0 || d.funds.expires < d.deadline {
-		expiry := time.Unix(int64(d.now), 0).Add(approvalLife).UTC()
-		add(permit2, erc20.Permit2Approve(d.in.Address, router, d.maxIn, expiry),
+	if t.funds.toRouter.Cmp(t.maxIn) < 0 || t.funds.expires < t.deadline {
+		expiry := time.Unix(int64(t.now), 0).Add(approvalLife).UTC()
+		add(permit2, erc20.Permit2Approve(t.in.Address, router, t.maxIn, expiry),
 			fmt.Sprintf("Let the Universal Router spend exactly %s through Permit2 until %s", amount, expiry.Format(time.RFC3339)))
 		missing = append(missing, missingPermit2)
 	}
@@ -123,12 +116,12 @@ func (s *Service) approvals(ctx context.Context, d *deal) (calls []approval, mis
 }
 
 // needsReset finds the tokens that, like USDT, refuse to replace one allowance with another.
-func (s *Service) needsReset(ctx context.Context, d *deal, approve []byte) (bool, error) {
-	if d.funds.toPermit2.Sign() == 0 {
+func (s *Service) needsReset(ctx context.Context, t *priced, approve []byte) (bool, error) {
+	if t.funds.toPermit2.Sign() == 0 {
 		return false, nil
 	}
 	outcome, err := s.cfg.Router.Simulate(ctx, routing.Simulation{
-		From: d.wallet, To: d.in.Address, Data: approve, Block: d.quote.Block, GasPrice: d.quote.GasPrice, Fund: true,
+		From: t.wallet, To: t.in.Address, Data: approve, Block: t.quote.Block, GasPrice: t.quote.GasPrice, Fund: true,
 	})
 	return !outcome.OK, err
 }

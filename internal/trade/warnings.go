@@ -29,29 +29,26 @@ const (
 // maxEndpointLag is a minute of blocks. Healthy endpoints differ by a few.
 const maxEndpointLag = 600
 
-func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
-	warnings := s.indexWarnings(ctx, d.quote.Block)
+func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
+	warnings := s.indexWarnings(ctx, t.quote.Block)
 	warn := func(level, format string, args ...any) {
 		warnings = append(warnings, Warning{level, fmt.Sprintf(format, args...)})
 	}
-	for _, pin := range d.check.ChangedContracts() {
+	for _, pin := range t.pins.ChangedContracts() {
 		warn(levelHigh, "%s", describePin(pin))
 	}
-	warnings = append(warnings, d.lossWarnings()...)
-	for _, token := range []erc20.Token{d.in, d.out} {
+	warnings = append(warnings, t.lossWarnings()...)
+	for _, token := range []erc20.Token{t.in, t.out} {
 		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
 			warn(levelHigh, "%s calls itself %q but is not that token", token.Address, token.Symbol)
 		}
 	}
-	for _, token := range d.quote.Plan.Surplus(s.cfg.Profile.Contracts.WETH.Address) {
-		warn(levelMedium, "this route cannot run backwards: it may spend all of maxIn, and refunds what it does not need in %s", d.name(token))
-	}
-	for _, hook := range d.hooks {
+	for _, hook := range t.hooks {
 		warnings = append(warnings, hookWarnings(hook)...)
 	}
-	if n := len(d.quote.Excluded); n > 0 {
+	if n := len(t.quote.Excluded); n > 0 {
 		cost := "at no cost"
-		if bps := d.forgoneBps(); bps > 0 {
+		if bps := t.forgoneBps(); bps > 0 {
 			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
 		}
 		warn(levelInfo, "the search left out %d barred hook(s), %s", n, cost)
@@ -59,7 +56,7 @@ func (s *Service) warnings(ctx context.Context, d *deal) []Warning {
 	return warnings
 }
 
-func (d *deal) lossWarnings() (warnings []Warning) {
+func (t *priced) lossWarnings() (warnings []Warning) {
 	weigh := func(pct float64, message string) {
 		switch {
 		case pct >= severeLossPct:
@@ -68,12 +65,12 @@ func (d *deal) lossWarnings() (warnings []Warning) {
 			warnings = append(warnings, Warning{levelMedium, message})
 		}
 	}
-	if loss := d.facts.LossPct; loss != nil {
+	if loss := t.facts.LossPct; loss != nil {
 		weigh(*loss, fmt.Sprintf("the output is worth %.1f%% less than the input, fees included", *loss))
 		return warnings
 	}
 	// A pool with a ruinous fee sets no price, so its loss cannot be measured.
-	for _, leg := range d.quote.Plan.Legs {
+	for _, leg := range t.quote.Plan.Legs {
 		if fee := leg.Pool.Key.Fee; fee != uniswap.DynamicFee {
 			weigh(float64(fee)/10_000, fmt.Sprintf("pool %s charges a fee of %s", leg.Pool, uniswap.FeeLabel(fee)))
 		}
@@ -112,15 +109,15 @@ func hookWarnings(s passport.Standing) (warnings []Warning) {
 }
 
 // forgoneBps is how much better the excluded hooks quoted.
-func (d *deal) forgoneBps() float64 {
-	of := d.quote.AmountOut
-	if d.exactOutput {
-		of = d.quote.AmountIn
+func (t *priced) forgoneBps() float64 {
+	of := t.quote.AmountOut
+	if t.exactOutput() {
+		of = t.quote.AmountIn
 	}
-	if d.quote.Forgone == nil || of.Sign() == 0 {
+	if t.quote.Forgone == nil || of.Sign() == 0 {
 		return 0
 	}
-	return allBps * units.Float(d.quote.Forgone, 0) / units.Float(of, 0)
+	return allBps * units.Float(t.quote.Forgone, 0) / units.Float(of, 0)
 }
 
 // indexWarnings says if the index is empty, partial or behind the given block,

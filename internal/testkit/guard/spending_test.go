@@ -13,6 +13,7 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/token/erc20"
 )
 
 // ledgerTime is the chain time of the kept spends. Asked at that time, a ledger
@@ -87,7 +88,7 @@ func TestTheKeptPolicyMeansTheSame(t *testing.T) {
 	p.Source, p.Document = "", policy.Document{}
 	assert.Equal(t, &policy.Policy{
 		Name: "kept", PerTradeUSD: 250_500_000, DailyUSD: 1000 * policy.Dollar,
-		Allowlist:        []policy.Token{{Symbol: "ETH"}, {Symbol: "USDG", Address: profile.Contracts.USDG.Address}},
+		Allowlist:        []erc20.Token{{Symbol: "ETH"}, {Symbol: "USDG", Address: profile.Contracts.USDG.Address}},
 		AllowStockTokens: true, MaxSlippageBps: 75, MaxPriceImpactPct: 1.5, MaxLossPct: new(3.0),
 		FeeBps: 10, FeeRecipient: common.HexToAddress("0x2222222222222222222222222222222222222222"),
 		MinHookScore: new(60.0), MaxHookFeeBps: new(120.0),

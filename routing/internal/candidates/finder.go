@@ -46,30 +46,24 @@ type Finder struct {
 	extra    *Extra
 	dollar   common.Address
 	perPair  int
-	bar      func(hook common.Address) string
-	reasons  map[common.Address]string
+	bar      func(uniswap.Pool) string
 	pairs    map[pair]int // how many pools each has
 	partners map[common.Address][]store.Partner
 }
 
 // NewFinder returns a finder over an index and extra pools. Either of index and bar may be nil.
-func NewFinder(index Index, extra *Extra, dollar common.Address, perPair int, bar func(hook common.Address) string) *Finder {
+func NewFinder(index Index, extra *Extra, dollar common.Address, perPair int, bar func(uniswap.Pool) string) *Finder {
 	return &Finder{
 		index: index, extra: extra, dollar: dollar, perPair: perPair, bar: bar,
-		reasons: map[common.Address]string{}, pairs: map[pair]int{}, partners: map[common.Address][]store.Partner{},
+		pairs: map[pair]int{}, partners: map[common.Address][]store.Partner{},
 	}
 }
 
 func (f *Finder) reason(p uniswap.Pool) string {
-	if !p.Hooked() || f.bar == nil {
+	if f.bar == nil {
 		return ""
 	}
-	reason, asked := f.reasons[p.Key.Hooks]
-	if !asked {
-		reason = f.bar(p.Key.Hooks)
-		f.reasons[p.Key.Hooks] = reason
-	}
-	return reason
+	return f.bar(p)
 }
 
 // addPair adds the best pools of a pair, and reports whether it has any.

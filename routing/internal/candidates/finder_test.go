@@ -47,14 +47,11 @@ func TestBarredPoolsDoNotCrowdOthersOut(t *testing.T) {
 		index = append(index, pool(1000+i, 1, 1e6, 1e20))
 	}
 	index = append(index, pool(500, 2, 5, 0))
-	asked := 0
-	f := NewFinder(index, NewExtra(weth), usdg, 4, func(hook common.Address) string {
-		asked++
-		return map[byte]string{1: "barred"}[hook[0]]
+	f := NewFinder(index, NewExtra(weth), usdg, 4, func(p uniswap.Pool) string {
+		return map[byte]string{1: "barred"}[p.Key.Hooks[0]]
 	})
 	assert.Equal(t, []uint32{500}, allowedFees(t, f))
 	assert.Len(t, f.Pools, 1+2*4)
-	assert.Equal(t, 2, asked)
 }
 
 func TestLivePoolsRankAboveThousandsOfDeadOnes(t *testing.T) {

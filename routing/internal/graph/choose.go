@@ -8,21 +8,26 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-// surplusPenalty handicaps an exact-output plan that the router cannot run backwards. Such
-// a plan spends its whole slippage allowance and refunds it in an intermediate token.
-const surplusPenalty = 0.005
+// refundPenalty handicaps an exact-output plan that the router cannot run backwards. Such
+// a plan must sell its spare slippage back, which costs gas and fees and may fail.
+const refundPenalty = 0.005
 
 // Chooser picks among the options of a graph, at one price of gas.
 type Chooser struct {
 	*Graph
 	// GasCost is the price of one gas in the sought token.
 	GasCost float64
+	// LastResort offers a plan through barred pools when there is no other.
+	LastResort bool
 }
 
 // Shortlist returns the best allowed option, and stand-ins in case a hook does not keep to its
 // samples: the best without hooks, and the best unsplit paths. It is empty if nothing can fill the trade.
 func (c Chooser) Shortlist() []*Option {
 	best := c.best(allowed)
+	if best == nil && c.LastResort {
+		best = c.Unbarred()
+	}
 	if best == nil {
 		return nil
 	}
@@ -62,21 +67,21 @@ func (c Chooser) Pick(options ...*Option) (best *Option) {
 }
 
 func (c Chooser) worth(o *Option) float64 {
-	if c.leavesSurplus(o) {
-		return o.Net(c.GasCost) * (1 + surplusPenalty)
+	if c.needsRefund(o) {
+		return o.Net(c.GasCost) * (1 + refundPenalty)
 	}
 	return o.Net(c.GasCost)
 }
 
-func (c Chooser) leavesSurplus(o *Option) bool {
-	return c.ExactOutput && len(o.Plan().Surplus(c.WETH)) > 0
+func (c Chooser) needsRefund(o *Option) bool {
+	return c.ExactOutput && !o.Plan().RunsBackward(c.WETH)
 }
 
 func (c Chooser) best(use filter) *Option {
 	// The search cannot see how pools round, so exact amounts decide between its answer and simpler ones.
 	options := append(c.singles(use, 3), c.Fill(search.Pair(c.problem(c.GasCost, use))))
 	searched := c.search(use)
-	if searched != nil && c.leavesSurplus(searched) {
+	if searched != nil && c.needsRefund(searched) {
 		options = append(options, c.singles(use, 16)...)
 		for _, kind := range c.reversibleKinds() {
 			options = append(options, c.search(use.and(kind)))
@@ -99,7 +104,7 @@ func (c Chooser) reversibleKinds() []filter {
 			return direct || e.Protocol == protocol && c.formOf(e)&avoid == 0
 		}
 	}
-	return []filter{kind(uniswap.V4, search.Wrapped), kind(uniswap.V3, 0)}
+	return []filter{kind(uniswap.V4, search.Wrapped), kind(uniswap.V4, search.Native), kind(uniswap.V3, 0)}
 }
 
 // Unbarred returns the best option if barred pools were allowed, or nil if it needs none of them.

@@ -77,7 +77,7 @@ func checkContracts(ctx context.Context, inspector *passport.Inspector) (checks 
 
 func (e *exam) checkQuote(ctx context.Context, service *trade.Service) Check {
 	began := time.Now()
-	result, err := service.Quote(ctx, trade.QuoteInput{TokenIn: "ETH", TokenOut: text.Hex(e.profile.Contracts.USDG.Address), Amount: quoteETH})
+	result, err := service.Quote(ctx, trade.Order{TokenIn: "ETH", TokenOut: text.Hex(e.profile.Contracts.USDG.Address), Amount: quoteETH})
 	switch {
 	case errors.Is(err, routing.ErrNoRoute) && e.status.Problem(e.chainHead) != "":
 		return warning("quote", "Give `indexer run` a minute to find pools, and ask again.", "no pool of ETH and USDG is known yet")
