@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
@@ -246,7 +247,7 @@ func (d *desk) spentToday() float64 {
 func (d *desk) lastRefusedRule() string {
 	book, err := ledger.Open(d.ledger)
 	require.NoError(d.t, err)
-	refusals, err := book.Decisions(d.t.Context(), ledger.Refused, 1)
+	refusals, err := book.Decisions(d.t.Context(), ledger.Refused, time.Time{}, 1)
 	require.NoError(d.t, err)
 	require.Len(d.t, refusals, 1)
 	return refusals[0].Rules[0].Rule

@@ -24,7 +24,8 @@ const (
 )
 
 // keepDecisions bounds the audit log. Each outcome has its own allowance, so a
-// flood of refusals cannot push out the record of what was allowed.
+// flood of refusals cannot push out the record of what was allowed. A trade with a
+// fill stays for good.
 const keepDecisions = 10_000
 
 // Decision is one line of the audit log.
@@ -51,26 +52,14 @@ func (l *Ledger) Log(ctx context.Context, e Entry, outcome Outcome, rules []poli
 	})
 }
 
-// Decisions returns the newest limit lines of the audit log, newest first. An
-// empty outcome selects them all.
-func (l *Ledger) Decisions(ctx context.Context, outcome Outcome, limit int) ([]Decision, error) {
-	decisions := []Decision{}
-	err := l.read(ctx, func(tx *sql.Tx) error {
-		rows, err := tx.QueryContext(ctx, `
+// Decisions returns the newest limit lines of the audit log since a time, newest
+// first. An empty outcome selects them all, and a negative limit is none.
+func (l *Ledger) Decisions(ctx context.Context, outcome Outcome, since time.Time, limit int) (decisions []Decision, err error) {
+	err = l.read(ctx, func(tx *sql.Tx) error {
+		decisions, err = selectAll(ctx, tx, scanDecision, `
 			SELECT id, at_ms, kind, outcome, micro_usd, policy, wallet, summary, rules
-			FROM decisions WHERE ? IN ('', outcome) ORDER BY id DESC LIMIT ?`, outcome, limit)
-		if err != nil {
-			return err
-		}
-		defer rows.Close()
-		for rows.Next() {
-			d, err := scanDecision(rows)
-			if err != nil {
-				return err
-			}
-			decisions = append(decisions, d)
-		}
-		return rows.Err()
+			FROM decisions WHERE ? IN ('', outcome) AND at_ms >= ? ORDER BY id DESC LIMIT ?`, outcome, since.UnixMilli(), limit)
+		return err
 	})
 	return decisions, err
 }
@@ -92,23 +81,26 @@ func scanDecision(rows *sql.Rows) (Decision, error) {
 
 func logDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome Outcome, rules []policy.Rule) (int64, error) {
 	id, err := insertDecision(ctx, tx, at, e, outcome, rules)
+	if err == nil && outcome == Refused {
+		err = raiseRefusal(ctx, tx, e, rules)
+	}
 	if err != nil {
 		return 0, err
 	}
 	_, err = tx.ExecContext(ctx, `
-		DELETE FROM decisions WHERE outcome = ?1
+		DELETE FROM decisions WHERE outcome = ?1 AND id NOT IN (SELECT trade_id FROM fills)
 		AND id <= (SELECT id FROM decisions WHERE outcome = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)`, outcome, keepDecisions)
 	return id, err
 }
 
-// insertDecision makes all text inert and short, so that the log is bounded in
+// insertDecision sanitises and shortens all text, so that the log is bounded in
 // bytes as well as lines, and safe to print.
 func insertDecision(ctx context.Context, tx *sql.Tx, at time.Time, e Entry, outcome Outcome, rules []policy.Rule) (int64, error) {
-	tamed := make([]policy.Rule, len(rules))
+	sanitized := make([]policy.Rule, len(rules))
 	for i, r := range rules {
-		tamed[i] = policy.Rule{Rule: text.Sanitize(r.Rule, 80), OK: r.OK, Detail: text.Sanitize(r.Detail, 400)}
+		sanitized[i] = policy.Rule{Rule: text.Sanitize(r.Rule, 80), OK: r.OK, Detail: text.Sanitize(r.Detail, 400)}
 	}
-	encoded, err := json.Marshal(tamed)
+	encoded, err := json.Marshal(sanitized)
 	if err != nil {
 		return 0, err
 	}

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -12,9 +11,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the driver
-
-	"github.com/hookline/hookline/internal/text"
 )
 
 const (
@@ -35,7 +31,8 @@ var turn = make(chan struct{}, 1)
 // proves it whole and closes it again, so damage is noticed when it happens and
 // a restored file is used at once.
 type Ledger struct {
-	path string
+	path    string
+	passive bool
 
 	// existed is guarded by turn. A file that vanishes is not a fresh start.
 	existed bool
@@ -58,18 +55,27 @@ func Open(path string) (*Ledger, error) {
 // Path is the ledger's file.
 func (l *Ledger) Path() string { return l.path }
 
-// read runs step on the ledger as it stands, and changes no file.
+// Passive is the same ledger for a program that only looks on. Its reads convert
+// nothing for good, and so do not shut out an older server.
+func (l *Ledger) Passive() *Ledger { return &Ledger{path: l.path, passive: true} }
+
+// read runs step on the ledger as it stands. It makes no file, and changes one
+// only to convert it.
 func (l *Ledger) read(ctx context.Context, step func(*sql.Tx) error) error {
-	return l.inTurn(ctx, func(path string) error {
+	err := l.inTurn(ctx, func(path string) error {
 		found, err := l.identify(path)
 		if err != nil {
 			return err
 		}
 		if found.ours {
-			return transact(ctx, path, false, step)
+			return l.transact(ctx, path, false, step)
 		}
 		return withNewLedger(ctx, ":memory:", found.spends, step)
 	})
+	if errors.Is(err, errOutdated) {
+		return l.write(ctx, step)
+	}
+	return err
 }
 
 // write runs step in a transaction that is on disk when it returns.
@@ -95,7 +101,7 @@ func (l *Ledger) write(ctx context.Context, step func(*sql.Tx) error) error {
 			return err
 		}
 		l.existed = true
-		return transact(ctx, path, true, step)
+		return l.transact(ctx, path, true, step)
 	})
 }
 
@@ -141,47 +147,4 @@ func (l *Ledger) identify(path string) (contents, error) {
 		return contents{}, errors.New("it has disappeared; put it back, or restart to begin a new one")
 	}
 	return contents{}, nil
-}
-
-// transact runs step on an existing ledger, between checking its seal and, for
-// a write, renewing it.
-func transact(ctx context.Context, path string, write bool, step func(*sql.Tx) error) error {
-	// A rollback journal keeps every commit in the one file. A write-ahead log
-	// is a second file, whose loss would silently undo spends. Readers open for
-	// writing too, to roll back what a killed process left.
-	options := fmt.Sprintf("mode=rw&_pragma=busy_timeout(%d)&_pragma=synchronous(EXTRA)&_pragma=fullfsync(1)", lockWait.Milliseconds())
-	if write {
-		// A commit ends by emptying the journal, which SQLite flushes like any write.
-		// Deleting it gets no full flush on macOS and none on Windows, so a power cut
-		// could bring it back and undo the spend.
-		options += "&_txlock=immediate&_pragma=journal_mode(TRUNCATE)"
-	}
-	return inTransaction(ctx, text.FileURI(path, options), func(tx *sql.Tx) error {
-		if err := checkWhole(ctx, tx, path); err != nil {
-			return err
-		}
-		if err := step(tx); err != nil || !write {
-			return err
-		}
-		return reseal(ctx, tx)
-	})
-}
-
-func inTransaction(ctx context.Context, source string, step func(*sql.Tx) error) error {
-	db, err := sql.Open("sqlite", source)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	// database/sql rolls a cancelled transaction back in the background, which
-	// could outlast our lock.
-	tx, err := db.BeginTx(context.WithoutCancel(ctx), nil)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(step(tx), ctx.Err()); err != nil {
-		_ = tx.Rollback() // closing rolls back too, and err is the cause
-		return err
-	}
-	return tx.Commit()
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	_ "embed"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,11 +15,7 @@ import (
 	"github.com/hookline/hookline/internal/text"
 )
 
-//go:embed ledger.sql
-var ledgerSchema string
-
 const (
-	ledgerVersion = 1
 	applicationID = 0x484b4c47 // "HKLG"
 
 	// From https://sqlite.org/fileformat.html#the_database_header.
@@ -70,10 +65,7 @@ func inspect(path string) (contents, error) {
 	case binary.BigEndian.Uint32(header[applicationOffset:]) != applicationID:
 		return contents{}, errors.New("a database, but not a ledger; give the ledger a file of its own")
 	}
-	switch version := binary.BigEndian.Uint32(header[versionOffset:]); {
-	case version > ledgerVersion:
-		return contents{}, fmt.Errorf("format version %d is newer than this program's %d; upgrade Hookline", version, ledgerVersion)
-	case version < ledgerVersion:
+	if binary.BigEndian.Uint32(header[versionOffset:]) == 0 {
 		return contents{}, damaged("no format version")
 	}
 	return contents{ours: true}, nil
@@ -113,8 +105,10 @@ func reseal(ctx context.Context, tx *sql.Tx) error {
 // withNewLedger makes a ledger that holds these spends, and runs step on it.
 func withNewLedger(ctx context.Context, source string, spends []zerohookSpend, step func(*sql.Tx) error) error {
 	return inTransaction(ctx, source, func(tx *sql.Tx) error {
-		stamp := fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d;", applicationID, ledgerVersion)
-		if _, err := tx.ExecContext(ctx, stamp+ledgerSchema); err != nil {
+		if _, err := tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d", applicationID)); err != nil {
+			return err
+		}
+		if err := convert(ctx, tx, 0); err != nil {
 			return err
 		}
 		if err := importSpends(ctx, tx, spends); err != nil {

@@ -1,5 +1,5 @@
-// Package ledger records what has been spent and every decision of the policy,
-// in a SQLite file that any number of processes may share.
+// Package ledger records what has been spent, every decision of the policy and
+// each trade's fills, in a SQLite file that any number of processes may share.
 package ledger
 
 import (
@@ -44,6 +44,9 @@ type Entry struct {
 	// ChainTime is the time of the block behind the request in Unix seconds, or
 	// 0. It is a second clock, which this machine cannot set.
 	ChainTime uint64
+
+	// Trade is a swap's wallet, quote and calldata, which are kept if it is allowed.
+	Trade *Trade
 }
 
 // Receipt is the proof of a recorded spend.
@@ -82,6 +85,9 @@ func (l *Ledger) Commit(ctx context.Context, e Entry, judge func(policy.Usage) [
 			return err
 		}
 		receipt = Receipt{Rules: judge(used), Spent: used.Spent + e.USD}
+		if policy.Refuse(receipt.Rules) == nil {
+			receipt.Rules = append(receipt.Rules, used.PauseRules()...) // a pause holds whatever the judge
+		}
 		if policy.Refuse(receipt.Rules) != nil {
 			_, err = logDecision(ctx, tx, now, e, Refused, receipt.Rules)
 			return err
@@ -89,7 +95,10 @@ func (l *Ledger) Commit(ctx context.Context, e Entry, judge func(policy.Usage) [
 		if receipt.ID, err = logDecision(ctx, tx, now, e, Allowed, receipt.Rules); err != nil {
 			return err
 		}
-		return addSpend(ctx, tx, receipt.ID, now, e)
+		if err := addSpend(ctx, tx, receipt.ID, now, e); err != nil || e.Trade == nil {
+			return err
+		}
+		return addTrade(ctx, tx, receipt.ID, now, e.Trade)
 	})
 	if err != nil {
 		if ctx.Err() != nil {
@@ -117,6 +126,9 @@ func (l *Ledger) Release(ctx context.Context, id int64, reason string) error {
 		if err != nil {
 			return err
 		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM trades WHERE id = ?`, id); err != nil {
+			return err
+		}
 		_, err = logDecision(ctx, tx, time.Now(), e, Released, nil)
 		return err
 	})
@@ -142,6 +154,9 @@ func seconds(chainTime uint64) int64 { return int64(min(chainTime, 1<<40)) }
 func usage(ctx context.Context, tx *sql.Tx, kind Kind, now time.Time, chainTime uint64) (used policy.Usage, err error) {
 	err = tx.QueryRowContext(ctx, `SELECT coalesce(sum(micro_usd), 0), count(*) FROM spends WHERE `+newerThan,
 		cutoff(kind, now, chainTime, Window)...).Scan(&used.Spent, &used.Count)
+	if err == nil {
+		err = tx.QueryRowContext(ctx, `SELECT coalesce(max(at_ms), 0) / 1000 FROM pause`).Scan(&used.PausedAt)
+	}
 	return used, err
 }
 

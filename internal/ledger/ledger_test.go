@@ -99,13 +99,13 @@ func TestCommitRecordsOnlyWhatItAllows(t *testing.T) {
 
 	l = openAt(t, l.Path())
 	assert.Equal(t, policy.Usage{Spent: 60 * policy.Dollar, Count: 1}, l.Usage(ctx, KindTransfer, 0))
-	log, err := l.Decisions(ctx, "", 10)
+	log, err := l.Decisions(ctx, "", time.Time{}, 10)
 	require.NoError(t, err)
 	require.Len(t, log, 3)
 	assert.Equal(t, []Outcome{NeedsApproval, Refused, Allowed}, []Outcome{log[0].Outcome, log[1].Outcome, log[2].Outcome})
 	assert.Equal(t, refusal.Rules, log[1].Rules)
 	assert.Equal(t, "two lines", log[2].Summary)
-	log, err = l.Decisions(ctx, Refused, 10)
+	log, err = l.Decisions(ctx, Refused, time.Time{}, 10)
 	require.NoError(t, err)
 	assert.Len(t, log, 1)
 }
@@ -120,7 +120,7 @@ func TestPaymentsHaveTheirOwnCapAndCanBeReleased(t *testing.T) {
 	require.ErrorContains(t, l.Release(ctx, receipt.ID, "again"), "not a recorded spend")
 	assert.Equal(t, policy.Usage{}, l.Usage(ctx, KindPayment, 0))
 	assert.EqualValues(t, 7, spent(t, l))
-	log, err := l.Decisions(ctx, Released, 1)
+	log, err := l.Decisions(ctx, Released, time.Time{}, 1)
 	require.NoError(t, err)
 	assert.InDelta(t, 5, log[0].USD, 0)
 }
@@ -235,7 +235,7 @@ func TestDamageNeverReadsAsZero(t *testing.T) {
 		`UPDATE spends SET budget = 'x'`:   "seal",
 		`DELETE FROM seal`:                 "cannot be read",
 		`DROP TABLE spends`:                "cannot be read",
-		`PRAGMA user_version = 2`:          "format version 2 is newer",
+		`PRAGMA user_version = 3`:          "format version 3 is newer",
 		`PRAGMA application_id = 12345678`: "not a ledger",
 	} {
 		put(whole)
@@ -305,7 +305,7 @@ func TestZerohookTakeover(t *testing.T) {
 	assert.EqualValues(t, 100, spent(t, openAt(t, path)))
 	assertHolds(t, path+".zerohook", []byte("[]"))
 	assertHolds(t, path+".zerohook.2", original)
-	log, err := l.Decisions(ctx, Imported, 10)
+	log, err := l.Decisions(ctx, Imported, time.Time{}, 10)
 	require.NoError(t, err)
 	require.Len(t, log, 2)
 	assert.Equal(t, "0.01 ETH for USDG", log[0].Summary)

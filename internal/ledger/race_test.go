@@ -84,7 +84,7 @@ func TestProcessesKilledWhileRacingCannotOverspend(t *testing.T) {
 					if answer == "<nil>" {
 						handedOut.Add(1)
 					} else {
-						assert.Contains(t, answer, "on top of $150 spent", "only a full cap may refuse")
+						assert.Contains(t, answer, "Daily cap: <nil>", "only a full cap may refuse")
 					}
 				}
 			}
@@ -98,7 +98,7 @@ func TestProcessesKilledWhileRacingCannotOverspend(t *testing.T) {
 	assert.EqualValues(t, raceCap-30, recorded)
 	assert.LessOrEqual(t, handedOut.Load(), recorded)
 	assert.GreaterOrEqual(t, handedOut.Load()+unanswered.Load(), recorded, "only a killed request is recorded and not answered")
-	log, err := l.Decisions(ctx, Allowed, 1000)
+	log, err := l.Decisions(ctx, Allowed, time.Time{}, 1000)
 	require.NoError(t, err)
 	assert.Len(t, log, int(recorded))
 	assertHolds(t, path+".zerohook", original)

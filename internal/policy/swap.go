@@ -32,6 +32,8 @@ type Usage struct {
 	Spent USD
 	Count int
 
+	PausedAt int64 // when the owner paused all spending, in Unix seconds; or 0
+
 	// Err is set when the ledger cannot say. The figures then mean nothing, and
 	// every daily cap refuses.
 	Err error

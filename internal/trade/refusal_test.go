@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
@@ -54,7 +55,7 @@ func TestEachRuleRefusesAlone(t *testing.T) {
 	d.refused(blocked, policy.RuleSimulation)
 	assert.Contains(t, warnings(d.with(`"requireSimulation": false`).ready(blocked).Quote.Warnings), "the simulation failed")
 
-	log, err := d.ledger.Decisions(t.Context(), ledger.Refused, 100)
+	log, err := d.ledger.Decisions(t.Context(), ledger.Refused, time.Time{}, 100)
 	require.NoError(t, err)
 	assert.Len(t, log, 12)
 }

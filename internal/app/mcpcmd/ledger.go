@@ -58,7 +58,7 @@ the index. If your MCP client's entry sets one of these, set it here too.`,
 			if err != nil {
 				return err
 			}
-			decisions, err := book.Decisions(cmd.Context(), outcome, limit)
+			decisions, err := book.Decisions(cmd.Context(), outcome, time.Time{}, limit)
 			if err != nil {
 				return err
 			}

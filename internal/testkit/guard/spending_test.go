@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
@@ -58,7 +59,7 @@ func TestKeptLedgersStillCount(t *testing.T) {
 			assert.Equal(t, policy.Usage{Spent: 145_500_001, Count: 2}, book.Usage(t.Context(), ledger.KindSwap, ledgerTime))
 			assert.Equal(t, policy.Usage{Spent: 40 * policy.Dollar, Count: 1}, book.Usage(t.Context(), ledger.KindPayment, ledgerTime))
 
-			decisions, err := book.Decisions(t.Context(), "", 10)
+			decisions, err := book.Decisions(t.Context(), "", time.Time{}, 10)
 			require.NoError(t, err)
 			var lines []string
 			for _, d := range decisions {

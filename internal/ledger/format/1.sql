@@ -1,4 +1,5 @@
--- The spend ledger. Its format version is the user_version pragma.
+-- The spend ledger. Its format version, the user_version pragma, is the number of
+-- scripts in this folder that it has run. A released script never changes.
 
 -- What counts against the daily caps. id is that of the decision that allowed it.
 CREATE TABLE spends (
