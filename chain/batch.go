@@ -39,7 +39,7 @@ func (c *Client) Batch(ctx context.Context, calls ...*Call) error {
 		return nil
 	}
 	b := &batch{left: calls, absent: map[*Call]bool{}}
-	err := c.retry(ctx, job{name: calls[0].Method, attempt: b.attempt})
+	err := c.retry(ctx, operation{name: calls[0].Method, history: readHistory(calls), attempt: b.attempt})
 	if err == nil {
 		return nil
 	}
@@ -52,6 +52,14 @@ func (c *Client) Batch(ctx context.Context, calls ...*Call) error {
 		}
 	}
 	return unanswered
+}
+
+// readHistory says whether the calls ask only for the headers of numbered blocks.
+func readHistory(calls []*Call) bool {
+	return !slices.ContainsFunc(calls, func(call *Call) bool {
+		header, ok := call.Result.(*headerResult)
+		return !ok || header.asked == Latest
+	})
 }
 
 // batch is the state of one Batch between attempts.
@@ -68,7 +76,7 @@ func (b *batch) attempt(ctx context.Context, l link) *fault {
 	}
 	var f *fault
 	before := len(b.left)
-	b.left, f = l.send(ctx, b.left)
+	b.left, f = l.sendAtHead(ctx, b.left)
 	for _, call := range b.left {
 		if last, ok := errors.AsType[*fault](call.Err); ok && last.null {
 			b.absent[call] = true
@@ -83,7 +91,7 @@ func (b *batch) attempt(ctx context.Context, l link) *fault {
 // send makes each call once, in as many concurrent requests as the endpoint's
 // batch size needs.
 func (l link) send(ctx context.Context, calls []*Call) (left []*Call, worst *fault) {
-	chunks := slices.Collect(slices.Chunk(calls, l.batchSize()))
+	chunks := slices.Collect(slices.Chunk(calls, l.batchSize(ctx)))
 	lefts, faults := make([][]*Call, len(chunks)), make([]*fault, len(chunks))
 	var mu sync.Mutex
 	next, halted := 0, false
@@ -101,7 +109,11 @@ func (l link) send(ctx context.Context, calls []*Call) (left []*Call, worst *fau
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(len(chunks), cap(l.slots())) - 1 {
+	concurrency := foregroundConcurrency
+	if l.client.background {
+		concurrency = l.client.opts.Concurrency
+	}
+	for range min(len(chunks), concurrency) - 1 {
 		workers.Go(work)
 	}
 	work()
@@ -118,11 +130,12 @@ func (l link) send(ctx context.Context, calls []*Call) (left []*Call, worst *fau
 	return left, worst
 }
 
-func (l link) batchSize() int {
+func (l link) batchSize(ctx context.Context) int {
+	_, paced := l.client.jobOf(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	size := int(l.batches.ceiling.Size())
-	if l.client.background && l.pace.Limited() {
+	if paced && l.limit.Rate > 0 {
 		return min(size, pacedBatch)
 	}
 	return size

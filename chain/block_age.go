@@ -13,7 +13,7 @@ var ErrBlockAge = errors.New("the latest block is not current")
 // way, than the profile's maxBlockAgeSeconds. Its prices would be stale, or a
 // deadline counted from now would be wrong. From here one cannot tell which.
 func (p *Profile) CheckBlockAge(head Header, now time.Time) error {
-	limit, age := time.Duration(p.MaxBlockAgeSeconds)*time.Second, head.age(now)
+	limit, age := p.maxBlockAge(), head.age(now)
 	switch {
 	case limit == 0 || age.Abs() <= limit:
 		return nil
@@ -27,4 +27,8 @@ func (p *Profile) CheckBlockAge(head Header, now time.Time) error {
 
 func (h Header) age(now time.Time) time.Duration {
 	return now.Truncate(time.Second).Sub(time.Unix(int64(h.Time), 0))
+}
+
+func (p *Profile) maxBlockAge() time.Duration {
+	return time.Duration(p.MaxBlockAgeSeconds) * time.Second
 }

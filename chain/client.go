@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -36,8 +37,12 @@ type Options struct {
 	// Timeout is how long a foreground call may go without progress, retries
 	// included, 10 s by default. One background request gets three times as long.
 	Timeout time.Duration
-	// Concurrency bounds the background requests in flight to one endpoint, 4 by default.
+	// Concurrency bounds the background requests in flight to one endpoint, 4 by
+	// default. Urgent jobs have as many again.
 	Concurrency int
+	// LimitsFile is where learnt rate limits are kept for the next run. It holds no
+	// key, and is written only when an endpoint has throttled. Empty keeps nothing.
+	LimitsFile string
 	// Logger hears of wrong endpoints, and at debug level of every failed request. Nil discards them.
 	Logger *slog.Logger
 }
@@ -51,18 +56,28 @@ type EndpointStats struct {
 	// Errors and Throttles count the requests that failed in whole or in part,
 	// each under one of the two. A revert is neither.
 	Errors, Throttles uint64
+	// Failure is why the endpoint last failed. It is empty once a call has succeeded.
+	Failure string
+	// Head is the latest block that it has shown. Stuck says that this stands still
+	// while another endpoint is further.
+	Head  uint64
+	Stuck bool
+	// RateLimit is in units a second (see [JobStats]). Zero is none known.
+	RateLimit float64
 }
 
 // Client talks to a chain's endpoints. It is safe for concurrent use.
 type Client struct {
-	opts       Options
-	http       *http.Client
-	chainID    uint64
-	startBlock uint64
-	contracts  Contracts
-	endpoints  []*endpoint
-	features   *featureCache
-	background bool
+	opts        Options
+	http        *http.Client
+	chainID     uint64
+	startBlock  uint64
+	contracts   Contracts
+	maxBlockAge time.Duration
+	endpoints   []*endpoint // those for logs only come last
+	limits      *limitsFile
+	features    *featureCache
+	background  bool
 }
 
 // network is shared by all clients, so that a client needs no closing.
@@ -96,17 +111,20 @@ func NewClient(p *Profile, opts Options) (*Client, error) {
 	}
 	c := &Client{
 		opts: opts, chainID: p.ChainID, startBlock: p.StartBlock, contracts: p.Contracts, features: new(featureCache),
+		maxBlockAge: p.maxBlockAge(), limits: &limitsFile{path: opts.LimitsFile, log: opts.Logger},
 		// A redirect would turn the POST into a GET and hand the URL to another host as the referrer.
 		http: &http.Client{Transport: opts.Transport, CheckRedirect: func(*http.Request, []*http.Request) error {
 			return http.ErrUseLastResponse
 		}},
 	}
-	for i, raw := range p.RPCURLs {
+	learnt := c.limits.read()
+	for i, raw := range slices.Concat(p.RPCURLs, p.LogURLs) {
 		u, err := parseURL(raw)
 		if err != nil {
 			return nil, fmt.Errorf("RPC endpoint %d %w", i+1, err)
 		}
-		e := newEndpoint(u, opts)
+		e := newEndpoint(u, opts, p.RateLimits[strings.ToLower(u.Host)], learnt)
+		e.logsOnly = i >= len(p.RPCURLs)
 		if slices.ContainsFunc(c.endpoints, func(other *endpoint) bool { return other.name == e.name }) {
 			e.name = fmt.Sprintf("%s#%d", e.name, i+1)
 		}
@@ -116,8 +134,8 @@ func NewClient(p *Profile, opts Options) (*Client, error) {
 }
 
 // Background returns a client for work that nobody is waiting for. It shares
-// the endpoints and what is known of them, gives way to foreground calls,
-// leaves room under a rate limit, and gives up only after minutes of failure.
+// the endpoints and what is known of them, is paced as a [Job] is, and gives up
+// only after minutes of failure.
 func (c *Client) Background() *Client {
 	background := *c
 	background.background = true
@@ -131,12 +149,21 @@ func (c *Client) only(e *endpoint) *Client {
 	return &narrow
 }
 
+// callEndpoints leaves out the endpoints kept for logs, unless the client has no other.
+func (c *Client) callEndpoints() []*endpoint {
+	if i := slices.IndexFunc(c.endpoints, func(e *endpoint) bool { return e.logsOnly }); i > 0 {
+		return c.endpoints[:i]
+	}
+	return c.endpoints
+}
+
 // Stats reports the traffic to each endpoint, in the profile's order.
 func (c *Client) Stats() []EndpointStats {
 	stats := make([]EndpointStats, len(c.endpoints))
 	for i, e := range c.endpoints {
 		e.mu.Lock()
 		stats[i] = e.stats
+		stats[i].Head, stats[i].Stuck, stats[i].RateLimit = e.head, e.trailing && e.latest.StandsStill(), e.limit.Rate
 		e.mu.Unlock()
 		stats[i].Name = e.name
 	}

@@ -133,37 +133,6 @@ func TestConcurrencyIsTheOnlyLimitOnAnEndpointThatNeverThrottles(t *testing.T) {
 	})
 }
 
-func TestBackgroundLeavesRoomForAnotherProcess(t *testing.T) {
-	for name, url := range map[string]string{"built-in": chain.Robinhood().RPCURLs[0], "unknown": "http://rpc.invalid"} {
-		run(t, name, func(t *testing.T) {
-			server := fakechain.NewServer(small, faults{Rate: 16, Burst: 158, Latency: 50 * time.Millisecond})
-			profile := small.Profile()
-			profile.RPCURLs = []string{url} // only a name: the transport takes every request
-			indexer, err := chain.NewClient(profile, chain.Options{Transport: server})
-			require.NoError(t, err)
-			quoter := fakechain.Connect(profile, realTime, server)
-
-			const minutes = 10
-			var quotes sync.WaitGroup
-			delayed := 0
-			quotes.Go(func() {
-				for range minutes * 12 {
-					time.Sleep(4900 * time.Millisecond)
-					start := time.Now()
-					if requireHeaders(t, quoter, 12); time.Since(start) > 100*time.Millisecond {
-						delayed++
-					}
-				}
-			})
-			done := backfill(t, indexer, minutes*time.Minute)
-			quotes.Wait()
-			t.Logf("%.1f calls a second; %d quotes delayed", float64(done)/minutes/60, delayed)
-			assert.Greater(t, done, 8*60*minutes, "half the limit")
-			assert.Less(t, delayed, 30, "of 120 quotes")
-		})
-	}
-}
-
 func TestKeysNeverLeak(t *testing.T) {
 	const url = "https://alice:pa55%2Fword@rpc.invalid/v2/Kx81mQz7TTa0bb9?apikey=s3cr3t%2Bvalue"
 	echo := func(r *http.Request) string {

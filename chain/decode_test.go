@@ -91,7 +91,7 @@ func FuzzDecodeLogs(f *testing.F) {
 	})
 }
 
-func FuzzSettle(f *testing.F) {
+func FuzzResolve(f *testing.F) {
 	for _, seed := range []string{
 		`[{"id":2,"result":"0x1"},{"id":"1","error":{"code":3,"message":"execution reverted","data":{"data":"0x00"}}}]`,
 		`{"error":"busy"}`, `{"message":"Too Many Requests"}`, `{}`, `<html>`, `[{"id":1,"result":null}]`,
@@ -100,7 +100,7 @@ func FuzzSettle(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		calls := []*Call{EthCall(Message{}, 1, new([]byte)), HeaderAt(1, new(Header))}
-		left, fault := new(endpoint).settle(calls, 200, body)
+		left, fault := new(endpoint).resolve(calls, 200, body)
 		require.Equal(t, len(left) > 0, fault != nil)
 		if fault != nil {
 			assert.NotContains(t, fault.Error(), "\n")
@@ -133,7 +133,7 @@ func BenchmarkDecodeLogs(b *testing.B) {
 	for name, decode := range map[string]func() int{
 		"ours": func() int {
 			var out logsResult
-			_, _ = new(endpoint).settle([]*Call{Filter{}.call(0, 1, &out)}, 200, body)
+			_, _ = new(endpoint).resolve([]*Call{Filter{}.call(0, 1, &out)}, 200, body)
 			return len(out)
 		},
 		"go-ethereum": func() int {

@@ -45,7 +45,7 @@ func (c *Client) Diagnose(ctx context.Context) []Diagnosis {
 
 func (c *Client) diagnose(ctx context.Context, e *endpoint) Diagnosis {
 	d := Diagnosis{Name: e.name}
-	d.Err = c.retry(ctx, job{name: "eth_getBlockByNumber", attempt: func(ctx context.Context, l link) *fault {
+	d.Err = c.retry(ctx, operation{name: "eth_getBlockByNumber", attempt: func(ctx context.Context, l link) *fault {
 		start := time.Now()
 		f := l.ask(ctx, HeaderAt(Latest, &d.Head))
 		d.Latency = time.Since(start)

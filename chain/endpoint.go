@@ -3,7 +3,6 @@ package chain
 import (
 	"math/rand/v2"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -22,9 +21,11 @@ const (
 type endpoint struct {
 	url, name string
 	redactor
-	tempo
+	timescale
 	// Each is a semaphore. Only one goroutine at a time checks the chain id.
-	foregroundSlots, backgroundSlots, checking chan struct{}
+	foregroundSlots, checking chan struct{}
+	limitKey                  string
+	logsOnly                  bool // see Profile.LogURLs
 
 	mu         sync.Mutex
 	stats      EndpointStats
@@ -33,13 +34,17 @@ type endpoint struct {
 	overrides  support
 	methods    map[string]*methodRecord
 	batches    batchLimits
-	pace       *adapt.Pace
-	throttles  int       // in a row
-	holdUntil  time.Time // the endpoint's Retry-After, which binds every call
-	quietUntil time.Time // our own pause after a throttle, which binds background calls
+	jobs       map[string]JobStats
+	limit      *adapt.Limit
+	queue      *adapt.Queue
+	queueMoved chan struct{} // closed and replaced whenever the queue changes
+	throttles  int           // in a row
+	holdUntil  time.Time     // the endpoint's Retry-After, which binds every call
+	quietUntil time.Time     // our own pause after a throttle, which binds background calls
 	callHealth health
 	logHealth  health // apart, because some endpoints serve calls and no logs
 	logLimits
+	headWatch
 }
 
 // support says whether an endpoint has a feature.
@@ -56,29 +61,20 @@ type health struct {
 	benchedUntil time.Time
 }
 
-func newEndpoint(u *url.URL, opts Options) *endpoint {
+func newEndpoint(u *url.URL, opts Options, statedLimit float64, learnt map[string]adapt.Learnt) *endpoint {
 	e := &endpoint{
-		url: u.String(), name: u.Host, redactor: newRedactor(u), tempo: tempo(opts.Backoff),
+		url: u.String(), name: u.Host, redactor: newRedactor(u), timescale: timescale(opts.Backoff),
 		foregroundSlots: make(chan struct{}, foregroundConcurrency),
-		backgroundSlots: make(chan struct{}, opts.Concurrency),
+		limitKey:        limitKey(u),
+		jobs:            map[string]JobStats{},
+		queueMoved:      make(chan struct{}),
 		checking:        make(chan struct{}, 1),
 		methods:         map[string]*methodRecord{},
 		batches:         batchLimits{ceiling: adapt.NewCeiling(maxBatch)},
 	}
-	var rate float64
-	if isPublic(u) {
-		rate = adapt.SharedRate
-	}
-	e.pace = adapt.NewPace(e.scale(time.Second), rate)
+	e.limit = adapt.NewLimit(e.scale(time.Second), statedLimit, learnt[e.limitKey])
+	e.queue = adapt.NewQueue(e.limit, opts.Concurrency)
 	return e
-}
-
-var publicURLs = sync.OnceValue(func() []string { return Robinhood().RPCURLs })
-
-// isPublic recognises the built-in endpoints, whose rate limit is shared by
-// every process on the user's machine.
-func isPublic(u *url.URL) bool {
-	return slices.Contains(publicURLs(), u.Scheme+"://"+u.Host)
 }
 
 // locked runs f with the endpoint's state to itself.
@@ -101,11 +97,12 @@ func (e *endpoint) health(logs bool) *health {
 	return &e.callHealth
 }
 
-// record counts a request and learns the rate limit from its outcome.
-func (e *endpoint) record(calls int, f *fault) {
+// record counts a request and learns the rate limit from its outcome. It says
+// whether what is known of the limit has changed.
+func (e *endpoint) record(sent time.Time, calls int, f *fault) (learnt bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	now := time.Now()
+	now, before := time.Now(), e.limit.Learnt
 	e.stats.Requests++
 	e.stats.Calls += uint64(calls)
 	if f != nil && f.retryAfter > 0 {
@@ -115,18 +112,19 @@ func (e *endpoint) record(calls int, f *fault) {
 	}
 	if f != nil && f.Kind == refusal.Throttle {
 		e.stats.Throttles++
-		e.pace.Throttled(now, f.retryAfter > 0)
+		e.limit.Throttled(now, e.scale(f.retryAfter))
 		if now.After(e.quietUntil) {
 			e.throttles++
 			e.quietUntil = now.Add(e.pause(e.throttles))
 		}
-		return
+		return e.limit.Learnt != before
 	}
 	if f != nil {
 		e.stats.Errors++
 	}
 	e.throttles = 0
-	e.pace.Served(now, calls)
+	e.limit.Served(now, sent, adapt.Units(calls))
+	return e.limit.Learnt != before
 }
 
 // judge benches an endpoint that failed, so that calls prefer another for a while.
@@ -135,7 +133,7 @@ func (e *endpoint) judge(logs bool, f *fault) {
 	defer e.mu.Unlock()
 	h := e.health(logs)
 	if f == nil {
-		*h = health{}
+		*h, e.stats.Failure = health{}, ""
 		return
 	}
 	bench := minBench << min(h.failures, 10)
@@ -151,9 +149,13 @@ func (e *endpoint) judge(logs bool, f *fault) {
 		}
 		bench = maxBench
 	case refusal.Unknown, refusal.Broken, refusal.Timeout, refusal.Denied:
+	case refusal.Throttle:
+		e.stats.Failure = f.message
+		return
 	default:
 		return
 	}
+	e.stats.Failure = f.message
 	h.failures++
 	h.benchedUntil = time.Now().Add(e.scale(min(bench, maxBench)))
 }
@@ -167,16 +169,16 @@ func (e *endpoint) restLeft(background bool) time.Duration {
 	return max(rest, 0)
 }
 
-// tempo is Options.Backoff, with which every pause scales.
-type tempo time.Duration
+// timescale is Options.Backoff, with which every pause scales.
+type timescale time.Duration
 
-func (t tempo) scale(d time.Duration) time.Duration {
+func (t timescale) scale(d time.Duration) time.Duration {
 	return time.Duration(float64(d) * float64(t) / float64(defaultBackoff))
 }
 
 // pause is the wait after so many failures in a row. Its jitter keeps callers
 // that failed together from returning together.
-func (t tempo) pause(failures int) time.Duration {
+func (t timescale) pause(failures int) time.Duration {
 	full := t.scale(min(defaultBackoff<<min(failures-1, 10), maxPause))
 	return full - rand.N(full/4+1)
 }

@@ -20,6 +20,7 @@ type fault struct {
 	whole      bool // the request failed as a whole, not call by call
 	null       bool // the answer was null
 	wrongChain bool
+	stuck      bool // the endpoint trails another
 	futile     bool // the endpoint has never answered such a call, and has often been asked
 	// adapted is set by an attempt that has changed what the next one will ask,
 	// or has done part of the work. Such a failure is progress.

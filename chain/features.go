@@ -27,7 +27,7 @@ func (c *Client) Features(ctx context.Context) (Features, error) {
 		return *known, nil
 	}
 	var found *Features
-	err := c.retry(ctx, job{name: "feature check", attempt: func(ctx context.Context, l link) *fault {
+	err := c.retry(ctx, operation{name: "feature check", attempt: func(ctx context.Context, l link) *fault {
 		f := l.requireOverrides(ctx)
 		if f == nil || f.Kind == refusal.Unsupported && found == nil {
 			found = &Features{StateOverrides: f == nil}

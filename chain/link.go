@@ -102,66 +102,51 @@ func (l link) exchange(ctx context.Context, calls []*Call) (left []*Call, f *fau
 	if err != nil {
 		return calls, l.fault(refusal.Invalid, "encode the request: %v", err)
 	}
-	if f := l.acquire(ctx, l.slots()); f != nil {
+	done, f := l.awaitTurn(ctx, len(calls))
+	if f != nil {
 		return calls, f
 	}
-	defer func() { <-l.slots() }()
-	if !l.awaitTurn(ctx, len(calls)) {
-		return calls, l.fault(refusal.Unreachable, "%v", ctx.Err())
-	}
+	defer done()
 
+	sent := time.Now()
 	body := bodies.Get().(*bytes.Buffer)
 	defer bodies.Put(body)
 	body.Reset()
 	status, retryAfter, f := l.post(ctx, request, body)
 	if left = calls; f == nil {
-		left, f = l.settle(calls, status, body.Bytes())
+		left, f = l.resolve(calls, status, body.Bytes())
 		l.noteMethods(calls)
 	}
 	if f != nil {
 		f.retryAfter = retryAfter
 	}
-	if ctx.Err() == nil {
-		l.record(len(calls), f)
+	if ctx.Err() != nil {
+		return left, f
+	}
+	if learnt := l.record(sent, len(calls), f); learnt {
+		l.client.limits.save(l.endpoint)
 	}
 	return left, f
 }
 
-func (l link) slots() chan struct{} {
+// expiry fires when a wait has lasted too long. Only a foreground call tires of waiting.
+func (l link) expiry() <-chan time.Time {
 	if l.client.background {
-		return l.backgroundSlots
+		return nil
 	}
-	return l.foregroundSlots
+	return time.After(l.timeout)
 }
 
-// acquire takes a place in a semaphore. Only a foreground call tires of waiting.
+// acquire takes a place in a semaphore.
 func (l link) acquire(ctx context.Context, semaphore chan struct{}) *fault {
-	var expired <-chan time.Time
-	if !l.client.background {
-		expired = time.After(l.timeout)
-	}
 	select {
 	case semaphore <- struct{}{}:
 		return nil
-	case <-expired:
+	case <-l.expiry():
 		return l.silence()
 	case <-ctx.Done():
 		return l.fault(refusal.Unreachable, "%v", ctx.Err())
 	}
-}
-
-// awaitTurn holds a background request back until the rate limit has room for it.
-func (l link) awaitTurn(ctx context.Context, calls int) bool {
-	if !l.client.background {
-		l.locked(func() { l.pace.Yield(time.Now(), calls) })
-		return true
-	}
-	var wait time.Duration
-	l.locked(func() { wait = max(l.pace.Book(time.Now(), calls), l.restLeft(true)) })
-	for wait > 0 && sleep(ctx, wait) {
-		l.locked(func() { wait = l.restLeft(true) }) // a throttle may have come meanwhile
-	}
-	return ctx.Err() == nil
 }
 
 // post reads the body whatever the status, since errors come under all of them.

@@ -118,6 +118,9 @@ func (c *Client) logsPenalty(e *endpoint, key filterKey, from, to uint64) int {
 	if e.lacks(newestPart(from, to, e.span(key))) {
 		return penaltyPruned
 	}
+	if e.trails() && e.lastHead() < to {
+		return penaltyTrailing
+	}
 	for _, other := range c.endpoints {
 		points, _ := c.standing(other, true)
 		if points == 0 && !other.lacks(from) && min(other.span(key), to-from+1) > narrowRatio*e.rangeCap(key) {

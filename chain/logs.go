@@ -36,7 +36,7 @@ func (c *Client) Logs(ctx context.Context, f Filter, from, to uint64) (Page, err
 		return Page{}, fmt.Errorf("a filter has at most %d topic positions, not %d", maxTopics, len(f.Topics))
 	}
 	q := &logQuery{filter: f, key: f.key(), from: from, to: to, trials: map[*endpoint]*trial{}}
-	err := c.retry(ctx, job{name: "eth_getLogs", logs: true, attempt: q.attempt, penalty: func(e *endpoint) int {
+	err := c.retry(ctx, operation{name: "eth_getLogs", logs: true, attempt: q.attempt, penalty: func(e *endpoint) int {
 		return c.logsPenalty(e, q.key, from, to)
 	}})
 	if err == nil {
@@ -65,9 +65,9 @@ func (c *Client) logsOfBoth(ctx context.Context, whole, a, b Filter, from, to ui
 // at least 1. It makes no request. Use it to plan ranges to read concurrently.
 func (c *Client) Span(f Filter) uint64 {
 	key := f.key()
-	best, _ := c.Background().choose(job{logs: true, penalty: func(e *endpoint) int {
+	best, _ := c.Background().choose(operation{logs: true, penalty: func(e *endpoint) int {
 		return c.logsPenalty(e, key, 0, adapt.MaxSpan)
-	}}, c.candidates(), time.Time{})
+	}}, c.candidates(true), time.Time{})
 	return best.span(key)
 }
 
@@ -136,7 +136,7 @@ func (q *logQuery) fetch(ctx context.Context, l link, t *trial) *fault {
 	q.page = page
 	l.locked(func() {
 		if t.failed > blocks {
-			l.ceiling(q.key).Settled(blocks, t.failed)
+			l.ceiling(q.key).Guessed(blocks, t.failed)
 		}
 		l.ceiling(q.key).Served(blocks)
 		l.density(q.key).Served(blocks, len(page.Logs))

@@ -238,3 +238,19 @@ func TestAnOversizedReplyIsCutOffAndTheRangeNarrowed(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, 1501, page.From)
 }
+
+func TestLogEndpointsServeLogsAndNoCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		reads, logs := fakechain.NewServer(small, faults{NoLogs: true}), fakechain.NewServer(small, faults{})
+		profile := small.Profile()
+		profile.RPCURLs, profile.LogURLs = []string{"http://reads.invalid"}, []string{"http://logs.invalid"}
+		client, err := chain.NewClient(profile, chain.Options{Transport: transport(func(r *http.Request) (*http.Response, error) {
+			return map[string]*fakechain.Server{"reads.invalid": reads, "logs.invalid": logs}[r.URL.Host].RoundTrip(r)
+		})})
+		require.NoError(t, err)
+		assert.Len(t, readAll(t, client, swaps, 0, small.Head()), 2000)
+
+		reads.SetFaults(faults{Down: true})
+		assert.ErrorIs(t, ping(t.Context(), client), chain.ErrUnavailable)
+	})
+}

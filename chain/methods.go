@@ -7,18 +7,18 @@ import (
 	"github.com/hookline/hookline/chain/internal/refusal"
 )
 
-// rebuffsToDoubt is how many requests must fail before background work stops
+// refusalsToDoubt is how many requests must fail before background work stops
 // waiting for a method that has never worked.
-const rebuffsToDoubt = 4
+const refusalsToDoubt = 4
 
 // methodRecord is how an endpoint has dealt with one method. Not every endpoint
 // says that it lacks one: some answer in words of their own, or with "0x" or null.
 type methodRecord struct {
 	answered bool
-	rebuffs  int
+	refusals int
 }
 
-// noteMethods learns from the settled calls of one request.
+// noteMethods learns from the answered calls of one request.
 func (e *endpoint) noteMethods(calls []*Call) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -31,15 +31,15 @@ func (e *endpoint) noteMethods(calls []*Call) {
 		}
 		if _, failed := errors.AsType[*fault](call.Err); !failed {
 			record.answered = true
-		} else if rebuffed(call) && !slices.Contains(counted, call.Method) {
-			record.rebuffs++
+		} else if refusedAlone(call) && !slices.Contains(counted, call.Method) {
+			record.refusals++
 			counted = append(counted, call.Method)
 		}
 	}
 }
 
-// rebuffed says whether a call failed by itself, for no reason that time cures.
-func rebuffed(call *Call) bool {
+// refusedAlone says whether a call failed by itself, for no reason that time cures.
+func refusedAlone(call *Call) bool {
 	f, failed := errors.AsType[*fault](call.Err)
 	return failed && !f.whole && (f.null || f.Kind == refusal.Unknown || f.Kind == refusal.Broken || f.Kind == refusal.Denied)
 }
@@ -51,6 +51,6 @@ func (e *endpoint) neverAnswers(calls []*Call) bool {
 	defer e.mu.Unlock()
 	return !slices.ContainsFunc(calls, func(call *Call) bool {
 		record := e.methods[call.Method]
-		return record == nil || record.answered || record.rebuffs < rebuffsToDoubt || !rebuffed(call)
+		return record == nil || record.answered || record.refusals < refusalsToDoubt || !refusedAlone(call)
 	})
 }

@@ -24,6 +24,11 @@ type Profile struct {
 	StartBlock uint64 `json:"startBlock"`
 	// RPCURLs are in order of preference.
 	RPCURLs []string `json:"rpcUrls"`
+	// LogURLs are further endpoints, asked only for logs and past headers. The file has no such field.
+	LogURLs []string `json:"-"`
+	// RateLimits states the limits of endpoints, by host and in units a second (see
+	// [JobStats]). Any other is learnt, which may cost a lockout.
+	RateLimits map[string]float64 `json:"rateLimits,omitempty"`
 	// SourcifyURL and BlockscoutURL serve verified source code. Empty turns one off.
 	SourcifyURL   string `json:"sourcifyUrl"`
 	BlockscoutURL string `json:"blockscoutUrl"`

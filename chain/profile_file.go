@@ -20,6 +20,7 @@ type profileFile struct {
 	ChainID       uint64                       `json:"chainId"`
 	StartBlock    uint64                       `json:"startBlock"`
 	RPCURLs       []string                     `json:"rpcUrls"`
+	RateLimits    map[string]float64           `json:"rateLimits"`
 	SourcifyURL   string                       `json:"sourcifyUrl"`
 	BlockscoutURL string                       `json:"blockscoutUrl"`
 	ExplorerURL   string                       `json:"explorerUrl"`
@@ -58,6 +59,9 @@ func parseProfile(data []byte) (*Profile, error) {
 	}
 	var err error
 	if p.PriceFeeds, err = readPriceFeeds(file.PriceFeeds); err != nil {
+		return nil, err
+	}
+	if p.RateLimits, err = readRateLimits(file.RateLimits); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -147,6 +151,20 @@ func readPriceFeeds(fields map[string]string) (map[common.Address]common.Address
 		feeds[token] = readField(&s, key, text.Address, true)
 	}
 	return feeds, s.err
+}
+
+func readRateLimits(fields map[string]float64) (map[string]float64, error) {
+	if len(fields) == 0 {
+		return nil, nil
+	}
+	limits := map[string]float64{}
+	for host, rate := range fields {
+		if strings.ContainsAny(host, "/@?") || rate < 1 { // not quoted: a URL may hold a key
+			return nil, errors.New(`rateLimits must map a host, such as "rpc.example.com", to at least 1 request a second`)
+		}
+		limits[strings.ToLower(strings.TrimSpace(host))] = rate
+	}
+	return limits, nil
 }
 
 // section is one object of the file. It keeps the first error met in it.

@@ -53,6 +53,7 @@ func TestProfileErrorsNameTheField(t *testing.T) {
 		{`"priceFeeds": {`, `"priceFeeds": {"NVDA": "",`, `priceFeeds: a key must be "ETH" or a token's address`},
 		{`"priceFeeds": {`, `"priceFeeds": {"eth": "",`, "twice"},
 		{`0x78f3556b67e17df817d51ef5a990cdaf09e8d3a9`, ``, "is missing or zero"},
+		{`"rateLimits": {`, `"rateLimits": {"https://host/SECRET": 5,`, "rateLimits must map a host"},
 		{`https://sourcify.dev`, `sourcify.dev/SECRET`, "sourcifyUrl is not an http"},
 	} {
 		_, err := load(t, strings.Replace(builtIn(t), c.old, c.new, 1))

@@ -2,10 +2,8 @@ package chain
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hookline/hookline/chain/internal/refusal"
@@ -13,10 +11,11 @@ import (
 
 // An endpoint is chosen by the fewest penalty points, then by the profile's order.
 const (
-	penaltyPerFailure = 2 // of this job
+	penaltyPerFailure = 2 // of this operation
 	penaltyBenched    = 3
 	penaltyResting    = 4
 	penaltyNarrow     = 5
+	penaltyTrailing   = 6
 	penaltyPruned     = 8
 	penaltyWrongChain = 1000
 )
@@ -25,17 +24,19 @@ const (
 // move to the next endpoint, which may be a paid one.
 const spillAfter = 2 * time.Second
 
-// job is one piece of work that any endpoint might do.
-type job struct {
+// operation is one piece of work that any endpoint might do.
+type operation struct {
 	name string
 	logs bool
+	// history is set for calls that go with logs, which endpoints kept for logs may serve too.
+	history bool
 	// attempt tries the work once. It must keep each request within the timeout.
 	attempt func(ctx context.Context, l link) *fault
 	// penalty, if set, says how badly an endpoint suits the work.
 	penalty func(e *endpoint) int
 }
 
-// candidate is how an endpoint has fared with one job.
+// candidate is how an endpoint has fared with one operation.
 type candidate struct {
 	*endpoint
 	failures  map[refusal.Kind]int
@@ -46,14 +47,14 @@ type candidate struct {
 	spent     bool
 }
 
-// retry runs a job until an attempt succeeds or every endpoint has had its tries.
-func (c *Client) retry(ctx context.Context, j job) error {
-	candidates := c.candidates()
+// retry runs an operation until an attempt succeeds or every endpoint has had its tries.
+func (c *Client) retry(ctx context.Context, op operation) error {
+	candidates := c.candidates(op.logs || op.history)
 	deadline := time.Now().Add(c.opts.Timeout)
 	for ctx.Err() == nil {
-		next, wait := c.choose(j, candidates, deadline)
+		next, wait := c.choose(op, candidates, deadline)
 		if next == nil {
-			return giveUp(j.name, candidates)
+			return giveUp(op.name, candidates)
 		}
 		if !sleep(ctx, wait) {
 			break
@@ -61,45 +62,49 @@ func (c *Client) retry(ctx context.Context, j job) error {
 		l := link{c, next.endpoint, c.requestTimeout(next, candidates, deadline)}
 		f := l.checkChain(ctx)
 		if f == nil {
-			f = j.attempt(ctx, l)
+			f = op.attempt(ctx, l)
 		}
 		if f != nil && ctx.Err() != nil {
 			break
 		}
-		next.judge(j.logs, f)
+		next.judge(op.logs, f)
 		if f == nil {
 			return nil
 		}
-		c.opts.Logger.Debug("RPC request failed", "call", j.name, "endpoint", f.endpoint, "error", f.message)
+		c.opts.Logger.Debug("RPC request failed", "call", op.name, "endpoint", f.endpoint, "error", f.message)
 		next.failed(f, c.background)
 		if f.adapted && !f.timedOut {
 			deadline = time.Now().Add(c.opts.Timeout)
 		}
 	}
-	return fmt.Errorf("%s: %w", j.name, ctx.Err())
+	return fmt.Errorf("%s: %w", op.name, ctx.Err())
 }
 
-func (c *Client) candidates() []*candidate {
-	candidates := make([]*candidate, len(c.endpoints))
-	for i, e := range c.endpoints {
+func (c *Client) candidates(logs bool) []*candidate {
+	endpoints := c.endpoints
+	if !logs {
+		endpoints = c.callEndpoints()
+	}
+	candidates := make([]*candidate, len(endpoints))
+	for i, e := range endpoints {
 		candidates[i] = &candidate{endpoint: e}
 	}
 	return candidates
 }
 
 // choose returns the endpoint to try next and how long to wait first, or nil if none is left.
-func (c *Client) choose(j job, candidates []*candidate, deadline time.Time) (best *candidate, wait time.Duration) {
+func (c *Client) choose(op operation, candidates []*candidate, deadline time.Time) (best *candidate, wait time.Duration) {
 	fewest := 0
 	for _, k := range candidates {
-		points, rest := c.standing(k.endpoint, j.logs)
+		points, rest := c.standing(k.endpoint, op.logs)
 		rest = max(rest, time.Until(k.notBefore))
 		// An attempt with next to no time left would only hide the real cause behind a timeout.
 		if k.spent || !c.background && rest+c.opts.Timeout/10 > time.Until(deadline) {
 			continue
 		}
 		points += k.points
-		if j.penalty != nil {
-			points += j.penalty(k.endpoint)
+		if op.penalty != nil {
+			points += op.penalty(k.endpoint)
 		}
 		if best == nil || points < fewest {
 			best, fewest, wait = k, points, rest
@@ -109,7 +114,7 @@ func (c *Client) choose(j job, candidates []*candidate, deadline time.Time) (bes
 }
 
 // standing gives the penalty points that an endpoint has earned from other
-// jobs, and how long a throttle still closes it.
+// operations, and how long a throttle still closes it.
 func (c *Client) standing(e *endpoint, logs bool) (points int, rest time.Duration) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -118,6 +123,9 @@ func (c *Client) standing(e *endpoint, logs bool) (points int, rest time.Duratio
 	}
 	if time.Now().Before(e.health(logs).benchedUntil) {
 		points += penaltyBenched
+	}
+	if e.trailing && !logs {
+		points += penaltyTrailing
 	}
 	if rest = e.restLeft(c.background); rest > e.scale(spillAfter) || rest > 0 && !c.background {
 		points += penaltyResting
@@ -163,47 +171,6 @@ func (k *candidate) failed(f *fault, background bool) {
 		pause = k.pause(min(n, 3)) / 2 // blocks come ten a second
 	}
 	k.notBefore = time.Now().Add(pause)
-}
-
-// exhausted is the error of a job that no endpoint could do. It holds each one's last fault.
-type exhausted struct {
-	job    string
-	faults []*fault
-}
-
-func giveUp(name string, candidates []*candidate) error {
-	err := &exhausted{job: name}
-	for _, k := range candidates {
-		f := k.last
-		if f == nil {
-			var rest time.Duration
-			if k.locked(func() { rest = k.restLeft(false) }); rest > 0 {
-				f = k.fault(refusal.Throttle, "rate limited for another %s", rest.Round(time.Second))
-			} else {
-				f = k.fault(refusal.Unreachable, "no time was left to try it")
-			}
-		}
-		err.faults = append(err.faults, f)
-	}
-	return err
-}
-
-func (e *exhausted) Error() string {
-	causes := make([]string, len(e.faults))
-	for i, f := range e.faults {
-		causes[i] = f.Error()
-	}
-	return fmt.Sprintf("RPC %s failed: %s", e.job, strings.Join(causes, "; "))
-}
-
-func (e *exhausted) Is(target error) bool {
-	return target == ErrWrongChain && !slices.ContainsFunc(e.faults, func(f *fault) bool { return !f.wrongChain })
-}
-
-// failedWith says whether some endpoint's last word on a job was of this kind.
-func failedWith(err error, kind refusal.Kind) bool {
-	e, ok := errors.AsType[*exhausted](err)
-	return ok && slices.ContainsFunc(e.faults, func(f *fault) bool { return f.Kind == kind })
 }
 
 // sleep returns false if the context ended first.

@@ -64,26 +64,50 @@ func TestDensityIsNotUpsetByPollsOfTheHead(t *testing.T) {
 	assert.EqualValues(t, 2800, d.Span())
 }
 
-func TestPaceTellsNoiseFromALimit(t *testing.T) {
+func TestLimitTellsNoiseFromALimit(t *testing.T) {
 	now := time.Unix(1e9, 0)
-	p := NewPace(time.Second, 0)
+	l := NewLimit(time.Second, 0, Learnt{})
 	for i := range 1000 {
 		if now = now.Add(10 * time.Millisecond); i%60 == 0 {
-			p.Throttled(now, false)
+			l.Throttled(now, 0)
 		} else {
-			p.Served(now, 1)
+			l.Served(now, now, 1)
 		}
 	}
-	assert.False(t, p.Limited())
+	assert.Zero(t, l.Rate)
 
-	for range throttlesInLimit {
-		p.Throttled(now, false)
+	for range throttlesToLimit {
+		l.Throttled(now, 0)
 	}
-	assert.True(t, p.Limited())
+	assert.Positive(t, l.Rate)
 	start := now
-	for p.Limited() {
-		now = now.Add(p.Book(now, 1))
-		p.Served(now, 1)
+	for l.Rate > 0 {
+		now = now.Add(time.Second)
+		l.Served(now, now, l.Rate*queueShare)
 	}
 	assert.InDelta(t, firstHold+(risesToFree-1)*step, now.Sub(start).Seconds(), 1, "a limit that is never hit again is dropped")
+}
+
+func TestALockoutLowersAStatedLimitOnlyIfWeWereUsingIt(t *testing.T) {
+	for units, want := range map[float64]float64{2: 10, 8: 7.6} {
+		now := time.Unix(1e9, 0)
+		l := NewLimit(time.Second, 10, Learnt{})
+		run := func(seconds int) {
+			for range seconds {
+				now = now.Add(time.Second)
+				l.Served(now, now, units)
+			}
+		}
+		run(600)
+		for range 10 {
+			l.Throttled(now, time.Minute)
+		}
+		assert.InDelta(t, want, l.Rate, 0.1)
+		assert.Equal(t, l.Learnt, NewLimit(time.Second, 10, l.Learnt).Learnt)
+		assert.EqualValues(t, 50, NewLimit(time.Second, 50, l.Learnt).Rate, "a newly stated limit wins")
+
+		now = now.Add(loweredHold * time.Second)
+		run(600)
+		assert.EqualValues(t, 10, l.Rate)
+	}
 }

@@ -16,7 +16,7 @@ type Ceiling struct {
 	size, most       uint64
 	served, refused  uint64 // the largest size served and the smallest refused; zero is none
 	streak, patience int
-	unguessed        uint64 // size before Settled first cut it; zero if it has not
+	unguessed        uint64 // size before Guessed first cut it; zero if it has not
 }
 
 // NewCeiling starts at the most that will ever be asked for.
@@ -66,9 +66,9 @@ func (c *Ceiling) Refused(size, stated uint64) {
 	c.served = min(c.served, c.size)
 }
 
-// Settled records that a request failed for no stated reason at one size and
+// Guessed records that a request failed for no stated reason at one size and
 // then worked at a smaller one, which may have been chance.
-func (c *Ceiling) Settled(worked, failed uint64) {
+func (c *Ceiling) Guessed(worked, failed uint64) {
 	if failed > c.size {
 		return
 	}
@@ -84,7 +84,7 @@ func (c *Ceiling) Settled(worked, failed uint64) {
 }
 
 // Cleared records that even the smallest request failed for no stated reason. So
-// size was not the cause, and what Settled guessed is taken back.
+// size was not the cause, and the guess is taken back.
 func (c *Ceiling) Cleared() {
 	if c.unguessed > c.size {
 		c.size, c.refused, c.patience, c.streak = c.unguessed, 0, firstPatience, 0

@@ -64,7 +64,7 @@ var rules = []struct {
 		`slow down`, `too (fast|frequent)`, `throughput`, `concurren(t|cy)`)},
 	{Batch, either(`batch.*`+tooMuch, tooMuch+`.*batch`, `batch.*(disabled|unsupported)`, `(unsupported|not support) .*batch`)},
 	{Selectors, either(`selectors`, `(too many|max(imum)?( number of)?|more than \d+) (addresses|topics)`)},
-	{Behind, either(`(unknown|future) block`, `(header|block)( \S+)? not found`, `header for hash not found`, `block ?out ?of ?range`,
+	{Behind, either(`(unknown|future) block`, `unsupported block number`, `(header|block)( \S+)? not found`, `header for hash not found`, `block ?out ?of ?range`,
 		`(beyond|after|ahead of|past|greater than|higher than|exceeds) (the )?(current |chain |node's )?(latest|head|last accepted|tip)`,
 		`not yet (been )?(available|synced|indexed|processed|mined)`, `(is|still) syncing`, `invalid block range params`,
 		`could not find block`, `block .*does not exist`)},

@@ -41,6 +41,8 @@ var cases = []struct {
 	{429, 0, "too many requests in batch", Refusal{Kind: Batch}},
 	{200, 0, "batch requests are not supported", Refusal{Kind: Batch, Limit: 1}},
 
+	{200, -32000, "unsupported block number 150000429", Refusal{Kind: Behind}},
+
 	{429, 0, "", Refusal{Kind: Throttle}},
 	{429, -32096, "espere", Refusal{Kind: Throttle}},
 	{200, 429, "", Refusal{Kind: Throttle}},

@@ -50,7 +50,12 @@ func (c Chain) Profile() (*chain.Profile, error) {
 		}
 	}
 	if urls := cmp.Or(c.RPC, Get("RPC_URLS")); urls != "" {
-		profile.RPCURLs = strings.Fields(strings.ReplaceAll(urls, ",", " "))
+		chosen := strings.Fields(strings.ReplaceAll(urls, ",", " "))
+		// Zerohook's variable names endpoints for reads only, and those often have no logs.
+		if c.RPC == "" && strings.TrimSpace(os.Getenv("HOOKLINE_RPC_URLS")) == "" {
+			profile.LogURLs = slices.DeleteFunc(profile.RPCURLs, func(url string) bool { return slices.Contains(chosen, url) })
+		}
+		profile.RPCURLs = chosen
 	}
 	return profile, nil
 }

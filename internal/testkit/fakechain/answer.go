@@ -34,12 +34,15 @@ func (x *exchange) answer(ctx context.Context, out []byte, r *request) ([]byte, 
 	if x.dice.chance(x.Lagging) {
 		lag = 1 + x.dice.next()%max(x.MaxLag, 1)
 	}
-	if r.Method != "eth_getLogs" && lag == 0 && x.KeepBlocks == 0 && x.KeepState == 0 {
+	if r.Method != "eth_getLogs" && lag == 0 && x.FrozenAt == 0 && x.KeepBlocks == 0 && x.KeepState == 0 {
 		return x.server.node.answer(ctx, out, r)
 	}
 	tip, failure := x.server.node.tip(ctx)
 	if failure != nil {
 		return out, failure
+	}
+	if x.FrozenAt != 0 && x.FrozenAt < tip {
+		lag = tip - x.FrozenAt
 	}
 	if r.Method == "eth_getLogs" {
 		return x.answerLogs(ctx, out, r, tip, tip-min(lag, tip))
@@ -65,7 +68,7 @@ func (x *exchange) answerAt(ctx context.Context, out []byte, r *request, tip, he
 	case r.Method == "eth_getBlockByNumber" && (block > head || block < oldest(tip, x.KeepBlocks)):
 		return append(out, "null"...), nil
 	case block > head:
-		return out, errNoHeader
+		return out, x.Wording.behind(block)
 	case r.Method != "eth_getBlockByNumber" && block < oldest(tip, cmp.Or(x.KeepState, x.KeepBlocks)):
 		return out, refuse(200, -32000, "metadata is not found, %d", block)
 	case head < tip && param < len(r.Params):

@@ -12,12 +12,14 @@ import (
 	"github.com/hookline/hookline/chain"
 )
 
+var errReset = errors.New("connection reset by peer")
+
 // RoundTrip answers a request in process.
 func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer r.Body.Close()
 	reply := s.respond(r.Context(), r.Body, nil)
 	if reply == nil {
-		return nil, cmp.Or(r.Context().Err(), errors.New("connection reset by peer"))
+		return nil, cmp.Or(r.Context().Err(), errReset)
 	}
 	return &http.Response{
 		StatusCode: reply.status, Header: reply.header(), Request: r,

@@ -20,9 +20,6 @@ type Faults struct {
 	MaxLogs, MaxSelectors int
 	// MaxBatch caps a batch's calls. 1 refuses batches altogether.
 	MaxBatch int
-	// Rate is a real limit in calls a second, with a burst of Burst calls.
-	Rate  float64
-	Burst int
 
 	// NoOverrides refuses state overrides, and IgnoreOverrides drops them in silence.
 	NoOverrides, IgnoreOverrides bool
@@ -51,14 +48,16 @@ type Faults struct {
 	// That node answers a log query with the part that it has, and no error.
 	Lagging float64
 	MaxLag  uint64
+	// FrozenAt, if set, is the block at which the endpoint is stuck while it goes on answering.
+	FrozenAt uint64
 	// Dirty is the chance that logs come shuffled, with duplicates, removed ones and strays from outside the range.
 	Dirty float64
 	// Shuffle reorders the replies of every batch.
 	Shuffle bool
 }
 
-// Official has the caps of Robinhood Chain's public endpoint. Its rate limit,
-// which runs on the clock, is left out: it is about Rate 16 with Burst 158.
+// Official has the caps of Robinhood Chain's public endpoint. For its rate limit,
+// which runs on the clock, see OfficialLimit.
 func Official() Faults {
 	return Faults{
 		MaxRange: 10_000_000, MaxRangeSeveral: 100_000, MaxRangeNoAddress: 30_000,
@@ -138,6 +137,13 @@ func (w Wording) batchError(limit int) *rpcError {
 		return refuse(400, -32097, "E4014: lote rechazado")
 	}
 	return refuse(200, -32600, "batch too large")
+}
+
+func (w Wording) behind(block uint64) *rpcError {
+	if w == OfficialWords {
+		return refuse(200, -32000, "unsupported block number %d", block)
+	}
+	return errNoHeader
 }
 
 func (w Wording) throttle() *rpcError {

@@ -12,6 +12,9 @@ import (
 // NewProxy puts a provider's limits and faults in front of a real node, such as a local chain.
 func NewProxy(url string, faults Faults) *Server { return newServer(upstream(url), faults) }
 
+// oneOff keeps no idle connection, whose reader would stop the clock of a synctest bubble for good.
+var oneOff = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
 // upstream is a node's URL. It gets each call in a request of its own.
 type upstream string
 
@@ -22,7 +25,7 @@ func (u upstream) answer(ctx context.Context, out []byte, r *request) ([]byte, *
 		return out, badGateway(err)
 	}
 	post.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(post)
+	response, err := oneOff.Do(post)
 	if err != nil {
 		return out, badGateway(err)
 	}

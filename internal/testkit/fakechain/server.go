@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"golang.org/x/time/rate"
 )
 
 // Server is a JSON-RPC endpoint: an http.Handler, and an http.RoundTripper for
@@ -19,12 +17,11 @@ import (
 type Server struct {
 	node node
 
-	mu      sync.Mutex
-	faults  Faults
-	dice    dice
-	limiter *rate.Limiter
-	counts  Counts
-	done    int // the deepest round trip that has been answered
+	mu     sync.Mutex
+	faults Faults
+	dice   dice
+	counts Counts
+	done   int // the deepest round trip that has been answered
 }
 
 // Counts is the traffic since the server started, or since Reset.
@@ -57,10 +54,7 @@ func newServer(n node, faults Faults) *Server {
 func (s *Server) SetFaults(f Faults) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.faults, s.dice, s.limiter = f, newDice(f.Seed, forFault, 1), nil
-	if f.Rate > 0 {
-		s.limiter = rate.NewLimiter(rate.Limit(f.Rate), max(f.Burst, 1))
-	}
+	s.faults, s.dice = f, newDice(f.Seed, forFault, 1)
 }
 
 // Counts returns the traffic so far.
@@ -89,9 +83,8 @@ func (s *Server) count(change func(*Counts)) {
 type exchange struct {
 	server *Server
 	Faults
-	dice    dice
-	limited bool
-	depth   int
+	dice  dice
+	depth int
 }
 
 // response is nil for a connection that is dropped.
@@ -142,7 +135,7 @@ func (s *Server) respond(ctx context.Context, body io.Reader, out []byte) *respo
 		return nil
 	case err != nil:
 		return x.failure(out, refuse(http.StatusBadRequest, -32700, "parse error"))
-	case x.limited, x.dice.chance(x.Throttled):
+	case x.dice.chance(x.Throttled):
 		s.count(func(c *Counts) { c.Throttled++ })
 		reply := x.failure(out, x.Wording.throttle())
 		if reply.retryAfter = x.RetryAfter; reply.status == http.StatusTooManyRequests && x.dice.chance(0.3) {
@@ -179,7 +172,6 @@ func (s *Server) begin(calls []*request) *exchange {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	x := &exchange{server: s, Faults: s.faults, dice: dice(s.dice.next()), depth: s.done + 1}
-	x.limited = s.limiter != nil && !s.limiter.AllowN(time.Now(), len(calls))
 	s.counts.Requests++
 	s.counts.Calls += len(calls)
 	s.counts.RoundTrips = max(s.counts.RoundTrips, x.depth)

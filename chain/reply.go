@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
@@ -16,9 +17,9 @@ import (
 // codeReverted is the error code that the execution API gives a revert.
 const codeReverted = 3
 
-// settle hands each call its reply. It returns the calls that got no final
+// resolve hands each call its reply. It returns the calls that got no final
 // answer, and the worst of their faults.
-func (e *endpoint) settle(calls []*Call, status int, body []byte) (left []*Call, worst *fault) {
+func (e *endpoint) resolve(calls []*Call, status int, body []byte) (left []*Call, worst *fault) {
 	if out, ok := calls[0].Result.(*logsResult); ok && len(calls) == 1 {
 		if *out, ok = decodeLogsReply(body); ok {
 			calls[0].Err = nil
@@ -47,11 +48,11 @@ func (e *endpoint) settle(calls []*Call, status int, body []byte) (left []*Call,
 		var f *fault
 		switch r := byID[i+1]; {
 		case r != nil && r.err != nil:
-			f = e.settleError(call, status, r.err)
+			f = e.resolveError(call, status, r.err)
 		case r != nil && r.result != nil:
-			f = e.settleResult(call, r.result)
+			f = e.resolveResult(call, r.result)
 		case general != nil && len(calls) == 1:
-			f = e.settleError(call, status, general)
+			f = e.resolveError(call, status, general)
 		case general != nil:
 			f = e.refused(status, general)
 			f.whole = true
@@ -105,8 +106,8 @@ func (e *endpoint) refused(status int, r *replyError) *fault {
 	return &fault{Refusal: refusal.Classify(status, r.code, message), endpoint: e.name, message: e.clean(shown)}
 }
 
-// settleError returns nil if the error is the call's own, and so final.
-func (e *endpoint) settleError(call *Call, status int, r *replyError) *fault {
+// resolveError returns nil if the error is the call's own, and so final.
+func (e *endpoint) resolveError(call *Call, status int, r *replyError) *fault {
 	f := e.refused(status, r)
 	executes := call.Method == "eth_call" || call.Method == "eth_estimateGas"
 	sends := strings.HasPrefix(call.Method, "eth_send")
@@ -124,13 +125,13 @@ func (e *endpoint) settleError(call *Call, status int, r *replyError) *fault {
 	return nil
 }
 
-func (e *endpoint) settleResult(call *Call, result []byte) *fault {
+func (e *endpoint) resolveResult(call *Call, result []byte) *fault {
 	call.Err = nil
 	if call.Result == nil {
 		return nil
 	}
 	if string(result) == "null" {
-		return e.settleNull(call)
+		return e.resolveNull(call)
 	}
 	var err error
 	if logs, ok := call.Result.(*logsResult); ok {
@@ -145,7 +146,7 @@ func (e *endpoint) settleResult(call *Call, result []byte) *fault {
 	return nil
 }
 
-func (e *endpoint) settleNull(call *Call) *fault {
+func (e *endpoint) resolveNull(call *Call) *fault {
 	switch call.Result.(type) {
 	case *headerResult, *senderResult:
 		// Callers ask for these because they have seen them, so the node may only be late.
@@ -170,6 +171,9 @@ func (e *endpoint) noteHead(call *Call) {
 	case *headerResult:
 		if result.asked == Latest || result.out.Number > e.head {
 			e.head = result.out.Number
+		}
+		if result.asked == Latest {
+			e.latest.Saw(time.Now(), result.out.Number, time.Unix(int64(result.out.Time), 0))
 		}
 	case *hexutil.Uint64:
 		if call.Method == "eth_blockNumber" {
