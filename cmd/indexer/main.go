@@ -61,7 +61,7 @@ func with(ctx context.Context, flags *settings.Chain, open opener, log *slog.Log
 	if err != nil {
 		return err
 	}
-	client, err := chain.NewClient(profile, chain.Options{UserAgent: "hookline/" + cli.Version(), Logger: log})
+	client, err := chain.NewClient(profile, chain.Options{UserAgent: "hookline/" + cli.Version(), LimitsFile: settings.LimitsPath(path), Logger: log})
 	if err != nil {
 		return err
 	}

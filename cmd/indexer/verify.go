@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/app/cli"
 	"github.com/hookline/hookline/internal/app/settings"
@@ -66,6 +67,8 @@ func (f verifyFlags) verify(ctx context.Context, s session, out io.Writer) error
 		return err
 	}
 	differences, left := []indexer.Difference{}, 0
+	// An indexer may be running, and taking most of the same rate limit.
+	ctx = chain.WithJob(ctx, chain.Job{Name: "verify", Share: 0.1})
 	err = x.Verify(ctx, f.blocks, f.repair, func(d indexer.Difference) {
 		differences = append(differences, d)
 		if !d.Repaired {

@@ -90,7 +90,7 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 	if m.discovery.blocks, err = discoverBlocks(); err != nil {
 		return nil, err
 	}
-	if m.Client, err = chain.NewClient(m.Profile, chain.Options{UserAgent: "hookline/" + cli.Version(), Logger: log}); err != nil {
+	if m.Client, err = chain.NewClient(m.Profile, chain.Options{UserAgent: "hookline/" + cli.Version(), LimitsFile: settings.LimitsPath(path), Logger: log}); err != nil {
 		return nil, err
 	}
 	if m.Store, err = store.OpenReader(ctx, path, m.Profile); err != nil {

@@ -26,6 +26,9 @@ func expandHome(path string) (string, error) {
 	return filepath.Join(home, path[1:]), nil
 }
 
+// LimitsPath is where every command that uses an index keeps the rate limits that it learns.
+func LimitsPath(index string) string { return filepath.Join(filepath.Dir(index), "rate-limits.json") }
+
 // IndexPath is the index's file. Its default is the same in any working directory.
 func (c Chain) IndexPath(p *chain.Profile) (string, error) {
 	path, err := c.indexAsNamed(p)

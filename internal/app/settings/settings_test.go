@@ -15,15 +15,16 @@ func TestAFlagWinsOverAVariableWhichWinsOverZerohooks(t *testing.T) {
 	urls := func(c settings.Chain) []string {
 		p, err := c.Profile()
 		require.NoError(t, err)
-		return p.RPCURLs
+		return append(append(p.RPCURLs, "for logs:"), p.LogURLs...)
 	}
+	builtIn := chain.Robinhood().RPCURLs
 	t.Setenv("HOOKLINE_CHAIN_FILE", "")
 	t.Setenv("HOOKLINE_RPC_URLS", "")
-	t.Setenv("ZHOOK_RPC_URLS", "http://z1, http://z2,")
-	assert.Equal(t, []string{"http://z1", "http://z2"}, urls(settings.Chain{}))
+	t.Setenv("ZHOOK_RPC_URLS", "http://z1, "+builtIn[1]+",")
+	assert.Equal(t, []string{"http://z1", builtIn[1], "for logs:", builtIn[0]}, urls(settings.Chain{}))
 	t.Setenv("HOOKLINE_RPC_URLS", "http://h")
-	assert.Equal(t, []string{"http://h"}, urls(settings.Chain{}))
-	assert.Equal(t, []string{"http://f"}, urls(settings.Chain{RPC: "http://f"}))
+	assert.Equal(t, []string{"http://h", "for logs:"}, urls(settings.Chain{}))
+	assert.Equal(t, []string{"http://f", "for logs:"}, urls(settings.Chain{RPC: "http://f"}))
 }
 
 func TestDefaultPaths(t *testing.T) {

@@ -40,7 +40,7 @@ func (n network) RoundTrip(r *http.Request) (*http.Response, error) {
 // It panics if there is no server, or an option is invalid.
 func Connect(p *chain.Profile, opts chain.Options, servers ...http.RoundTripper) *chain.Client {
 	local, hosts := *p, network{}
-	local.RPCURLs = nil
+	local.RPCURLs, local.LogURLs = nil, nil
 	for i, server := range servers {
 		host := fmt.Sprintf("rpc%d.invalid", i+1)
 		hosts[host], local.RPCURLs = server, append(local.RPCURLs, "http://"+host)

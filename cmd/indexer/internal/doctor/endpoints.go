@@ -33,7 +33,7 @@ func (e *exam) checkEndpoints(ctx context.Context) (checks []Check) {
 	}
 	all := endpoints(client.Diagnose(ctx))
 	for i, d := range all {
-		if d.Err == nil {
+		if d.Err == nil && i < len(e.profile.RPCURLs) { // the rest serve only logs
 			e.usable, e.chainHead = append(e.usable, e.profile.RPCURLs[i]), max(e.chainHead, d.Head.Number)
 		}
 	}
