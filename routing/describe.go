@@ -18,8 +18,9 @@ func (s *Survey) emptyQuote() *Quote {
 	return &Quote{
 		Block: s.session.Block, BlockTime: s.session.Time, GasPrice: s.session.GasPrice,
 		Excluded: s.excluded(), Forgone: new(big.Int),
-		PriceIn:  priceOf(s.req.TokenIn, s.prices[s.in], s.session.Block),
-		PriceOut: priceOf(s.req.TokenOut, s.prices[s.out], s.session.Block),
+		PriceEther: priceOf(snapshot.Ether, s.prices[snapshot.Ether], s.session.Block),
+		PriceIn:    priceOf(s.req.TokenIn, s.prices[s.in], s.session.Block),
+		PriceOut:   priceOf(s.req.TokenOut, s.prices[s.out], s.session.Block),
 	}
 }
 

@@ -67,6 +67,8 @@ type Quote struct {
 
 	// PriceIn and PriceOut are the prices of the two tokens at Block. No excluded hook sets them.
 	PriceIn, PriceOut Price
+	// PriceEther values the gas.
+	PriceEther Price
 }
 
 // Hop is one pool, crossed in one direction.

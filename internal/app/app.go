@@ -51,7 +51,11 @@ func LoadPolicy(profile *chain.Profile) (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return policy.Load(file, settings.Get("POLICY"), profile)
+	p, err := policy.Load(file, settings.Get("POLICY"), profile)
+	if err == nil && file != "" {
+		p.Watch(file, profile)
+	}
+	return p, err
 }
 
 // OpenLedger names the ledger that the flags and variables point to.

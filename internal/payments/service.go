@@ -68,7 +68,7 @@ type Service struct {
 
 	publicURL string
 	timeout   time.Duration
-	policy    *policy.Policy // nil without a payments section
+	policy    *policy.Policy // nil without a ledger
 	ledger    *ledger.Ledger
 }
 
@@ -88,11 +88,10 @@ func New(c Config) (*Service, error) {
 	if c.Exolix.Key != "" && c.ChangeNOW.Key != "" {
 		s.private = monero.New(c.Exolix, c.ChangeNOW)
 	}
-	if c.Policy != nil && c.Policy.Payments != nil {
-		if c.Ledger == nil {
-			return nil, errors.New("a policy with a payments section needs a ledger")
-		}
+	if c.Ledger != nil {
 		s.policy, s.ledger = c.Policy, c.Ledger
+	} else if c.Policy != nil && c.Policy.Payments != nil {
+		return nil, errors.New("a policy with a payments section needs a ledger")
 	}
 	return s, nil
 }

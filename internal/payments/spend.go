@@ -26,7 +26,15 @@ type spend struct {
 
 // reserve judges a payment and records it, before any order exists.
 func (s *Service) reserve(ctx context.Context, r provider.Request, route Route) (*spend, error) {
-	sp := &spend{policy: s.policy, ledger: s.ledger, request: r}
+	sp := &spend{ledger: s.ledger, request: r}
+	if s.policy == nil {
+		return sp, nil
+	}
+	current := s.policy.Current()
+	if current.Payments == nil { // no limits, but a pause holds
+		return sp, policy.Refuse(current.CheckPayment(policy.Payment{}, s.ledger.Usage(ctx, ledger.KindPayment, 0)))
+	}
+	sp.policy = current
 	return sp, sp.commit(ctx, route, sp.value(route))
 }
 
@@ -41,9 +49,6 @@ func (sp *spend) value(route Route) float64 {
 }
 
 func (sp *spend) commit(ctx context.Context, route Route, usd float64) (err error) {
-	if sp.policy == nil {
-		return nil
-	}
 	r := sp.request
 	entry := ledger.Entry{
 		Kind: ledger.KindPayment, USD: policy.SpendUSD(usd), Policy: sp.policy.Name, Wallet: r.RefundTo,

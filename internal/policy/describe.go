@@ -24,6 +24,9 @@ func (p *Policy) Describe() string {
 	row("Per trade", "up to "+p.PerTradeUSD.String())
 	row("In any 24 h", "up to "+p.DailyUSD.String())
 	row("Tokens", p.describeTokens()...)
+	if p.exitsTo != nil {
+		row("Exits", "any held token may be sold for ETH or USDG, past the caps too")
+	}
 	row("Slippage", fmt.Sprintf("up to %d bps", p.MaxSlippageBps))
 	row("Price impact", fmt.Sprintf("up to %s%%", number(p.MaxPriceImpactPct)))
 	if p.MaxLossPct != nil {

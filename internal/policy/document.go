@@ -28,6 +28,7 @@ type Document struct {
 	DailyUSD                 *float64          `json:"dailyUsd,omitempty"`
 	Allowlist                []ListedToken     `json:"allowlist"`
 	AllowVerifiedStockTokens bool              `json:"allowVerifiedStockTokens"`
+	AllowExits               bool              `json:"allowExits,omitempty"`
 	MaxSlippageBps           *float64          `json:"maxSlippageBps,omitempty"`
 	MaxPriceImpactPct        *float64          `json:"maxPriceImpactPct,omitempty"`
 	MaxLossPct               *float64          `json:"maxLossPct,omitempty"`
@@ -90,6 +91,9 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 		if p.MaxPriceImpactPct = *d.MaxPriceImpactPct; p.MaxPriceImpactPct < 0 {
 			v.failf("maxPriceImpactPct must not be negative")
 		}
+	}
+	if d.AllowExits {
+		p.exitsTo = cashOf(profile)
 	}
 	p.FeeBps, p.FeeRecipient = v.fee(d, profile)
 	d.FeeBps = new(float64(p.FeeBps))

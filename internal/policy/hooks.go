@@ -23,6 +23,8 @@ type Hook struct {
 // BarHook says why a route may not use the hook, or returns "".
 func (p *Policy) BarHook(h Hook) string {
 	switch {
+	case p.OnDisk != nil && p.OnDisk.BarHook(h) != "":
+		return p.OnDisk.BarHook(h)
 	case !p.Hooks:
 		return "the policy allows no hooks"
 	case slices.Contains(p.DenyHooks, h.Address):

@@ -37,10 +37,9 @@ var (
 	caseless = regexp.MustCompile(`(?i)^(0x[0-9a-f]+|(bc|ltc)1[02-9ac-hj-np-z]+)$`)
 )
 
-// CheckPayment evaluates the payments section, and returns no rules without
-// one. The refund address must be listed too: a swap that is made to fail pays
-// everything to it.
-func (p *Policy) CheckPayment(pay Payment, used Usage) []Rule {
+// checkPayment wants the refund address listed too: a swap that is made to fail
+// pays everything to it.
+func (p *Policy) checkPayment(pay Payment, used Usage) []Rule {
 	rules := []Rule{}
 	limits := p.Payments
 	if limits == nil {

@@ -1,5 +1,5 @@
-// Package policy decides what an agent may spend. A Policy is read once and
-// never changes; its rules are pure functions from facts to verdicts, and treat
+// Package policy decides what an agent may spend. A Policy never changes once
+// it is in use; its rules are pure functions from facts to verdicts, and treat
 // an unknown fact as a no.
 package policy
 
@@ -43,14 +43,26 @@ type Policy struct {
 
 	// Document is the policy as a file would state it, defaults filled in.
 	Document Document
+
+	// Current sets OnDisk when the file has changed, and FileErr when it cannot be used.
+	OnDisk  *Policy
+	FileErr error
+
+	atStart *Policy // beside OnDisk
+	file    *watchedFile
+	exitsTo []common.Address // nil without allowExits
 }
 
-// Lists reports whether the allowlist names this address.
+// Lists reports whether the allowlist names this address, on disk too.
 func (p *Policy) Lists(address common.Address) bool {
+	return p.lists(address) && (p.OnDisk == nil || p.OnDisk.lists(address))
+}
+
+func (p *Policy) lists(address common.Address) bool {
 	return slices.ContainsFunc(p.Allowlist, func(t erc20.Token) bool { return t.Address == address })
 }
 
 // Allows reports whether the token may be sold and bought.
 func (p *Policy) Allows(t erc20.Token) bool {
-	return p.Lists(t.Address) || p.AllowStockTokens && t.IsStock
+	return (p.lists(t.Address) || p.AllowStockTokens && t.IsStock) && (p.OnDisk == nil || p.OnDisk.Allows(t))
 }

@@ -39,8 +39,7 @@ type Usage struct {
 	Err error
 }
 
-// CheckSwap evaluates every rule, so that a refusal names all that failed.
-func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
+func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
 	unpriced := symbol(s.In) + " has no USD price, so the size is unknown"
 	rules := []Rule{
 		p.tokenRule("Sell", s.In),
@@ -61,9 +60,9 @@ func (p *Policy) CheckSwap(s Swap, used Usage) []Rule {
 	return rules
 }
 
-// Screen evaluates the rules that need nothing from the chain. An unlisted
+// screen evaluates the rules that need nothing from the chain. An unlisted
 // token passes here if it may yet prove to be a Stock Token.
-func (p *Policy) Screen(in, out common.Address, slippageBps int) []Rule {
+func (p *Policy) screen(in, out common.Address, slippageBps int) []Rule {
 	var unlisted []string
 	for _, token := range []common.Address{in, out} {
 		native := token == common.Address{}

@@ -26,9 +26,7 @@ func chainNames(profile *chain.Profile) []string {
 	return []string{id}
 }
 
-// CheckTransfer treats a transfer as a sale of USDG. Its recipient must also be
-// in payments.recipients, if the policy has that list.
-func (p *Policy) CheckTransfer(t Transfer, used Usage, profile *chain.Profile) []Rule {
+func (p *Policy) checkTransfer(t Transfer, used Usage, profile *chain.Profile) []Rule {
 	rules := []Rule{
 		p.tokenRule("Sell", erc20.Token{Address: profile.Contracts.USDG.Address, Symbol: "USDG"}),
 		sizeRule(RulePerTrade, &t.Size, p.PerTradeUSD, ""),

@@ -41,7 +41,7 @@ func (t *Trader) parseSwap(ctx context.Context, input QuoteInput) (s swap, err e
 	s.From, s.NoStockVia, s.Limit = t.Address().Hex(), !t.config.Eligible, t.caps.rules
 	s.TokenIn, s.TokenOut, s.Amount = tokenArgument(s.in), tokenArgument(s.out), units.Format(s.amount, s.in.Decimals)
 	if s.SlippageBps = input.SlippageBps; s.SlippageBps == nil {
-		s.SlippageBps = new(t.market.Policy.MaxSlippageBps)
+		s.SlippageBps = new(t.market.Policy.Current().MaxSlippageBps)
 	}
 	t.market.AwaitPools(ctx)
 	return s, nil

@@ -22,7 +22,9 @@ func (s *Service) Build(ctx context.Context, o Order) (Result, error) {
 		return s.askApproval(ctx, t, tx)
 	}
 	t.facts.Final = tx.Data != nil // without calldata, that rule refuses by itself
-	receipt, err := s.cfg.Ledger.Commit(ctx, s.entry(t), t.judge())
+	entry := s.entry(t)
+	entry.Trade = t.record(tx.Data)
+	receipt, err := s.cfg.Ledger.Commit(ctx, entry, t.judge())
 	if err != nil {
 		return Result{}, err
 	}

@@ -41,7 +41,7 @@ func (o Order) amount() string { return strings.TrimSpace(o.Amount + o.AmountOut
 
 // parse starts a trade with all that can be read from its order without the chain.
 func (s *Service) parse(o Order, withWallet bool) (t *priced, err error) {
-	t = &priced{Order: o, policy: s.cfg.Policy}
+	t = &priced{Order: o, policy: s.cfg.Policy.Current()}
 	if t.in.Address, err = parseToken("tokenIn", o.TokenIn); err != nil {
 		return nil, err
 	}

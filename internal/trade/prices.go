@@ -44,7 +44,7 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 		return err
 	})
 	group.Go(func() (err error) {
-		prices, err = s.cfg.Router.Prices(groupCtx, addresses, s.newStandings().bar(groupCtx, s.cfg.Policy, passport.Check{}))
+		prices, err = s.cfg.Router.Prices(groupCtx, addresses, s.newStandings().bar(groupCtx, s.cfg.Policy.Current(), passport.Check{}))
 		return err
 	})
 	if err := group.Wait(); err != nil {

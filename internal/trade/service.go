@@ -54,7 +54,7 @@ type Call struct {
 // SpendingPolicy reports the policy and how much of its daily cap is used. A
 // ledger that cannot be read is an error, never a spend of zero.
 func (s *Service) SpendingPolicy(ctx context.Context) (PolicyResult, error) {
-	p := s.cfg.Policy
+	p := s.cfg.Policy.Current()
 	used := s.cfg.Ledger.Usage(ctx, ledger.KindSwap, 0)
 	if used.Err != nil {
 		return PolicyResult{}, fmt.Errorf("every trade is refused: %w", used.Err)
@@ -73,6 +73,16 @@ func (s *Service) SpendingPolicy(ctx context.Context) (PolicyResult, error) {
 			return PolicyResult{}, paid.Err
 		}
 		result.PaidTodayUSD = new(paid.Spent.Float())
+	}
+	if result.Paused = used.PausedAt != 0; result.Paused {
+		result.Warnings = append(result.Warnings, Warning{levelHigh, used.PauseRules()[0].Detail})
+	}
+	if p.FileErr != nil {
+		result.Warnings = append(result.Warnings, Warning{levelHigh, "every trade is refused: " + p.FileErr.Error()})
+	}
+	if p.OnDisk != nil {
+		result.PolicyOnDisk = &p.OnDisk.Document
+		result.Warnings = append(result.Warnings, Warning{levelInfo, "the file has changed since the start: a trade must pass both policy and policyOnDisk"})
 	}
 	for _, message := range p.Warnings {
 		result.Warnings = append(result.Warnings, Warning{levelInfo, message})

@@ -36,7 +36,7 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 		return StockTokensResult{}, err
 	}
 
-	genuine := s.cfg.Profile.StockTokens
+	genuine, current := s.cfg.Profile.StockTokens, s.cfg.Policy.Current()
 	result := StockTokensResult{
 		Tokens: []StockToken{}, Scanned: scanned, CheckedAt: time.Now().UTC().Format(time.RFC3339),
 		Beacon: genuine.Beacon.Hex(), Codehash: genuine.ProxyCodehash.Hex(), Warnings: s.indexWarnings(ctx, head.Number),
@@ -46,7 +46,7 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 			result.Tokens = append(result.Tokens, StockToken{
 				Address: token.Address.Hex(), Symbol: token.Symbol, Name: token.Name, Decimals: token.Decimals,
 				TotalSupply:         units.Format(token.TotalSupply, token.Decimals),
-				TradableUnderPolicy: s.cfg.Policy.Allows(token),
+				TradableUnderPolicy: current.Allows(token),
 			})
 		}
 	}

@@ -117,8 +117,9 @@ func (s *Service) prepareTransfer(ctx context.Context, o TransferOrder) (*prepar
 	if o.Limit != nil {
 		callers = o.Limit(d.Size)
 	}
+	current := s.cfg.Policy.Current()
 	d.judge = func(used policy.Usage) []policy.Rule {
-		return append(s.cfg.Policy.CheckTransfer(facts, used, s.cfg.Profile), callers...)
+		return append(current.CheckTransfer(facts, used, s.cfg.Profile), callers...)
 	}
 	d.entry = ledger.Entry{
 		Kind: ledger.KindTransfer, USD: d.Size, Policy: s.cfg.Policy.Name, Wallet: from.Hex(), ChainTime: head.Time,

@@ -227,12 +227,14 @@ type StockToken struct {
 
 // PolicyResult is the policy in force and how much of it is used.
 type PolicyResult struct {
-	Policy            policy.Document `json:"policy"`
-	Source            string          `json:"source"`
-	SpentTodayUSD     float64         `json:"spentTodayUsd"`
-	RemainingTodayUSD float64         `json:"remainingTodayUsd"`
-	TradesInWindow    int             `json:"tradesInWindow"`
-	Window            string          `json:"window"`
-	PaidTodayUSD      *float64        `json:"paidTodayUsd,omitempty"` // with a payments section
-	Warnings          []Warning       `json:"warnings,omitempty"`
+	Policy            policy.Document  `json:"policy"`
+	PolicyOnDisk      *policy.Document `json:"policyOnDisk,omitempty"`
+	Paused            bool             `json:"paused"`
+	Source            string           `json:"source"`
+	SpentTodayUSD     float64          `json:"spentTodayUsd"`
+	RemainingTodayUSD float64          `json:"remainingTodayUsd"`
+	TradesInWindow    int              `json:"tradesInWindow"`
+	Window            string           `json:"window"`
+	PaidTodayUSD      *float64         `json:"paidTodayUsd,omitempty"` // with a payments section
+	Warnings          []Warning        `json:"warnings,omitempty"`
 }
