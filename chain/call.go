@@ -26,6 +26,9 @@ type Call struct {
 	Result any
 	// Err is this call's own failure, such as a [*RevertError]. The client sets it.
 	Err error
+	// InDoubt is set once an attempt has ended with no clear answer. That attempt
+	// may have taken effect, whatever a later one was told.
+	InDoubt bool
 
 	overrides bool
 }
@@ -84,6 +87,11 @@ func StorageAt(address common.Address, slot common.Hash, block uint64, out *comm
 // Balance reads the ETH balance of an address, in wei.
 func Balance(address common.Address, block uint64, out *big.Int) *Call {
 	return newCall("eth_getBalance", (*hexutil.Big)(out), address, blockTag(block))
+}
+
+// Nonce reads how many transactions an account has sent.
+func Nonce(address common.Address, block uint64, out *uint64) *Call {
+	return newCall("eth_getTransactionCount", (*hexutil.Uint64)(out), address, blockTag(block))
 }
 
 // HeaderAt reads a block's header. A block that does not exist gives [ErrNotFound].

@@ -119,6 +119,9 @@ func (l link) exchange(ctx context.Context, calls []*Call) (left []*Call, f *fau
 	}
 	if f != nil {
 		f.retryAfter = retryAfter
+		for _, call := range left {
+			call.InDoubt = call.InDoubt || f.Kind != refusal.Throttle
+		}
 	}
 	if ctx.Err() != nil {
 		return left, f

@@ -20,6 +20,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/signer"
 	"github.com/hookline/hookline/internal/testkit/cmdtest"
@@ -48,6 +49,9 @@ type desk struct {
 	onSend atomic.Pointer[sendHandler]
 	// onRequest sees every request on its way to the node.
 	onRequest atomic.Pointer[func(body []byte)]
+	// node takes the place of the chain's own, if it is set.
+	node    atomic.Pointer[http.Handler]
+	profile chain.Profile
 }
 
 // sendHandler answers an eth_sendRawTransaction in place of the node, to which it may pass it on.
@@ -94,6 +98,10 @@ func newDesk(t *testing.T, c *devnet.Chain, index string) *desk {
 		if see := d.onRequest.Load(); see != nil {
 			(*see)(body)
 		}
+		if other := d.node.Load(); other != nil {
+			(*other).ServeHTTP(w, r)
+			return
+		}
 		if handle := d.onSend.Load(); handle != nil && bytes.Contains(body, []byte("eth_sendRawTransaction")) {
 			(*handle)(w, r, node)
 			return
@@ -104,6 +112,7 @@ func newDesk(t *testing.T, c *devnet.Chain, index string) *desk {
 
 	profile := *c.Profile
 	profile.RPCURLs, profile.ExplorerURL = []string{endpoint.URL}, "https://explorer.example"
+	d.profile = profile
 	content, err := json.Marshal(profile)
 	require.NoError(t, err)
 	d.env = cmdtest.NewEnv(t).With(
@@ -132,6 +141,9 @@ func TestTrader(t *testing.T) {
 		{"a dropped transaction is sent again", droppedTransaction},
 		{"a swap stays listed until its result is whole", listedUntilTheEnd},
 		{"failed sends", failedSends},
+		{"nonces behind a load balancer", laggingNodes},
+		{"two traders on one key", twoTraders},
+		{"a stale block", staleBlock},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, newDesk(t, c, index)) })
 	}

@@ -58,6 +58,10 @@ func (j *journal) put(s sent) error {
 	return j.save(append(j.without(func(other sent) bool { return other.Hash == s.Hash }), s))
 }
 
+func (j *journal) lists(nonce uint64) bool {
+	return slices.ContainsFunc(j.entries, func(s sent) bool { return s.Nonce == nonce })
+}
+
 func (j *journal) remove(matches func(sent) bool) error {
 	if !slices.ContainsFunc(j.entries, matches) {
 		return nil

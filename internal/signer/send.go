@@ -2,158 +2,164 @@ package signer
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"regexp"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/tools"
 	"github.com/hookline/hookline/internal/trade"
 )
 
 const (
-	// The margins cover a price that moves across more ticks, and a base fee that
-	// rises, before the transaction is mined. What is not used is not paid.
-	gasMarginPercent = 130
-	feeCapFactor     = 2
-
-	firstPoll = 50 * time.Millisecond
-	lastPoll  = time.Second
-	// rejectionWait is how long a rejected transaction is still looked for. The
-	// client retries, so the rejection may be of a second copy.
-	rejectionWait = time.Second
+	// lagWait is how long a node that is behind is given to catch up: to show the
+	// receipt of a transaction that it refused, or to accept the next nonce.
+	lagWait = 2 * time.Second
+	// maxSignings bounds how often a payment is signed anew because its nonce was taken.
+	maxSignings = 5
 )
 
-// sign prices a call and signs it with the turn's next nonce. Nothing leaves
-// the process, so after an error nothing has been spent.
-func (t *turn) sign(ctx context.Context, call trade.Call) (sent, error) {
-	var (
-		gas            uint64
-		price, balance big.Int
-	)
-	estimate := chain.EstimateGas(chain.Message{From: t.address, To: &call.To, Data: call.Data, Value: call.Value}, chain.Latest, &gas)
-	calls := []*chain.Call{estimate, chain.GasPrice(&price), chain.Balance(t.address, chain.Latest, &balance)}
-	if err := t.client.Batch(ctx, calls...); err != nil {
-		return sent{}, fmt.Errorf("nothing was sent: %w", err)
+var (
+	errNotMined = errors.New("not mined yet")
+	errReplaced = errors.New("another transaction from this wallet took its nonce")
+)
+
+// submit signs a call, writes it to the journal and delivers it. An approval has
+// no request or terms. Unless left is true, nothing that can be mined has left the process.
+func (t *turn) submit(ctx context.Context, call trade.Call, request string, terms json.RawMessage) (done *mined, left bool, err error) {
+	for signings := 1; ; signings++ {
+		s, err := t.sign(ctx, call)
+		if s.Request, s.Terms = request, terms; err == nil {
+			err = t.put(s)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		switch r, err := t.deliver(ctx, s, false); {
+		case err == nil:
+			return &mined{s, r}, true, nil
+		case !errors.Is(err, errReplaced):
+			return nil, true, err
+		case t.lists(s.Nonce):
+			return nil, true, t.failure(codeRejected, s, "an earlier transaction of ours, which had been given up, may have been mined in its place. "+
+				"Repeat that call with confirm: true to learn its outcome")
+		case signings == maxSignings:
+			return nil, true, t.failure(codeRejected, s, err.Error()+", time after time; stop whatever else sends from it")
+		}
 	}
-	if err := errors.Join(calls[1].Err, calls[2].Err); err != nil {
-		return sent{}, fmt.Errorf("nothing was sent: %w", err)
-	}
-	if estimate.Err != nil {
-		return sent{}, tools.Errorf(codeWouldFail, "nothing was sent, as the transaction would fail: %v", estimate.Err)
-	}
-	chainID := new(big.Int).SetUint64(t.profile.ChainID)
-	tx := types.NewTx(&types.DynamicFeeTx{
-		ChainID: chainID, Nonce: t.nonce, To: &call.To, Data: call.Data, Value: call.Value,
-		Gas: gas * gasMarginPercent / 100, GasFeeCap: price.Mul(&price, big.NewInt(feeCapFactor)),
-		GasTipCap: new(big.Int), // a tip buys nothing on this chain
-	})
-	if cost := tx.Cost(); balance.Cmp(cost) < 0 {
-		return sent{}, tools.Errorf(codeWouldFail, "nothing was sent: with gas the transaction needs up to %s ETH, and the wallet holds %s",
-			units.Format(cost, etherDecimals), units.Format(&balance, etherDecimals))
-	}
-	tx, err := types.SignTx(tx, types.LatestSignerForChainID(chainID), t.key)
-	if err != nil {
-		return sent{}, err
-	}
-	raw, err := tx.MarshalBinary()
-	t.nonce++
-	return sent{Hash: tx.Hash(), Raw: raw, Nonce: tx.Nonce(), At: time.Now()}, err
 }
 
 // deliver sends a transaction that is in the journal, and waits for its receipt.
-// Sending it again is harmless. Every failure names its hash.
-func (t *turn) deliver(ctx context.Context, s sent) (*receipt, *tools.Error) {
+// Sending it again is harmless. An error is errReplaced, or a failure that names its hash.
+func (t *turn) deliver(ctx context.Context, s sent, again bool) (*receipt, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.receiptWait)
 	defer cancel()
 	t.log.Info("sending", "hash", s.Hash, "nonce", s.Nonce)
-	send := &chain.Call{Method: "eth_sendRawTransaction", Params: []any{s.Raw}}
-	answered := t.client.Batch(ctx, send) == nil
-	rejected := answered && send.Err != nil && isRejection(send.Err)
+	refusal, inDoubt := t.broadcast(ctx, s)
+	// A node's no is about the copy that it saw. An earlier one may yet be mined.
+	rejected := refusal != nil && !again && !inDoubt && isRejection(refusal)
 	if rejected {
-		ctx, cancel = context.WithTimeout(ctx, rejectionWait)
+		ctx, cancel = context.WithTimeout(ctx, lagWait)
 		defer cancel()
 	}
-	if r := t.await(ctx, s.Hash); r != nil {
+	r, err := t.await(ctx, s, refusal != nil)
+	switch {
+	case err == nil:
+		t.noteMined(s, r)
 		return r, nil
-	}
-	if !rejected {
-		return nil, t.failure(codePending, s, "sent, but not mined yet. "+
-			"Repeat the call with confirm: true to learn the outcome; that cannot pay twice")
+	case errors.Is(err, errReplaced):
+		t.log.Warn("a transaction was replaced", "hash", s.Hash, "nonce", s.Nonce)
+		if err := t.remove(func(other sent) bool { return other.Hash == s.Hash }); err != nil {
+			t.log.Warn("a replaced transaction stays listed", "cause", err)
+		}
+		return nil, err
+	case !rejected:
+		message := "sent, but not mined yet."
+		if refusal != nil {
+			message = fmt.Sprintf("it may have been sent, and is not mined yet (%v).", refusal)
+		}
+		return nil, t.failure(codePending, s, message+" Repeat the call with confirm: true to learn the outcome; that cannot pay twice")
 	}
 	s.Rejected = true
 	if err := t.put(s); err != nil {
 		t.log.Warn("a rejected transaction stays listed as pending", "cause", err)
 	}
-	return nil, t.failure(codeRejected, s, fmt.Sprintf("the node rejected the transaction: %v", send.Err))
+	return nil, t.failure(codeRejected, s, fmt.Sprintf("the node rejected the transaction: %v", refusal))
 }
 
-// undecided matches the errors after which a transaction may be mined all the same.
-var undecided = regexp.MustCompile(strings.Join([]string{
-	// A node has it in its pool.
-	`already`, `\bknown transaction`,
-	// Nitro has no pool. This is its answer to a second copy, and the node that
-	// serves receipts may be behind the sequencer.
-	`nonce too low`,
-	// A Nitro node passes it on to the sequencer, and lost the answer.
-	`failed to publish transaction`, `\bpost "`, `context canceled`, `bad gateway`, `service unavailable`,
+// broadcast returns the node's last refusal, and whether some copy went without a clear answer.
+func (w *wallet) broadcast(ctx context.Context, s sent) (refusal error, inDoubt bool) {
+	send := &chain.Call{Method: "eth_sendRawTransaction", Params: []any{s.Raw}}
+	_, _ = backoff.Retry(ctx, func() (any, error) { // the outcome is in the call
+		// A node that has not seen our last transaction finds this one's nonce too high.
+		if err := w.client.Do(ctx, send); err != nil && strings.Contains(strings.ToLower(err.Error()), "nonce too high") {
+			return nil, err
+		}
+		return nil, nil
+	}, polling(), backoff.WithMaxElapsedTime(lagWait))
+	return send.Err, send.InDoubt || errors.Is(send.Err, chain.ErrUnavailable)
+}
+
+// rejections are the words in which go-ethereum and Nitro turn a transaction down
+// for good. "nonce too low" is not among them: a second copy of a mined one gets it too.
+var rejections = regexp.MustCompile(strings.Join([]string{
+	`execution reverted`, // a sequencer may refuse what would revert
+	`nonce too high`, `insufficient funds for`, `intrinsic gas too low`, `exceeds block gas limit`,
+	`max fee per gas less than block base fee`, `transaction underpriced`, `exceeds the configured cap`,
+	`invalid sender`, `invalid chain id`, `oversized data`, `transaction type not supported`,
+	`publishing transactions not supported`,
 }, "|"))
 
-// isRejection reports whether an error of eth_sendRawTransaction turns the
-// transaction down. A sequencer may refuse one that reverts, with any reason.
-func isRejection(err error) bool {
-	message := strings.ToLower(err.Error())
-	return strings.Contains(message, "execution reverted") || !undecided.MatchString(message)
+// isRejection reports whether an error of eth_sendRawTransaction is known to be final.
+func isRejection(err error) bool { return rejections.MatchString(strings.ToLower(err.Error())) }
+
+func polling() backoff.RetryOption {
+	return backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: time.Second})
 }
 
-// await polls for a receipt, through any failure, and returns nil when ctx ends.
-func (w *wallet) await(ctx context.Context, hash common.Hash) *receipt {
-	for pause := firstPoll; ; pause = min(2*pause, lastPoll) {
-		if r, _ := w.receiptOf(ctx, hash); r != nil {
-			return r
+// await polls for a receipt, through any failure, until ctx ends or the transaction
+// is known to be replaced. It looks into that once the transaction is refused or late.
+func (t *turn) await(ctx context.Context, s sent, refused bool) (*receipt, error) {
+	began := time.Now()
+	return backoff.Retry(ctx, func() (*receipt, error) {
+		if r, _ := t.receiptOf(ctx, s.Hash); r != nil {
+			return r, nil
 		}
-		if !sleep(ctx, pause) {
-			return nil
+		if (refused || time.Since(began) > lagWait) && t.replaced(ctx, s) {
+			return nil, backoff.Permanent(errReplaced)
 		}
-	}
-}
-
-// sleep reports whether the whole pause passed.
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+		return nil, errNotMined
+	}, polling())
 }
 
 // approve sends one approval and waits until it is mined.
 func (t *turn) approve(ctx context.Context, call trade.Call) (common.Hash, error) {
-	s, err := t.sign(ctx, call)
+	done, left, err := t.submit(ctx, call, "", nil)
 	if err != nil {
-		return s.Hash, err
+		if left {
+			err = explain("the swap was not sent, because of its approval", err)
+		}
+		return common.Hash{}, err
 	}
-	if err := t.put(s); err != nil {
-		return s.Hash, err
+	t.forget(done.sent)
+	if !done.succeeded() {
+		return done.Hash, t.failure(codeReverted, done.sent, "an approval reverted, so the swap was not sent")
 	}
-	r, failure := t.deliver(ctx, s)
-	if failure != nil {
-		failure.Message = "the swap was not sent, because of its approval: " + failure.Message
-		return s.Hash, failure
+	return done.Hash, nil
+}
+
+// explain puts a reason before a failure's message, and keeps its code and details.
+func explain(reason string, err error) error {
+	if failure, ok := errors.AsType[*tools.Error](err); ok {
+		failure.Message = reason + ": " + failure.Message
 	}
-	t.forget(s)
-	if !r.succeeded() {
-		return s.Hash, t.failure(codeReverted, s, "an approval reverted, so the swap was not sent")
-	}
-	return s.Hash, nil
+	return err
 }
 
 // failure is an error about a transaction that has left the process.

@@ -7,6 +7,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,10 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/tools"
 )
 
-// failingNode answers every transaction with this error, and has no receipts.
-func failingNode(t *testing.T, message string) *chain.Profile {
+// failingNode answers transactions with these errors in turn, the last for good,
+// and has no receipts. An empty one loses the connection.
+func failingNode(t *testing.T, messages ...string) *chain.Profile {
+	var sends atomic.Int32
 	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct {
 			ID     int
@@ -29,6 +35,10 @@ func failingNode(t *testing.T, message string) *chain.Profile {
 		case "eth_chainId":
 			answer = `"result": "0x1237"`
 		case "eth_sendRawTransaction":
+			message := messages[min(int(sends.Add(1)), len(messages))-1]
+			if message == "" {
+				panic(http.ErrAbortHandler)
+			}
 			answer = fmt.Sprintf(`"error": {"code": -32000, "message": %q}`, message)
 		}
 		fmt.Fprintf(w, `{"jsonrpc": "2.0", "id": %d, %s}`, request.ID, answer)
@@ -39,35 +49,43 @@ func failingNode(t *testing.T, message string) *chain.Profile {
 
 func TestOnlyADefiniteNoIsARejection(t *testing.T) {
 	const sender = "address 0x00000000000000000000000000000000000000AA"
+	var all sync.WaitGroup // each case waits for a receipt
+	defer all.Wait()
 	for message, want := range map[string]string{
 		"already known":                                                  codePending,
 		"known transaction: 0x01":                                        codePending,
 		"nonce too low: " + sender + ", tx: 5 state: 6":                  codePending,
 		"failed to publish transaction to any of the forwarding targets": codePending,
 		`Post "https://sequencer.example/rpc": EOF`:                      codePending,
+		"Internal error":                                                 codePending,
+		"EOF":                                                            codePending,
+		"E5001: el nodo tropezó":                                         codePending,
+		"sequencer temporarily not available":                            codePending,
+		"|insufficient funds for gas * price + value":                    codePending, // the lost copy may have spent them
+		"request timed out|nonce too high":                               codePending,
 		"502 Bad Gateway":                                                codePending,
 		"context canceled":                                               codePending,
 		"context deadline exceeded":                                      codePending,
 
-		"nonce too high: " + sender + ", tx: 7 state: 6":         codeRejected,
-		"max fee per gas less than block base fee":               codeRejected,
-		"intrinsic gas too low":                                  codeRejected,
-		"execution reverted: already claimed":                    codeRejected,
-		"sequencer temporarily not available":                    codeRejected,
-		"publishing transactions not supported by this endpoint": codeRejected,
+		"nonce too high: " + sender + ", tx: 7 state: 6":               codeRejected,
+		"max fee per gas less than block base fee":                     codeRejected,
+		"intrinsic gas too low":                                        codeRejected,
+		"execution reverted: already claimed":                          codeRejected,
+		"too many requests|insufficient funds for gas * price + value": codeRejected,
+		"publishing transactions not supported by this endpoint":       codeRejected,
 	} {
-		t.Run(message, func(t *testing.T) {
-			t.Parallel()
-			profile := failingNode(t, message)
-			client, err := chain.NewClient(profile, chain.Options{})
-			require.NoError(t, err)
-			turn := &turn{
-				wallet:  &wallet{profile: profile, client: client, log: slog.New(slog.DiscardHandler), receiptWait: time.Second},
-				journal: &journal{path: filepath.Join(t.TempDir(), "pending.json")},
+		profile := failingNode(t, strings.Split(message, "|")...)
+		client, err := chain.NewClient(profile, chain.Options{Backoff: 10 * time.Millisecond})
+		require.NoError(t, err)
+		turn := &turn{
+			wallet:  &wallet{profile: profile, client: client, log: slog.New(slog.DiscardHandler), receiptWait: 3 * time.Second},
+			journal: &journal{path: filepath.Join(t.TempDir(), "pending.json")},
+		}
+		all.Go(func() {
+			_, err := turn.deliver(t.Context(), sent{Raw: []byte{1}}, false)
+			if failure := new(tools.Error); assert.ErrorAs(t, err, &failure, message) {
+				assert.Equal(t, want, failure.Code, "%s: %s", message, failure.Message)
 			}
-			_, failure := turn.deliver(t.Context(), sent{Raw: []byte{1}})
-			require.NotNil(t, failure)
-			assert.Equal(t, want, failure.Code, failure.Message)
 		})
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
@@ -15,10 +17,10 @@ import (
 	"github.com/hookline/hookline/internal/trade"
 )
 
-// A node behind a load balancer may show a mined approval a moment late.
+// A node behind a load balancer may show our last transaction a moment late.
 const (
-	approvalChecks = 10
-	approvalPause  = 300 * time.Millisecond
+	buildTries = 15
+	buildPause = 200 * time.Millisecond
 )
 
 // swap is a request with its tokens resolved.
@@ -93,7 +95,7 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 // buildSwap sends the approvals that are missing, and builds the swap. The
 // service asks for approvals only when every other rule has passed.
 func (t *Trader) buildSwap(ctx context.Context, turn *turn, o trade.Order) (SwapTerms, payment, error) {
-	built, err := t.market.Trade.Build(ctx, o)
+	built, err := t.buildAfter(ctx, turn.last.Block, o)
 	var approvals []string
 	for _, approval := range built.Approvals {
 		hash, err := turn.approve(ctx, approval.Call)
@@ -102,11 +104,11 @@ func (t *Trader) buildSwap(ctx context.Context, turn *turn, o trade.Order) (Swap
 		}
 		approvals = append(approvals, hash.Hex())
 	}
-	for check := 0; err == nil && built.Tx == nil; check++ {
-		if check == approvalChecks || check > 0 && !sleep(ctx, approvalPause) {
-			return SwapTerms{}, payment{}, errors.New("the approvals are mined, but the node does not show them; the swap was not sent")
-		}
-		built, err = t.market.Trade.Build(ctx, o)
+	if len(approvals) > 0 {
+		built, err = t.buildAfter(ctx, turn.last.Block, o)
+	}
+	if err == nil && built.Tx == nil {
+		err = errors.New("the approvals are mined, but the token does not honour them; the swap was not sent")
 	}
 	if err != nil {
 		return SwapTerms{}, payment{}, err
@@ -114,6 +116,23 @@ func (t *Trader) buildSwap(ctx context.Context, turn *turn, o trade.Order) (Swap
 	terms := t.swapTerms(built)
 	terms.AmountOutMinimum, terms.ApprovalHashes = built.MinOut, approvals
 	return terms, payment{*built.Call, built.Size, built.LedgerID}, nil
+}
+
+// buildAfter builds on a block that has the wallet's last transaction. An older
+// one shows allowances that have since been given or used up. ETH needs none.
+func (t *Trader) buildAfter(ctx context.Context, block uint64, o trade.Order) (trade.Result, error) {
+	return backoff.Retry(ctx, func() (trade.Result, error) {
+		built, err := t.market.Trade.Build(ctx, o)
+		if err != nil || built.Quote.Block >= block || o.TokenIn == "ETH" {
+			return built, backoff.Permanent(err)
+		}
+		if built.Tx != nil {
+			if err := t.market.Ledger.Release(context.WithoutCancel(ctx), built.LedgerID, "built on a node that was behind"); err != nil {
+				return trade.Result{}, backoff.Permanent(err)
+			}
+		}
+		return trade.Result{}, errors.New("the node does not show the wallet's last transaction yet; the swap was not sent")
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(buildPause)), backoff.WithMaxTries(buildTries))
 }
 
 func (t *Trader) swapTerms(s trade.Result) SwapTerms {

@@ -120,32 +120,28 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 
 // pay builds, signs and sends an order. Its spend is given back only if the
 // transaction never left the process.
-func pay[T any](ctx context.Context, t *Trader, turn *turn, o order[T], minimum *big.Int) (*settled, error) {
+func pay[T any](ctx context.Context, t *Trader, turn *turn, o order[T], minimum *big.Int) (*mined, error) {
 	terms, p, err := o.build(ctx, turn, minimum)
 	if err != nil {
 		return nil, err
 	}
-	s, err := turn.sign(ctx, p.call)
+	var (
+		done *mined
+		left bool
+	)
+	encoded, err := json.Marshal(terms)
 	if err == nil {
-		s.Request = o.request
-		s.Terms, err = json.Marshal(terms)
+		done, left, err = turn.submit(ctx, p.call, o.request, encoded)
 	}
-	if err == nil {
-		err = turn.put(s)
-	}
-	if err != nil {
+	if !left {
 		return nil, errors.Join(err, t.market.Ledger.Release(context.WithoutCancel(ctx), p.ledgerID, "not sent"))
 	}
 	t.caps.spend(p.size)
-	r, failure := turn.deliver(ctx, s)
-	if failure != nil {
-		return nil, failure
-	}
-	return &settled{s, r}, nil
+	return done, err
 }
 
 // report words the outcome of a mined transaction, and closes its case.
-func (t *Trader) report(ctx context.Context, turn *turn, done *settled, repeated bool) (Outcome, error) {
+func (t *Trader) report(ctx context.Context, turn *turn, done *mined, repeated bool) (Outcome, error) {
 	if ctx.Err() == nil { // else the caller may never hear of it, and its retry must find it
 		turn.forget(done.sent)
 	}

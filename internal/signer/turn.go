@@ -3,6 +3,7 @@ package signer
 import (
 	"context"
 	"crypto/ecdsa"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,11 +11,9 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/gofrs/flock"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/tools"
 )
 
 const (
@@ -46,7 +45,8 @@ type turn struct {
 	*wallet
 	*journal
 	lock  *flock.Flock
-	nonce uint64
+	nonce uint64 // of the next transaction
+	last  lastMined
 }
 
 // takeTurn waits for the wallet. The caller must end the turn.
@@ -68,17 +68,18 @@ func (w *wallet) takeTurn(ctx context.Context) (_ *turn, err error) {
 	}
 	// The nonce is read before any receipt. If an earlier transaction is mined
 	// after it was last looked for, the next one then collides with it.
-	count := &chain.Call{Method: "eth_getTransactionCount", Params: []any{w.address, "latest"}, Result: (*hexutil.Uint64)(&t.nonce)}
-	if err := w.client.Do(ctx, count); err != nil {
-		return nil, fmt.Errorf("read the wallet's nonce: %w", err)
+	if t.nonce, err = w.nonceAt(ctx, chain.Latest); err != nil {
+		return nil, err
 	}
+	t.last = w.readLastMined()
+	t.nonce = max(t.nonce, t.last.NextNonce)
 	return t, nil
 }
 
 func (t *turn) end() { t.lock.Close() }
 
-// settled is a transaction with its receipt.
-type settled struct {
+// mined is a transaction with its receipt.
+type mined struct {
 	sent
 	*receipt
 }
@@ -86,31 +87,23 @@ type settled struct {
 // catchUp looks at what earlier calls left unfinished. It returns the
 // transaction that has already answered this request, if there is one, and an
 // error if sending now could pay twice.
-func (t *turn) catchUp(ctx context.Context, request string) (earlier *settled, err error) {
+func (t *turn) catchUp(ctx context.Context, request string) (earlier *mined, err error) {
 	var doubt error
 	stale := map[common.Hash]bool{}
 	for _, s := range t.entries {
-		r, err := t.receiptOf(ctx, s.Hash)
-		if err != nil {
-			return nil, heldUp(t.failure(codePending, s, fmt.Sprintf("its receipt cannot be read: %v", err)))
-		}
+		r, err := t.outcome(ctx, s)
 		age, nonceUsed := time.Since(s.At), s.Nonce < t.nonce
 		switch {
+		case errors.Is(err, errReplaced):
+			stale[s.Hash] = true
+		case err != nil:
+			return nil, heldUp(err)
 		case r != nil && s.Request == request:
-			earlier = &settled{s, r}
+			earlier = &mined{s, r}
 		case r != nil:
-			t.nonce = max(t.nonce, s.Nonce+1)
 			stale[s.Hash] = s.Request == "" || age > memory
 		case age > patience:
 			stale[s.Hash] = nonceUsed || age > memory
-		case !nonceUsed && !s.Rejected:
-			r, failure := t.deliver(ctx, s)
-			if failure != nil {
-				return nil, heldUp(failure)
-			}
-			if t.nonce = max(t.nonce, s.Nonce+1); s.Request == request {
-				earlier = &settled{s, r}
-			}
 		case nonceUsed && s.Request == request:
 			doubt = heldUp(t.failure(codePending, s, "its nonce is used, but the node has no receipt for it yet"))
 		}
@@ -121,16 +114,35 @@ func (t *turn) catchUp(ctx context.Context, request string) (earlier *settled, e
 	return earlier, t.remove(func(s sent) bool { return stale[s.Hash] })
 }
 
-// heldUp says that an error is about an earlier call's transaction.
-func heldUp(err *tools.Error) error {
-	err.Message = "nothing new was sent, because of an earlier transaction: " + err.Message
-	return err
+// outcome returns an earlier transaction's receipt, if it has one. One that still
+// holds up the wallet is sent again and waited for.
+func (t *turn) outcome(ctx context.Context, s sent) (*receipt, error) {
+	r, err := t.receiptOf(ctx, s.Hash)
+	switch {
+	case err != nil:
+		return nil, t.failure(codePending, s, fmt.Sprintf("its receipt cannot be read: %v", err))
+	case r != nil:
+		t.noteMined(s, r)
+	case time.Since(s.At) > patience:
+	case s.Nonce < t.nonce:
+		if t.replaced(ctx, s) {
+			return nil, errReplaced
+		}
+	case !s.Rejected:
+		return t.deliver(ctx, s, true)
+	}
+	return r, nil
+}
+
+// heldUp says that a failure is about an earlier call's transaction.
+func heldUp(err error) error {
+	return explain("nothing new was sent, because of an earlier transaction", err)
 }
 
 // forget drops a mined transaction, and any that it replaced. A failure is only
 // logged: it makes a later call report this outcome again, which is safe.
-func (t *turn) forget(mined sent) {
-	if err := t.remove(func(s sent) bool { return s.Nonce == mined.Nonce }); err != nil {
+func (t *turn) forget(done sent) {
+	if err := t.remove(func(s sent) bool { return s.Nonce == done.Nonce }); err != nil {
 		t.log.Warn("a mined transaction stays listed", "cause", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/big"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
@@ -83,6 +84,9 @@ func (s *Service) prepareTransfer(ctx context.Context, o TransferOrder) (*prepar
 
 	var head chain.Header
 	if err := s.cfg.Client.Do(ctx, chain.HeaderAt(chain.Latest, &head)); err != nil {
+		return nil, err
+	}
+	if err := s.cfg.Profile.CheckBlockAge(head, time.Now()); err != nil {
 		return nil, err
 	}
 	var (

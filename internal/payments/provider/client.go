@@ -47,7 +47,9 @@ func NewClient(name string, e Endpoint, keySetting, header, prefix string) *Clie
 	stay := resty.RedirectPolicyFunc(func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse })
 	// No cookie jar: it would tie one user's swaps to the next's.
 	c := resty.NewWithClient(&http.Client{}).SetBaseURL(e.URL).SetRedirectPolicy(stay).SetResponseBodyLimit(maxReply).
-		SetHeader("Accept", "application/json").SetHeader("User-Agent", "hookline").SetLogger(silent{})
+		SetHeader("Accept", "application/json").SetHeader("User-Agent", "hookline").SetLogger(silent{}).
+		SetRetryCount(1).SetRetryWaitTime(defaultPause).SetRetryMaxWaitTime(maxPause).
+		SetRetryAfter(func(_ *resty.Client, reply *resty.Response) (time.Duration, error) { return retryPause(reply), nil })
 	if e.Key != "" {
 		c.SetHeader(header, prefix+e.Key)
 	}
@@ -88,9 +90,6 @@ type Reason struct {
 // Do makes the call and decodes the reply into out.
 func (c *Client) Do(ctx context.Context, call Call, out any) error {
 	reply, err := c.send(ctx, call)
-	if err == nil && !call.Once && pause(ctx, reply) {
-		reply, err = c.send(ctx, call)
-	}
 	switch {
 	case errors.Is(err, resty.ErrResponseBodyTooLarge):
 		return Errorf(BadReply, "%s sent a reply of more than %d MiB", c.name, maxReply>>20)
@@ -113,31 +112,24 @@ func (c *Client) Do(ctx context.Context, call Call, out any) error {
 }
 
 func (c *Client) send(ctx context.Context, call Call) (*resty.Response, error) {
-	request := c.http.R().SetContext(ctx).SetQueryParamsFromValues(call.Query)
+	request := c.http.R().SetContext(ctx).SetQueryParamsFromValues(call.Query).
+		AddRetryCondition(func(reply *resty.Response, err error) bool {
+			return err == nil && !call.Once && retryPause(reply) <= maxPause &&
+				(reply.StatusCode() == http.StatusTooManyRequests || reply.StatusCode() >= http.StatusInternalServerError)
+		})
 	if call.Body == nil {
 		return request.Get(call.Path)
 	}
 	return request.SetHeader("Content-Type", "application/json").SetBody(call.Body).Post(call.Path)
 }
 
-// pause waits before a second attempt, and reports whether to make one.
-func pause(ctx context.Context, reply *resty.Response) bool {
-	if reply.StatusCode() != http.StatusTooManyRequests && reply.StatusCode() < http.StatusInternalServerError {
-		return false
+// retryPause is the wait that a reply asks for. A date counts as too long.
+func retryPause(reply *resty.Response) time.Duration {
+	seconds, err := strconv.ParseUint(cmp.Or(reply.Header().Get("Retry-After"), "0"), 10, 16)
+	if err != nil {
+		return time.Hour
 	}
-	wait := defaultPause
-	if after := reply.Header().Get("Retry-After"); after != "" {
-		seconds, err := strconv.ParseUint(after, 10, 16)
-		if wait = time.Duration(seconds) * time.Second; err != nil || wait > maxPause {
-			return false
-		}
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
+	return time.Duration(seconds) * time.Second
 }
 
 func (c *Client) failure(call Call, status int, body []byte) *Error {

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
@@ -43,7 +44,7 @@ type Webhook struct {
 	client  *http.Client
 
 	mu      sync.Mutex
-	backoff time.Duration
+	backoff backoff.ExponentialBackOff
 	retryAt time.Time
 }
 
@@ -56,7 +57,10 @@ func New(rawURL string, outbox Outbox, p *chain.Profile) (*Webhook, error) {
 	}
 	// Following a redirect would turn the POST into a GET, whose 200 would lose the alert.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Webhook{url: rawURL, outbox: outbox, profile: p, client: &http.Client{Timeout: requestTimeout, CheckRedirect: stay}}, nil
+	return &Webhook{
+		url: rawURL, outbox: outbox, profile: p, client: &http.Client{Timeout: requestTimeout, CheckRedirect: stay},
+		backoff: backoff.ExponentialBackOff{InitialInterval: firstBackoff, Multiplier: 2, MaxInterval: longestBackoff},
+	}, nil
 }
 
 // Deliver posts pending alerts, oldest first, and returns how many arrived. It
@@ -73,11 +77,11 @@ func (w *Webhook) Deliver(ctx context.Context) (sent int, err error) {
 	}
 	for _, a := range alerts {
 		if err := w.post(ctx, w.message(a)); err != nil {
-			w.backoff = min(max(2*w.backoff, firstBackoff), longestBackoff)
-			w.retryAt = time.Now().Add(w.backoff)
-			return sent, fmt.Errorf("the webhook %w; the alert is kept, and tried again in %s", err, w.backoff)
+			wait := w.backoff.NextBackOff()
+			w.retryAt = time.Now().Add(wait)
+			return sent, fmt.Errorf("the webhook %w; the alert is kept, and tried again in %s", err, wait)
 		}
-		w.backoff = 0
+		w.backoff.Reset()
 		if err := w.outbox.MarkDelivered(context.WithoutCancel(ctx), a.ID); err != nil {
 			return sent, err
 		}
