@@ -64,6 +64,15 @@ func TestDecodeLogsRefusesAnIncompleteLog(t *testing.T) {
 	}
 }
 
+func TestDecodeLogsRefusesAFloodOfEmptyValuesUnread(t *testing.T) {
+	flood := []byte("[" + strings.Repeat("{},", 100_000) + "{}]")
+	assert.LessOrEqual(t, testing.AllocsPerRun(1, func() {
+		if _, err := decodeLogs(flood); err == nil {
+			t.Fail()
+		}
+	}), 1.0)
+}
+
 func TestNewPageRefusesTwoVersionsOfABlock(t *testing.T) {
 	_, err := newPage(Filter{}, 1, 9, []Log{{Block: 5, BlockHash: common.Hash{1}}, {Block: 5, Index: 1, BlockHash: common.Hash{2}}})
 	assert.ErrorContains(t, err, "two versions of block 5")

@@ -8,8 +8,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 )
 
-// Log is one event. The Topics and Data of a page's logs share a few large
-// allocations, so copy what must outlive the page.
+// Log is one event.
 type Log struct {
 	Block uint64
 	// Index is the log's position in its block.

@@ -1,150 +1,120 @@
 package chain
 
 import (
-	"math"
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
-
-	"github.com/hookline/hookline/chain/internal/jsonscan"
+	"github.com/goccy/go-json"
 )
 
 const (
 	maxTopics = 4
-	// swapJSON is a little under the size of a swap log, and sizes the first allocations.
-	swapJSON = 900
+	// minValueJSON is well under the mean size of a log's fields. It bounds the
+	// memory that a hostile list of empty values can take.
+	minValueJSON = 16
 )
+
+var errIncompleteLog = errors.New("a log must have a block number, index, hashes, address, data and at most four topics, all in hex")
 
 // logsResult receives the answer to eth_getLogs.
 type logsResult []Log
 
-// The fields that a log must have. go-ethereum's decoder reads a missing block
-// number or index as zero, which would file the log in the wrong place.
-const (
-	hasAddress = 1 << iota
-	hasTopics
-	hasData
-	hasBlock
-	hasIndex
-	hasBlockHash
-	hasTxHash
-	hasAll = 1<<iota - 1
-)
+// wireLog is a log as it is sent. Its fields are text so that a missing one shows:
+// go-ethereum reads a missing block number or index as zero, which would file the
+// log in the wrong place.
+type wireLog struct {
+	Address         string   `json:"address"`
+	Topics          []string `json:"topics"`
+	Data            string   `json:"data"`
+	BlockNumber     string   `json:"blockNumber"`
+	LogIndex        string   `json:"logIndex"`
+	BlockHash       string   `json:"blockHash"`
+	TransactionHash string   `json:"transactionHash"`
+	Removed         bool     `json:"removed"`
+}
 
 // decodeLogs reads an array of logs, leaving out those marked as removed.
 func decodeLogs(data []byte) ([]Log, error) {
-	s := jsonscan.New(data)
-	logs := scanLogs(s, len(data))
-	return logs, s.End()
+	var wire []wireLog
+	if err := unmarshalLogs(data, &wire); err != nil {
+		return nil, err
+	}
+	return parseLogs(wire)
 }
 
 // decodeLogsReply reads a whole reply in one pass, if it is a plain success.
 // That is nearly every byte of a backfill. Anything else is for decodeReplies.
 func decodeLogsReply(body []byte) (logs []Log, ok bool) {
-	s := jsonscan.New(body)
-	ours := false
-	for key := range s.Fields {
-		switch string(key) {
-		case "result":
-			logs = scanLogs(s, len(body))
-		case "id":
-			ours = string(s.Raw()) == "1"
-		case "error":
-			return nil, false
-		default:
-			s.Raw()
+	var reply struct {
+		ID     int       `json:"id"`
+		Result []wireLog `json:"result"`
+		Error  any       `json:"error"`
+	}
+	if unmarshalLogs(body, &reply) != nil || reply.ID != 1 || reply.Result == nil || reply.Error != nil {
+		return nil, false
+	}
+	logs, err := parseLogs(reply.Result)
+	return logs, err == nil
+}
+
+// unmarshalLogs leaves its strings pointing into data.
+func unmarshalLogs(data []byte, into any) error {
+	if bytes.Count(data, []byte(",")) > len(data)/minValueJSON+maxTopics {
+		return errIncompleteLog
+	}
+	return json.UnmarshalWithOption(data, into, json.DecodeNoCopyString())
+}
+
+func parseLogs(wire []wireLog) ([]Log, error) {
+	logs := make([]Log, 0, len(wire))
+	for i := range wire {
+		if wire[i].Removed {
+			continue
 		}
-	}
-	return logs, ours && logs != nil && s.End() == nil
-}
-
-func scanLogs(s *jsonscan.Scanner, size int) []Log {
-	expected := size/swapJSON + 1
-	d := logDecoder{Scanner: s}
-	d.topics.block, d.data.block = 3*expected, 192*expected
-	logs := make([]Log, 0, expected)
-	for range d.Elements {
-		logs = append(logs, Log{})
-		fields, removed := d.scan(&logs[len(logs)-1])
-		if removed {
-			logs = logs[:len(logs)-1]
-		} else if fields != hasAll {
-			d.Fail("a log with a block number, index, hashes, address, topics and data")
+		l, err := wire[i].parse()
+		if err != nil {
+			return nil, err
 		}
+		logs = append(logs, l)
 	}
-	return logs
+	return logs, nil
 }
 
-type logDecoder struct {
-	*jsonscan.Scanner
-	topics arena[common.Hash]
-	data   arena[byte]
-}
-
-func (d *logDecoder) scan(l *Log) (fields int, removed bool) {
-	for key := range d.Fields {
-		switch string(key) {
-		case "address":
-			d.Fixed(l.Address[:])
-			fields |= hasAddress
-		case "topics":
-			l.Topics = d.scanTopics()
-			fields |= hasTopics
-		case "data":
-			l.Data = d.Bytes(d.data.alloc)
-			fields |= hasData
-		case "blockNumber":
-			l.Block = d.Quantity()
-			fields |= hasBlock
-		case "logIndex":
-			index := d.Quantity()
-			if index > math.MaxUint32 {
-				d.Fail("a log index of 32 bits")
-			}
-			l.Index = uint32(index)
-			fields |= hasIndex
-		case "blockHash":
-			d.Fixed(l.BlockHash[:])
-			fields |= hasBlockHash
-		case "transactionHash":
-			d.Fixed(l.TxHash[:])
-			fields |= hasTxHash
-		case "removed":
-			removed = string(d.Raw()) == "true"
-		default:
-			d.Raw()
-		}
+func (w *wireLog) parse() (l Log, err error) {
+	if w.Topics == nil || len(w.Topics) > maxTopics {
+		return l, errIncompleteLog
 	}
-	return fields, removed
-}
-
-func (d *logDecoder) scanTopics() []common.Hash {
-	var topics [maxTopics]common.Hash
-	n := 0
-	for range d.Elements {
-		if n == maxTopics {
-			d.Fail("at most four topics")
-			break
-		}
-		d.Fixed(topics[n][:])
-		n++
+	l.Topics, l.Data = make([]common.Hash, len(w.Topics)), make([]byte, max(len(w.Data)/2-1, 0))
+	block, blockOK := parseQuantity(w.BlockNumber, 64)
+	index, indexOK := parseQuantity(w.LogIndex, 32)
+	ok := blockOK && indexOK && parseHex(l.Address[:], w.Address) && parseHex(l.Data, w.Data) &&
+		parseHex(l.BlockHash[:], w.BlockHash) && parseHex(l.TxHash[:], w.TransactionHash)
+	for i, topic := range w.Topics {
+		ok = ok && parseHex(l.Topics[i][:], topic)
 	}
-	out := d.topics.alloc(n)
-	copy(out, topics[:n])
-	return out
-}
-
-// arena carves small slices out of large ones.
-type arena[T any] struct {
-	free  []T
-	block int
-}
-
-func (a *arena[T]) alloc(n int) []T {
-	if n > len(a.free) {
-		a.free = make([]T, max(n, a.block))
-		a.block = max(a.block/4, 16) // the first block was sized for the whole reply
+	if !ok {
+		return l, errIncompleteLog
 	}
-	out := a.free[:n:n]
-	a.free = a.free[n:]
-	return out
+	l.Block, l.Index = block, uint32(index)
+	return l, nil
+}
+
+// parseHex reports whether text filled out exactly.
+func parseHex(out []byte, text string) bool {
+	digits, ok := strings.CutPrefix(text, "0x")
+	if !ok || len(digits) != 2*len(out) {
+		return false
+	}
+	_, err := hex.Decode(out, []byte(digits))
+	return err == nil
+}
+
+func parseQuantity(text string, bits int) (uint64, bool) {
+	digits, ok := strings.CutPrefix(text, "0x")
+	n, err := strconv.ParseUint(digits, 16, bits)
+	return n, ok && err == nil
 }

@@ -2,14 +2,11 @@ package chain
 
 import (
 	"bytes"
-	"encoding/json"
-	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
-
-	"github.com/hookline/hookline/chain/internal/jsonscan"
+	"github.com/goccy/go-json"
 )
 
 // encodeRequest numbers the calls from 1. A lone call is not sent as a batch,
@@ -31,7 +28,7 @@ func encodeRequest(calls []*Call) ([]byte, error) {
 	return json.Marshal(requests)
 }
 
-// reply is one JSON-RPC response. Its result points into the body.
+// reply is one JSON-RPC response.
 type reply struct {
 	id     int // zero if missing or not one of ours
 	result []byte
@@ -46,40 +43,35 @@ type replyError struct {
 	detail string
 }
 
-// decodeReplies reads a response or an array of them, leaving results unparsed.
-func decodeReplies(body []byte) ([]reply, error) {
-	s := jsonscan.New(body)
-	var replies []reply
-	if s.Peek() == '[' {
-		for range s.Elements {
-			if replies = append(replies, scanReply(s)); len(replies) > 4*maxBatch {
-				return nil, errors.New("more replies than calls")
-			}
-		}
-	} else {
-		replies = append(replies, scanReply(s))
-	}
-	return replies, s.End()
+// wireReply takes any type in any field, as providers differ in all of them.
+type wireReply struct {
+	ID     json.RawMessage `json:"id"`
+	Result json.RawMessage `json:"result"`
+	Error  json.RawMessage `json:"error"`
+	// Gateways answer {"message": ...} with no envelope.
+	Message json.RawMessage `json:"message"`
 }
 
-func scanReply(s *jsonscan.Scanner) (r reply) {
-	var bare []byte
-	for key := range s.Fields {
-		switch value := s.Raw(); string(key) {
-		case "id":
-			r.id, _ = strconv.Atoi(string(bytes.Trim(value, `"`)))
-		case "result":
-			r.result = value
-		case "error":
-			r.err = decodeError(value)
-		case "message":
-			bare = value // gateways answer {"message": ...} with no envelope
+// decodeReplies reads a response or an array of them, leaving results unparsed.
+func decodeReplies(body []byte) (replies []reply, err error) {
+	var wire [2 * maxBatch]*wireReply // an array, so that a flood of replies is dropped unread
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		err = json.Unmarshal(body, &wire)
+	} else {
+		err = json.Unmarshal(body, &wire[0])
+	}
+	for _, w := range wire {
+		if w == nil {
+			continue
 		}
+		r := reply{result: w.Result, err: decodeError(w.Error)}
+		r.id, _ = strconv.Atoi(string(bytes.Trim(w.ID, `"`)))
+		if r.result == nil && r.err == nil {
+			r.err = decodeError(w.Message)
+		}
+		replies = append(replies, r)
 	}
-	if r.result == nil && r.err == nil {
-		r.err = decodeError(bare)
-	}
-	return r
+	return replies, err
 }
 
 // decodeError takes the shapes met in the wild: the standard object, with a

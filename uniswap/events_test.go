@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/accounts/abi"
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/math"
 	"github.com/ethereum/go-ethereum/core/types"
@@ -138,11 +139,29 @@ func FuzzEvents(f *testing.F) {
 	})
 }
 
+// BenchmarkParseSwap is the reason that swaps, nearly all of a backfill's logs, are not read by accounts/abi.
 func BenchmarkParseSwap(b *testing.B) {
 	log := swapLog()
-	for b.Loop() {
-		if _, err := uniswap.ParseSwap(log); err != nil {
-			b.Fatal(err)
+	b.Run("ours", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			if _, err := uniswap.ParseSwap(log); err != nil {
+				b.Fatal(err)
+			}
 		}
-	}
+	})
+	b.Run("accounts/abi", func(b *testing.B) {
+		var fields abi.Arguments
+		for _, name := range []string{"int128", "int128", "uint160", "uint128", "int24", "uint24"} {
+			kind, err := abi.NewType(name, "", nil)
+			require.NoError(b, err)
+			fields = append(fields, abi.Argument{Type: kind})
+		}
+		b.ReportAllocs()
+		for b.Loop() {
+			if _, err := fields.Unpack(log.Data); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }

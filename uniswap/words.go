@@ -13,7 +13,8 @@ const wordSize = 32
 var errWideWord = errors.New("a value is too wide for its type")
 
 // wordReader takes ABI words apart. It keeps the failure, so that a parser
-// checks once at its end.
+// checks once at its end. accounts/abi would not refuse a value that is too wide,
+// and takes many times as long over each of millions of logs: see BenchmarkParseSwap.
 type wordReader struct {
 	data []byte
 	err  error

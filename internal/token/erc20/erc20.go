@@ -23,7 +23,7 @@ const fewTokens = 4
 var BeaconSlot = common.HexToHash("0xa3f0ad74e5423aebfd80d3ef4346578335a9a72aeaee59ff6cb3582b35133d50")
 
 // getters are called on every token, in this order.
-var getters = [...][]byte{encode("decimals()"), encode("totalSupply()"), encode("symbol()"), encode("name()")}
+var getters = [...][]byte{pack(method("decimals", "")), pack(method("totalSupply", "")), pack(method("symbol", "")), pack(method("name", ""))}
 
 // Token describes an address that may be a token.
 type Token struct {
