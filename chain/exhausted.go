@@ -13,6 +13,9 @@ import (
 // ErrUnavailable is wrapped by the error of a call to which no endpoint gave a usable answer.
 var ErrUnavailable = errors.New("no RPC endpoint could answer")
 
+// ErrPruned is wrapped by the error of a call for a block or a state that an endpoint no longer keeps.
+var ErrPruned = errors.New("the endpoint no longer keeps that block")
+
 // exhausted is the error of an operation that no endpoint could do. It holds each one's last fault.
 type exhausted struct {
 	name   string
@@ -48,6 +51,8 @@ func (e *exhausted) Is(target error) bool {
 	switch target {
 	case ErrWrongChain:
 		return !slices.ContainsFunc(e.faults, func(f *fault) bool { return !f.wrongChain })
+	case ErrPruned:
+		return failedWith(e, refusal.Pruned)
 	case ErrStuck:
 		return slices.ContainsFunc(e.faults, func(f *fault) bool { return f.stuck })
 	}

@@ -90,9 +90,10 @@ func either(patterns ...string) *regexp.Regexp {
 }
 
 var (
-	link       = regexp.MustCompile(`https?://\S+`)
-	suggestion = regexp.MustCompile(`\[(0x[0-9a-f]+), ?(0x[0-9a-f]+)\]|with the range (\d+) ?- ?(\d+)`)
-	batchesOff = either(`not support`, `unsupported`, `disabled`, `not allowed`)
+	link                    = regexp.MustCompile(`https?://\S+`)
+	suggestion              = regexp.MustCompile(`\[(0x[0-9a-f]+), ?(0x[0-9a-f]+)\]|with the range (\d+) ?- ?(\d+)`)
+	anvilHeight, anvilAsked = patterns(`block height is ` + number + ` but requested`), patterns(`but requested was ` + number)
+	batchesOff              = either(`not support`, `unsupported`, `disabled`, `not allowed`)
 )
 
 // Classify reads an error. The status is that of the HTTP reply, and the code
@@ -103,6 +104,11 @@ func Classify(status, code int, message string) Refusal {
 
 	r := Refusal{Kind: kindOf(status, code, wording)}
 	switch r.Kind {
+	case Behind:
+		// anvil has one wording for a block to come and for one whose state it has dropped.
+		if firstNumber(anvilHeight, wording) > firstNumber(anvilAsked, wording) {
+			r.Kind = Pruned
+		}
 	case Range:
 		r.Limit = firstNumber(blockLimits, wording)
 	case Results:

@@ -59,6 +59,7 @@ var cases = []struct {
 	{200, -32000, "header not found", Refusal{Kind: Behind}},
 	{200, -32602, "block range extends beyond current head block", Refusal{Kind: Behind}},
 	{200, -32602, "BlockOutOfRangeError: block height is 1 but requested was 9", Refusal{Kind: Behind}},
+	{200, -32602, "BlockOutOfRangeError: block height is 559 but requested was 27", Refusal{Kind: Pruned}},
 
 	{200, -32000, "metadata is not found, 77", Refusal{Kind: Pruned}},
 	{403, -32602, "Archive data needs a paid key", Refusal{Kind: Pruned}},
