@@ -21,6 +21,7 @@ import (
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/uniswap"
 )
 
 var seeds = flag.Int("seeds", 4, "how many blocks of random transactions to compare with the node's")
@@ -131,11 +132,18 @@ func TestBothBackEndsBehaveAlike(t *testing.T) {
 	})
 }
 
-// Each seed mines a block of random transactions, and runs it again on its parent's state.
+// Each seed mines a block of random programs and hooked swaps, and runs it again on its parent's state.
 func TestLocalRunsEqualTheNodesInResultAndGas(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
 		program, machine := f.deploy(t, "Program.sol:Program"), evm.NewMachine(f.client)
-		require.NoError(t, f.Mine(t.Context(), 4))
+		var pools []uniswap.Pool
+		for _, name := range []string{"fee", "input-fee", "gas-left", "sell-block"} {
+			hook, err := f.NewHook(t.Context(), name)
+			require.NoError(t, err)
+			pool, err := f.NewPool(t.Context(), devnet.PoolSpec{A: f.Tokens["WETH"], B: f.Tokens["USDG"], Hook: hook.Address, Fee: 500, DepthUSD: 1e4})
+			require.NoError(t, err)
+			pools = append(pools, pool)
+		}
 		for seed := range *seeds {
 			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			sent := make([]devnet.Tx, 12)
@@ -148,6 +156,11 @@ func TestLocalRunsEqualTheNodesInResultAndGas(t *testing.T) {
 					From: f.Wallets[seed%2].Address, To: program, Data: steps, Value: big.NewInt(random.Int64N(200)),
 					Gas: 60_000 + random.Uint64N(900_000), GasPrice: big.NewInt(devnet.BaseFee + int64(seed%3)),
 				}
+			}
+			for _, pool := range pools {
+				swap := f.TradeTx(devnet.Trade{Pool: pool, ZeroForOne: random.IntN(2) == 0, AmountIn: big.NewInt(1 + random.Int64N(1e18)>>random.IntN(40))})
+				swap.From, swap.Gas, swap.GasPrice = sent[0].From, 900_000, sent[0].GasPrice
+				sent = append(sent, swap)
 			}
 			receipts, _ := f.SendAll(t.Context(), sent...) // some are meant to fail
 			require.Len(t, receipts, len(sent))
@@ -162,7 +175,7 @@ func TestLocalRunsEqualTheNodesInResultAndGas(t *testing.T) {
 				require.Equal(t, want.Status == types.ReceiptStatusSuccessful, got.Revert == nil, "seed %d, %x", seed, tx.Data)
 				require.Equal(t, want.GasUsed, got.GasUsed, "seed %d, %x", seed, tx.Data)
 				require.True(t, slices.EqualFunc(want.Logs, got.Logs, func(a, b *types.Log) bool {
-					return a.Address == b.Address && slices.Equal(a.Topics, b.Topics)
+					return a.Address == b.Address && slices.Equal(a.Topics, b.Topics) && slices.Equal(a.Data, b.Data)
 				}), "seed %d, %x", seed, tx.Data)
 			}
 		}
@@ -252,6 +265,13 @@ func TestWhatCannotBeRunIsAnError(t *testing.T) {
 		}
 		_, err := s.Call(t.Context(), evm.Tx{To: &chaser})
 		assert.ErrorIs(t, err, evm.ErrLimit)
+		const fillsTransientStorage = "\x5b\x5a\x5a\x5d\x5f\x56" // JUMPDEST, GAS, GAS, TSTORE, PUSH0, JUMP
+		_, err = s.Call(t.Context(), evm.Tx{Data: []byte(fillsTransientStorage)})
+		assert.ErrorIs(t, err, evm.ErrLimit)
+
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err = s.Call(ctx, evm.Tx{To: &f.callee, Tracer: &tracing.Hooks{OnExit: func(int, []byte, uint64, error, bool) { cancel() }}})
+		assert.ErrorIs(t, err, context.Canceled)
 	})
 }
 

@@ -49,7 +49,7 @@ func NewMachine(c *chain.Client) *Machine {
 		code:      lru.NewSizeConstrainedCache[common.Hash, []byte](codeCacheBytes),
 		jumpDests: jumpDestCache{lru.NewSizeConstrainedCache[common.Hash, vm.BitVec](codeCacheBytes / 8)},
 		lastSeen:  lru.NewCache[key, common.Hash](lastSeenValues),
-		cpus:      make(chan struct{}, runtime.GOMAXPROCS(0)),
+		cpus:      make(chan struct{}, min(runtime.GOMAXPROCS(0), maxRunsAtOnce)),
 	}
 	_, _ = rand.Read(m.caller[:])
 	_, _ = rand.Read(m.home[:])

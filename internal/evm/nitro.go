@@ -2,11 +2,14 @@ package evm
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
 	"github.com/ethereum/go-ethereum/core/vm"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/ethereum/go-ethereum/params"
@@ -16,7 +19,7 @@ import (
 // run. See [State.CallOnNode].
 type UnsupportedError struct {
 	Address common.Address
-	// What is a noun phrase, such as "a Stylus program".
+	// What completes "Address is", as "a Stylus program" does.
 	What string
 }
 
@@ -100,4 +103,17 @@ func (a arbSys) Run(input []byte) ([]byte, error) {
 	}
 	a.db.fail(&UnsupportedError{arbSysAddress, fmt.Sprintf("a precompile asked for its function %#x", method)})
 	return nil, vm.ErrExecutionReverted
+}
+
+// hooks returns the run's tracer. On Nitro it also watches for the creation of a
+// contract that is too large for go-ethereum, since the chain may allow it.
+func (db *stateDB) hooks() *tracing.Hooks {
+	if db.tracer != nil || !db.state.Nitro() {
+		return db.tracer // a traced run follows one without a tracer
+	}
+	return &tracing.Hooks{OnExit: func(_ int, _ []byte, _ uint64, err error, _ bool) {
+		if errors.Is(err, vm.ErrMaxCodeSizeExceeded) || err != nil && strings.Contains(err.Error(), vm.ErrMaxInitCodeSizeExceeded.Error()) {
+			db.fail(&UnsupportedError{db.evm.Origin, "deploying more than 24 KB of code"})
+		}
+	}}
 }

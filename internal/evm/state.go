@@ -2,7 +2,6 @@ package evm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math/big"
@@ -12,12 +11,6 @@ import (
 
 	"github.com/hookline/hookline/chain"
 )
-
-// maxRounds bounds the fetches for one transaction, each of which needs the answer to the last.
-const maxRounds = 64
-
-// ErrLimit is wrapped by the error of a run that takes too long or reads too much.
-var ErrLimit = errors.New("beyond the limits of a local run")
 
 // State is the chain's state at one block, with local changes on top. It is for
 // one goroutine, but many may fork a State that none changes.
@@ -165,12 +158,7 @@ func (s *State) run(ctx context.Context, tx Tx) (db *stateDB, result Result, err
 	if err == nil && db.err == nil && tx.Tracer != nil {
 		// A tracer must see one run, so this one waits for any state that the tracer itself asks for.
 		db = newStateDB(s)
-		db.tracer, db.wait = tx.Tracer, func(need miss) error {
-			m := s.base.machine
-			m.releaseCPU()
-			defer m.acquireCPU()
-			return m.fetch(ctx, []miss{need})
-		}
+		db.tracer, db.fetch = tx.Tracer, func(need miss) error { return s.base.machine.fetch(ctx, []miss{need}) }
 		result = db.execute(ctx, tx)
 	}
 	if err == nil {

@@ -2,6 +2,7 @@ package evm
 
 import (
 	"maps"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
@@ -29,11 +30,15 @@ type stateDB struct {
 	// misses are the values that were guessed. With any, the run's result means nothing.
 	misses  []miss
 	guesses map[miss]common.Hash
-	// wait, if set, fetches a missing value on the spot.
-	wait   func(miss) error
+	// fetch, if set, gets a missing value on the spot.
+	fetch  func(miss) error
 	tracer *tracing.Hooks
 	// err is why the run has no result.
 	err error
+
+	clock            *time.Timer
+	waits, codeBytes int
+	counted          map[common.Hash]bool
 }
 
 // undo takes back one write.
@@ -49,7 +54,10 @@ var yes = common.Hash{31: 1}
 var logCount = key{kind: refundKind, word: yes}
 
 func newStateDB(s *State) *stateDB {
-	return &stateDB{state: s, writes: map[key]common.Hash{}, code: map[common.Hash][]byte{}, guesses: map[miss]common.Hash{}}
+	return &stateDB{
+		state: s, writes: map[key]common.Hash{}, code: map[common.Hash][]byte{},
+		guesses: map[miss]common.Hash{}, counted: map[common.Hash]bool{},
+	}
 }
 
 func (db *stateDB) get(k key) common.Hash {
@@ -76,6 +84,9 @@ func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
 		return v
 	}
 	if v, ok := from.value(k); ok {
+		if k.kind <= codeHashKind {
+			db.countCode(from, k.address)
+		}
 		return v
 	}
 	if db.neverWritten(k) {
@@ -92,14 +103,12 @@ func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
 
 func (db *stateDB) need(m miss) {
 	switch {
-	case db.wait == nil:
+	case db.fetch == nil:
 		if db.misses = append(db.misses, m); len(db.misses) >= maxMisses && db.evm != nil {
 			db.evm.Cancel()
 		}
 	case db.err == nil:
-		if err := db.wait(m); err != nil {
-			db.fail(err)
-		}
+		db.await(m)
 	}
 }
 
@@ -141,6 +150,9 @@ func (db *stateDB) set(k key, v common.Hash) {
 	if !written || old != v {
 		db.journal = append(db.journal, undo{k, old, written})
 		db.writes[k] = v
+	}
+	if len(db.journal) > maxWrites && db.err == nil {
+		db.exceed("it makes over %d writes", maxWrites)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/big"
 	"time"
 
@@ -17,13 +16,6 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/hookline/hookline/chain"
-)
-
-const (
-	// MaxTxGas is the most that Nitro gives a transaction. It also bounds a run's memory.
-	MaxTxGas = 32_000_000
-	// maxRunTime is what Nitro gives an eth_call.
-	maxRunTime = 5 * time.Second
 )
 
 // Tx is a transaction. Nobody signs it, so it may come from any account.
@@ -43,8 +35,8 @@ type Tx struct {
 	AccessList     types.AccessList
 	Authorizations []types.SetCodeAuthorization
 
-	// Tracer sees exactly one run, on true state. It reads state through what
-	// OnTxStart hands it, and must not use a [State].
+	// Tracer sees exactly one run, on true state. It must not use a [State]:
+	// what OnTxStart hands it is a [vm.StateDB], through which it may read and write.
 	Tracer *tracing.Hooks
 }
 
@@ -71,13 +63,14 @@ func (db *stateDB) execute(ctx context.Context, tx Tx) Result {
 
 	db.evm = db.newEVM()
 	defer db.evm.Release()
-	ctx, cancel := context.WithTimeoutCause(ctx, maxRunTime, fmt.Errorf("%w: it ran for %s", ErrLimit, maxRunTime))
-	defer cancel()
 	defer context.AfterFunc(ctx, db.evm.Cancel)()
+	db.clock = time.AfterFunc(maxRunTime, db.evm.Cancel)
 
 	output, gasUsed, err := db.transact(tx)
-	if db.evm.Cancelled() && db.err == nil {
-		db.err = context.Cause(ctx)
+	if inTime := db.clock.Stop(); ctx.Err() != nil {
+		db.fail(ctx.Err())
+	} else if !inTime {
+		db.exceed("it ran for %s", maxRunTime)
 	}
 	result := Result{Output: output, GasUsed: gasUsed, Logs: db.logs}
 	if err != nil {
@@ -108,7 +101,9 @@ func (db *stateDB) transact(tx Tx) (output []byte, gasUsed uint64, err error) {
 
 	evm.SetTxContext(vm.TxContext{Origin: tx.From, GasPrice: price})
 	if db.tracer != nil && db.tracer.OnTxStart != nil {
-		db.tracer.OnTxStart(evm.GetVMContext(), types.NewTx(&types.LegacyTx{To: tx.To, Data: tx.Data, Gas: gas, Value: tx.Value, GasPrice: tx.GasPrice}), tx.From)
+		env := evm.GetVMContext()
+		env.StateDB = db // in place of a view that only reads
+		db.tracer.OnTxStart(env, types.NewTx(&types.LegacyTx{To: tx.To, Data: tx.Data, Gas: gas, Value: tx.Value, GasPrice: tx.GasPrice}), tx.From)
 	}
 	db.pay(tx.From, new(uint256.Int).Neg(cost(gas)))
 	db.Prepare(rules, tx.From, block.Coinbase, tx.To, db.installPrecompiles(), tx.AccessList)

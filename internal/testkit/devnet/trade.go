@@ -44,10 +44,15 @@ func (c *Chain) Trade(ctx context.Context, trades ...Trade) ([]*big.Int, error) 
 	return outputs, nil
 }
 
-func (s *script) trade(desk common.Address, t Trade) {
+// TradeTx is a trade's transaction, to be mined among others by SendAll.
+func (c *Chain) TradeTx(t Trade) Tx { return c.tradeTx(desks[0], t) }
+
+func (s *script) trade(desk common.Address, t Trade) { s.txs = append(s.txs, s.tradeTx(desk, t)) }
+
+func (c *Chain) tradeTx(desk common.Address, t Trade) Tx {
 	data := Calldata("swapV4("+keyTuple+",bool,int256,bytes)", t.Pool.Key, t.ZeroForOne, t.AmountIn, t.HookData)
 	if t.Pool.Protocol == uniswap.V3 {
 		data = Calldata("swapV3(address,bool,int256)", t.Pool.Address, t.ZeroForOne, t.AmountIn)
 	}
-	s.txs = append(s.txs, Tx{From: cmp.Or(t.From, s.Owner.Address), To: desk, Data: data, Gas: setupGas})
+	return Tx{From: cmp.Or(t.From, c.Owner.Address), To: desk, Data: data, Gas: setupGas}
 }
