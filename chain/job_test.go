@@ -99,6 +99,16 @@ func TestAnIndexerNeverLocksQuotesOut(t *testing.T) {
 	}
 }
 
+func TestALimitFarBelowTheOfficialOneIsLearntToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limit := fakechain.RateLimit{Rate: 4, Burst: 10, PerCall: 1, Lockout: 10 * time.Second, Latency: 50 * time.Millisecond}
+		limiter := fakechain.NewLimiter(fakechain.NewServer(small, faults{}), limit)
+		client := dial(t, limiter, 0, "")
+		assert.Greater(t, backfill(t, client, 10*time.Minute), 600)
+		assert.LessOrEqual(t, limiter.Usage().Lockouts, 4)
+	})
+}
+
 func TestJobsShareALimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter := fakechain.NewLimiter(fakechain.NewServer(small, faults{}), fakechain.OfficialLimit())

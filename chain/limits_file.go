@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"maps"
+	"math"
 	"net/url"
 	"os"
 	"sync"
@@ -49,14 +50,17 @@ func (f *limitsFile) read() map[string]adapt.Learnt {
 
 // save writes an endpoint's present limit, and keeps what other processes have learnt of others.
 func (f *limitsFile) save(e *endpoint) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var learnt adapt.Learnt
+	e.locked(func() { learnt = e.limit.Learnt })
+	f.log.Info("pacing under a rate limit", "endpoint", e.name, "unitsPerSecond", math.Round(learnt.Rate), "keptIn", f.path)
 	if f.path == "" {
 		return
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
 	limits := map[string]adapt.Learnt{}
 	maps.Copy(limits, f.read())
-	e.locked(func() { limits[e.limitKey] = e.limit.Learnt })
+	limits[e.limitKey] = learnt
 	content, err := json.MarshalIndent(limits, "", "  ")
 	if err == nil {
 		err = durable.WriteFile(f.path, content)

@@ -7,8 +7,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/internal/testkit/indextest"
+	"github.com/hookline/hookline/internal/trade"
 )
 
 func TestABrokenEndpointGivesACauseButNeverItsKey(t *testing.T) {
@@ -37,6 +41,18 @@ func TestABrokenEndpointGivesACauseButNeverItsKey(t *testing.T) {
 			assert.NotContains(t, failure+rules+client.Close()+env.Run(t, "mcp", "ledger", "--json").Stdout, key)
 		})
 	}
+}
+
+func TestAStuckEndpointSetsNoPrice(t *testing.T) {
+	c := devnettest.Shared(t)
+	head, err := c.Eth.BlockNumber(t.Context())
+	require.NoError(t, err)
+	stuck := httptest.NewServer(fakechain.NewProxy(c.URL, fakechain.Faults{FrozenAt: head - 1}))
+	defer stuck.Close()
+	client := onChain(t, c).With("HOOKLINE_RPC_URLS="+stuck.URL+","+c.URL, "HOOKLINE_DB="+indextest.Build(t, c)).Stdio(t, "mcp")
+	var built trade.Result
+	client.Call("build_swap", args{"tokenIn": "ETH", "tokenOut": address(c, "USDG"), "amount": "0.01", "from": c.Wallets[0].Address.Hex()}, &built)
+	assert.GreaterOrEqual(t, built.Quote.Block, head)
 }
 
 // otherChain answers every call, alone or in a batch, with Base's chain id.

@@ -142,6 +142,7 @@ func TestTrader(t *testing.T) {
 		{"a swap stays listed until its result is whole", listedUntilTheEnd},
 		{"failed sends", failedSends},
 		{"nonces behind a load balancer", laggingNodes},
+		{"a reorg frees a nonce", reorgedPayment},
 		{"two traders on one key", twoTraders},
 		{"a stale block", staleBlock},
 	} {

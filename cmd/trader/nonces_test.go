@@ -50,6 +50,17 @@ func laggingNodes(t *testing.T, d *desk) {
 	assert.EqualValues(t, 23, d.spentToday())
 }
 
+func reorgedPayment(t *testing.T, d *desk) {
+	a := d.start(impatient)
+	fork, err := d.Snapshot(t.Context())
+	require.NoError(t, err)
+	a.execute(transferTool, pay("1"))
+	require.NoError(t, d.Revert(t.Context(), fork))
+	require.NoError(t, d.Mine(t.Context(), 2))
+	a.execute(transferTool, pay("2"))
+	assert.Equal(t, 1, d.nonce(), "the nonce is free again")
+}
+
 func (d *desk) head() uint64 {
 	head, err := d.Eth.BlockNumber(d.t.Context())
 	require.NoError(d.t, err)

@@ -23,9 +23,10 @@ const maxNodeLag = 5 * time.Minute
 // lastMined is the wallet's newest transaction that a receipt has shown. A node
 // that lags does not know of it, and would hand out its nonce again.
 type lastMined struct {
-	NextNonce uint64    `json:"nextNonce"`
-	Block     uint64    `json:"block"`
-	At        time.Time `json:"at"`
+	NextNonce uint64      `json:"nextNonce"`
+	Block     uint64      `json:"block"`
+	BlockHash common.Hash `json:"blockHash"`
+	At        time.Time   `json:"at"`
 }
 
 func (w *wallet) lastMinedPath() string { return w.journalPath + ".mined" }
@@ -46,13 +47,19 @@ func (w *wallet) readLastMined() (last lastMined) {
 	return last
 }
 
+// undone reports whether a reorg has taken the block away, and perhaps the transaction with it.
+func (w *wallet) undone(ctx context.Context, last lastMined) bool {
+	var header chain.Header
+	return w.client.Do(ctx, chain.HeaderAt(last.Block, &header)) == nil && header.Hash != last.BlockHash
+}
+
 // noteMined moves the turn, and those that follow it, past a transaction.
 func (t *turn) noteMined(s sent, r *receipt) {
 	t.nonce = max(t.nonce, s.Nonce+1)
 	if s.Nonce < t.last.NextNonce {
 		return
 	}
-	t.last = lastMined{NextNonce: s.Nonce + 1, Block: uint64(*r.BlockNumber), At: time.Now()}
+	t.last = lastMined{NextNonce: s.Nonce + 1, Block: uint64(*r.BlockNumber), BlockHash: r.BlockHash, At: time.Now()}
 	content, err := json.Marshal(t.last)
 	if err == nil {
 		err = durable.WriteFile(t.lastMinedPath(), content)

@@ -15,11 +15,11 @@ import (
 var topicTransfer = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
 
 type receipt struct {
-	TransactionHash     common.Hash
-	Status, BlockNumber *hexutil.Uint64
-	GasUsed             hexutil.Uint64
-	EffectiveGasPrice   hexutil.Big
-	Logs                []struct {
+	TransactionHash, BlockHash common.Hash
+	Status, BlockNumber        *hexutil.Uint64
+	GasUsed                    hexutil.Uint64
+	EffectiveGasPrice          hexutil.Big
+	Logs                       []struct {
 		Address common.Address
 		Topics  []common.Hash
 		Data    hexutil.Bytes

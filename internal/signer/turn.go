@@ -71,7 +71,9 @@ func (w *wallet) takeTurn(ctx context.Context) (_ *turn, err error) {
 	if t.nonce, err = w.nonceAt(ctx, chain.Latest); err != nil {
 		return nil, err
 	}
-	t.last = w.readLastMined()
+	if t.last = w.readLastMined(); t.last.NextNonce > t.nonce && w.undone(ctx, t.last) {
+		t.last = lastMined{}
+	}
 	t.nonce = max(t.nonce, t.last.NextNonce)
 	return t, nil
 }

@@ -114,7 +114,7 @@ func (l *Limit) Throttled(now time.Time, retryAfter time.Duration) {
 		frequent = bits.OnesCount32(l.recent) >= throttlesToLower
 	}
 	// An outage, or another client's excess, says nothing about our own rate.
-	if !l.lowered && (lockedOut || frequent) && l.inUse(l.refusedSince) {
+	if !l.lowered && (frequent && l.inUse(l.refusedSince) || lockedOut && l.provoked()) {
 		l.lower(now)
 	}
 	if l.lowered && lockedOut && l.Ceiling == 0 {
@@ -140,14 +140,22 @@ func (l *Limit) lower(now time.Time) {
 
 // inUse says whether the traffic up to a time was heavy enough to test the limit.
 func (l *Limit) inUse(until time.Time) bool {
-	rate, lately := cmp.Or(l.Rate, officialRate), 0.0
+	return l.unitsSince(until.Add(-5*l.second)) >= 2*cmp.Or(l.Rate, officialRate)
+}
+
+// provoked also counts one sudden burst, which is all that a small bucket serves before a lockout.
+func (l *Limit) provoked() bool {
+	return l.inUse(l.refusedSince) || l.unitsSince(l.refusedSince.Add(-2*l.second)) >= queueShare*cmp.Or(l.Rate, officialRate)
+}
+
+func (l *Limit) unitsSince(since time.Time) (units float64) {
 	for _, t := range slices.Backward(l.served) {
-		if until.Sub(t.at) > 5*l.second {
+		if t.at.Before(since) {
 			break
 		}
-		lately += t.units
+		units += t.units
 	}
-	return lately >= 2*rate
+	return units
 }
 
 // estimate is the lowest rate at which a bucket of the official shape could have
