@@ -67,7 +67,7 @@ func TestAnIndexerNeverLocksQuotesOut(t *testing.T) {
 		// The official endpoint throttles some requests at any rate.
 		limiter := fakechain.NewLimiter(fakechain.NewServer(small, faults{Throttled: 0.015}), fakechain.OfficialLimit())
 		indexer, quoter := dial(t, limiter, 10, ""), dial(t, limiter, 10, "")
-		index(t, indexer, *limitedFor, func(ctx context.Context) {
+		index(t, indexer, *limitedFor, func(context.Context) {
 			for range 3 * 8 { // eight quotes in a row, each of three round trips
 				assert.NoError(t, quoter.Batch(t.Context(), prices(4)...))
 			}

@@ -61,7 +61,7 @@ func (t *turn) deliver(ctx context.Context, s sent, again bool) (*receipt, error
 	ctx, cancel := context.WithTimeout(ctx, t.receiptWait)
 	defer cancel()
 	t.log.Info("sending", "hash", s.Hash, "nonce", s.Nonce)
-	refusal, inDoubt := t.broadcast(ctx, s)
+	inDoubt, refusal := t.broadcast(ctx, s)
 	// A node's no is about the copy that it saw. An earlier one may yet be mined.
 	rejected := refusal != nil && !again && !inDoubt && isRejection(refusal)
 	if rejected {
@@ -93,8 +93,8 @@ func (t *turn) deliver(ctx context.Context, s sent, again bool) (*receipt, error
 	return nil, t.failure(codeRejected, s, fmt.Sprintf("the node rejected the transaction: %v", refusal))
 }
 
-// broadcast returns the node's last refusal, and whether some copy went without a clear answer.
-func (w *wallet) broadcast(ctx context.Context, s sent) (refusal error, inDoubt bool) {
+// broadcast returns whether some copy went without a clear answer, and the node's last refusal.
+func (w *wallet) broadcast(ctx context.Context, s sent) (inDoubt bool, refusal error) {
 	send := &chain.Call{Method: "eth_sendRawTransaction", Params: []any{s.Raw}}
 	_, _ = backoff.Retry(ctx, func() (any, error) { // the outcome is in the call
 		// A node that has not seen our last transaction finds this one's nonce too high.
@@ -103,7 +103,7 @@ func (w *wallet) broadcast(ctx context.Context, s sent) (refusal error, inDoubt 
 		}
 		return nil, nil
 	}, polling(), backoff.WithMaxElapsedTime(lagWait))
-	return send.Err, send.InDoubt || errors.Is(send.Err, chain.ErrUnavailable)
+	return send.InDoubt || errors.Is(send.Err, chain.ErrUnavailable), send.Err
 }
 
 // rejections are the words in which go-ethereum and Nitro turn a transaction down

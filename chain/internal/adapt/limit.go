@@ -123,7 +123,7 @@ func (l *Limit) Throttled(now time.Time, retryAfter time.Duration) {
 }
 
 func (l *Limit) lower(now time.Time) {
-	hold := time.Duration(firstHold)
+	hold := firstHold
 	switch {
 	case l.Ceiling > 0:
 		hold = loweredHold
@@ -135,7 +135,7 @@ func (l *Limit) lower(now time.Time) {
 	} else {
 		l.Rate = max(min(estimate, l.Rate*cut), l.Rate/2, min(l.Rate, minRate))
 	}
-	l.HoldUntil, l.rises, l.recent, l.lowered = now.Add(hold*l.second), 0, 0, true
+	l.HoldUntil, l.rises, l.recent, l.lowered = now.Add(time.Duration(hold)*l.second), 0, 0, true
 }
 
 // inUse says whether the traffic up to a time was heavy enough to test the limit.
