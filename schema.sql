@@ -437,6 +437,55 @@ CREATE TRIGGER hook_dated AFTER UPDATE OF first_time, older_than ON hooks BEGIN
 END;
 
 --------------------------------------------------------------------------------
+-- Audits. A row outlives its raw swap, and goes when a reorg undoes that swap.
+
+-- Swaps that were replayed. The columns after fee are NULL if the replay failed.
+CREATE TABLE fills (
+  block        INTEGER NOT NULL,
+  log_index    INTEGER NOT NULL,
+  time         INTEGER NOT NULL,
+  tx_hash      BLOB NOT NULL,
+  pool_id      TEXT NOT NULL,
+  hook         BLOB,
+  account      BLOB NOT NULL,    -- sent the transaction
+  sender       BLOB NOT NULL,    -- called the PoolManager
+  made_by      BLOB,             -- the hook that made this swap or had it made; NULL for a trader's
+  verdict      TEXT NOT NULL,    -- '' for a hook's own swap, which is no fill
+  detail       TEXT NOT NULL,
+  gap_bps      INTEGER,
+  fee          INTEGER NOT NULL, -- as logged
+  zero_for_one INTEGER,
+  amount_in    TEXT,             -- what the sender paid and got, also where the log says 0 and 0
+  amount_out   TEXT,
+  take         REAL,             -- a fraction; NULL, as are the next two, where the hook filled the swap itself
+  take_in      TEXT,             -- what the hook kept of each currency; negative where it gave
+  take_out     TEXT,
+  PRIMARY KEY (block, log_index)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX fills_by_hook ON fills (hook, verdict, time);
+
+-- A worse fill that comes or goes changes what is known of its hook.
+CREATE TRIGGER worse_fill_added AFTER INSERT ON fills WHEN new.verdict = 'worse' BEGIN
+  UPDATE schedule SET probe_due = 0 WHERE address = new.hook;
+END;
+
+CREATE TRIGGER worse_fill_removed AFTER DELETE ON fills WHEN old.verdict = 'worse' BEGIN
+  UPDATE schedule SET probe_due = 0 WHERE address = old.hook;
+END;
+
+-- The side with the better price values a fill, and the other follows at the pool's rate.
+CREATE VIEW valued_fills AS
+SELECT f.*, p.id AS pool,
+  iif(i.tier <= coalesce(o.tier, 9), f.amount_in * i.usd, f.amount_out * o.usd) AS usd,
+  iif(i.tier <= coalesce(o.tier, 9),
+    i.usd * (f.take_in + coalesce(f.take_out * (1.0 * f.amount_in - f.take_in) / (1.0 * f.amount_out + f.take_out), 0)),
+    o.usd * (f.take_out + coalesce(f.take_in * (1.0 * f.amount_out + f.take_out) / (1.0 * f.amount_in - f.take_in), 0))) AS take_usd
+FROM fills f
+LEFT JOIN pools p ON p.pool_id = f.pool_id
+LEFT JOIN prices i ON i.hour = f.time / 3600 AND i.token = iif(f.zero_for_one, p.currency0, p.currency1)
+LEFT JOIN prices o ON o.hour = f.time / 3600 AND o.token = iif(f.zero_for_one, p.currency1, p.currency0);
+
+--------------------------------------------------------------------------------
 -- Public views
 
 CREATE VIEW v_pools AS
@@ -672,6 +721,23 @@ SELECT
   nullif(causes, '') AS causes,                  -- the inputs that a failure depends on
   nullif(not_measured, '') AS not_measured
 FROM probes;
+
+CREATE VIEW v_fills AS
+SELECT
+  block AS block_number,
+  log_index,
+  '0x' || lower(hex(tx_hash)) AS tx_hash,
+  pool_id,
+  nullif('0x' || lower(hex(hook)), '0x') AS hook,
+  '0x' || lower(hex(account)) AS account,        -- the transaction's sender
+  CAST(round(take * 10000) AS INTEGER) AS take_bps, -- NULL where the hook filled the swap itself
+  take_usd,                                      -- NULL then too, and when unpriced
+  gap_bps,                                       -- how much worse than quoted; NULL when inconclusive
+  verdict,                                       -- as_quoted, worse or inconclusive
+  nullif(detail, '') AS detail,
+  time
+FROM valued_fills
+WHERE made_by IS NULL;
 
 CREATE VIEW v_families AS
 SELECT

@@ -24,6 +24,7 @@ var rows = [][]string{
 	{"internal/policy"},
 	{"passport", "routing"},
 	{"internal/index/ingest", "internal/index/trust", "internal/token/genuine", "internal/evm/lookup"},
+	{"internal/index/fills"},
 	{"store"},
 	{"internal/index"},
 	{"internal/token"},
