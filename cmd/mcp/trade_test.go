@@ -29,7 +29,7 @@ func TestAnAgentTradesThroughTheOfficialClient(t *testing.T) {
 	client := env.Stdio(t, "mcp")
 	assert.ElementsMatch(t, []string{
 		"quote", "build_swap", "simulate", "list_hook_pools", "hook_passport", "token_price", "stock_tokens", "spending_policy",
-		"find_token", "index_status", "query",
+		"find_token", "index_status", "query", "portfolio", "trade_status", "trade_history",
 	}, client.Tools)
 
 	research(t, c, client)
@@ -132,7 +132,7 @@ func swap(t *testing.T, c *devnet.Chain, client *cmdtest.Client) {
 	for want, wrong := range map[string]args{
 		"invalid_request.*tokenIn": {"tokenIn": "0x12"},
 		"invalid_request.*decimal": {"amount": "0.0000001"},
-		"invalid_request.*quotes":  {"amount": 100},
+		"invalid_request.*quotes":  {"amount": true},
 		"policy_refused.*":         {"amount": "900"},
 	} {
 		attempt := args{"tokenIn": order["tokenIn"], "tokenOut": "ETH", "amount": "1", "from": order["from"]}

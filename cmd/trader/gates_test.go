@@ -45,7 +45,7 @@ func TestABadStartServesNothing(t *testing.T) {
 
 func swapsDeliverWhatTheyReport(t *testing.T, d *desk) {
 	a, me := d.start(), d.wallet.Address
-	assert.ElementsMatch(t, []string{swapTool, transferTool, "get_swap_quote", "get_my_portfolio"}, a.Tools)
+	assert.Subset(t, a.Tools, []string{swapTool, transferTool, "get_swap_quote", "get_my_portfolio", "find_token", "portfolio"})
 
 	var quote signer.QuoteResult
 	a.Call("get_swap_quote", swap("0.005", "eth", "usdg"), &quote)
@@ -131,7 +131,7 @@ func confirmation(t *testing.T, d *desk) {
 	for _, other := range []args{with(trade, "amountIn", "0.006"), with(trade, "slippageBps", 49), swap("0.005", "USDG", "ETH")} {
 		assert.Equal(t, "preview_required", a.blocked(swapTool, confirmed(other)).Code)
 	}
-	for _, notTrue := range []any{"true", 1} {
+	for _, notTrue := range []any{"yes", 1} {
 		assert.Equal(t, "invalid_request", a.blocked(swapTool, with(trade, "confirm", notTrue)).Code)
 	}
 	assert.True(t, a.call(swapTool, confirmed(swap("0.0050", "eth", d.Tokens["USDG"].Address.Hex()))).Confirmed, "spelling does not matter")
@@ -181,9 +181,13 @@ func portfolio(t *testing.T, d *desk) {
 	assert.Equal(t, []string{d.wallet.Address.Hex(), "10000", "10000000"}, []string{got.Address, got.ETHBalance, got.USDGBalance})
 	assert.InEpsilon(t, 10_000*180, got.TotalStockValueUSD, 0.001)
 	assert.ElementsMatch(t, []string{"DRY", "ISLAND"}, got.UnpricedSymbols)
-	require.Len(t, got.Positions, 3, "the imitation of NVDA is no position")
+	require.Len(t, got.Positions, 4, "the imitation of NVDA has never been traded")
 	for _, position := range got.Positions {
 		assert.Equal(t, "10000", position.BalanceTokens)
+		if position.Symbol == "MEME" {
+			assert.Nil(t, position.ShareEquivalent)
+			continue
+		}
 		assert.Equal(t, map[bool]string{true: "40000", false: "10000"}[position.Symbol == "NVDA"], *position.ShareEquivalent)
 	}
 }

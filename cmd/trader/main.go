@@ -18,8 +18,9 @@ func main() {
 	root := &cobra.Command{
 		Use:   "trader",
 		Short: "Let an AI agent trade from a wallet, within caps",
-		Long: `Serves MCP on stdio, with tools that sign and send transactions. The policy,
-ledger and index are those of the mcp command, and so are their variables.
+		Long: `Serves MCP on stdio, with tools that sign and send transactions, and the mcp
+command's read-only tools. The policy, ledger and index are those of the mcp
+command, and so are their variables.
 
 Variables:
   HOOD_MCP_ENABLE_TRADING           must be 1, or nothing starts
@@ -50,6 +51,11 @@ func serve(cmd *cobra.Command, flags settings.Chain) error {
 	if err := signer.CheckNetwork(spending.Profile); err != nil {
 		return err
 	}
+	stopAlerts, err := app.PostAlerts(ctx, spending.Ledger, spending.Profile, log)
+	if err != nil {
+		return err
+	}
+	defer stopAlerts()
 	market, err := app.OpenMarket(ctx, flags, spending, log)
 	if err != nil {
 		return err
@@ -58,7 +64,10 @@ func serve(cmd *cobra.Command, flags settings.Chain) error {
 	market.Start(ctx)
 
 	trader := signer.New(config, market, log)
-	registry, err := tools.NewRegistry(log, trader.Tools())
+	registry, err := tools.NewRegistry(log, trader.Tools(), tools.Trading{
+		Profile: market.Profile, Store: market.Store, Router: market.Router, Inspector: market.Inspector,
+		Trade: market.Trade, Portfolio: market.Portfolio, AwaitPools: market.AwaitPools, Wallet: trader.Address(),
+	}.ReadOnlySet())
 	if err != nil {
 		return err
 	}

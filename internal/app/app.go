@@ -13,6 +13,8 @@ import (
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/trade"
+	"github.com/hookline/hookline/internal/trade/fills"
+	"github.com/hookline/hookline/internal/trade/portfolio"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/store"
@@ -75,14 +77,16 @@ type Market struct {
 	Router    *routing.Router
 	Inspector *passport.Inspector
 	Trade     *trade.Service
+	Portfolio *portfolio.Service
 
-	log       *slog.Logger
-	discovery discovery
+	log        *slog.Logger
+	discovery  discovery
+	stopSearch func()
 }
 
 // OpenMarket opens the index, which may not exist yet, and reads the pools file.
 func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, log *slog.Logger) (*Market, error) {
-	m := &Market{Spending: spending, log: log}
+	m := &Market{Spending: spending, log: log, stopSearch: func() {}}
 	path, err := flags.IndexPath(m.Profile)
 	if err != nil {
 		return nil, err
@@ -113,11 +117,15 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 		Client: m.Client, Profile: m.Profile, Store: m.Store, Router: m.Router,
 		Inspector: m.Inspector, Policy: m.Policy, Ledger: m.Ledger,
 	})
+	m.Portfolio = &portfolio.Service{
+		Client: m.Client, Profile: m.Profile, Store: m.Store, Policy: m.Policy, Trade: m.Trade,
+		Fills: &fills.Tracker{Client: m.Client, Profile: m.Profile, Ledger: m.Ledger},
+	}
 	return m, nil
 }
 
-// Start is for a server: it logs what the operator should mend, and begins the
-// scan for pools if one was asked for.
+// Start is for a server: it logs what the operator should mend, watches for fills,
+// and begins the scan for pools if one was asked for.
 func (m *Market) Start(ctx context.Context) {
 	if status, err := m.Store.Status(ctx); err == nil && status.Problem(0) != "" {
 		m.log.Warn(status.Problem(0), "index", m.Store.Path())
@@ -125,11 +133,13 @@ func (m *Market) Start(ctx context.Context) {
 	if err := m.Ledger.Usage(ctx, ledger.KindSwap, 0).Err; err != nil {
 		m.log.Warn("every trade will be refused", "cause", err)
 	}
+	m.stopSearch = every(ctx, searchEvery, m.log, "the search for fills failed", m.Portfolio.Fills.Search)
 	m.startDiscovery(ctx)
 }
 
-// Close ends the scan and releases the index.
+// Close ends what Start began, and releases the index.
 func (m *Market) Close() error {
+	m.stopSearch()
 	m.discovery.stop()
 	return m.Store.Close()
 }

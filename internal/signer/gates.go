@@ -46,6 +46,15 @@ func (t *Trader) block(ctx context.Context, kind ledger.Kind, request, gate stri
 	return refusal
 }
 
+// checkPause comes before the wallet's turn, which may send a dropped transaction again.
+func (t *Trader) checkPause(ctx context.Context, kind ledger.Kind, request string) error {
+	rules := t.market.Ledger.Usage(ctx, kind, 0).PauseRules()
+	if rules == nil {
+		return nil
+	}
+	return t.block(ctx, kind, request, policy.RulePaused, policy.Refuse(rules))
+}
+
 // caps are the limits of this process. Spends are added only during the
 // wallet's turn, so no other call comes between a check and its spend.
 type caps struct {

@@ -1,112 +1,77 @@
 package signer
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"math/big"
-	"slices"
 
-	"github.com/ethereum/go-ethereum/crypto"
-
-	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/evm"
-	"github.com/hookline/hookline/internal/text/units"
-	"github.com/hookline/hookline/internal/token/erc20"
-	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/internal/trade/portfolio"
 )
 
-// pricesPerCall is the most that the trading service prices at once.
-const pricesPerCall = 30
+// Portfolio is the answer of get_my_portfolio: the portfolio tool's, in hood-mcp's shape.
+type Portfolio struct {
+	Address            string     `json:"address"`
+	Network            string     `json:"network"`
+	ETHBalance         string     `json:"ethBalance"`
+	USDGBalance        string     `json:"usdgBalance"`
+	TotalStockValueUSD float64    `json:"totalStockValueUsd"`
+	TotalUSD           float64    `json:"totalUsd"`
+	RealizedUSD        float64    `json:"realizedUsd"`
+	Positions          []Position `json:"positions"`
+	UnpricedSymbols    []string   `json:"unpricedSymbols"`
+	AsOf               string     `json:"asOf"`
+	Warnings           []string   `json:"warnings,omitempty"`
+}
 
-var (
-	callMultiplier = crypto.Keccak256([]byte("uiMultiplier()"))[:4]
-	multiplierUnit = big.NewInt(1e18)
-)
+// Position is a holding of any token but ETH and USDG.
+type Position struct {
+	Symbol        string `json:"symbol"`
+	Address       string `json:"address"`
+	BalanceTokens string `json:"balanceTokens"`
+	// ShareEquivalent differs from a Stock Token's balance after a split or a dividend.
+	ShareEquivalent *string  `json:"shareEquivalent"`
+	ValueUSD        *float64 `json:"valueUsd"`
+	ExitUSD         *float64 `json:"exitUsd"`
+	CostUSD         *float64 `json:"costUsd"`
+	UnrealizedUSD   *float64 `json:"unrealizedUsd"`
+	Note            string   `json:"note,omitempty"`
+}
 
-// Portfolio lists the wallet's ETH, USDG and the Stock Tokens that the index knows.
+// Portfolio lists what the wallet holds.
 func (t *Trader) Portfolio(ctx context.Context, _ struct{}) (Portfolio, error) {
-	usdg, err := t.market.Trade.ResolveSymbol(ctx, "USDG")
-	if err != nil {
-		return Portfolio{}, err
-	}
-	stocks, err := t.market.Store.StockTokens(ctx)
-	if err != nil {
-		return Portfolio{}, err
-	}
-	balanceOf := erc20.BalanceOf(t.Address())
-	reads := []evm.Read{{To: usdg.Address, Data: balanceOf}}
-	for _, stock := range stocks {
-		reads = append(reads, evm.Read{To: stock.Address, Data: balanceOf}, evm.Read{To: stock.Address, Data: callMultiplier})
-	}
-	var wei big.Int
-	balance := chain.Balance(t.Address(), chain.Latest, &wei)
-	replies, block, err := evm.ReadAll(ctx, t.market.Client, chain.Latest, reads, balance)
-	switch {
-	case err != nil:
-		return Portfolio{}, err
-	case balance.Err != nil:
-		return Portfolio{}, balance.Err
-	case replies[0].Uint() == nil:
-		return Portfolio{}, errors.New("USDG does not answer balanceOf()")
-	}
-
-	p := Portfolio{
-		Address: t.Address().Hex(), Network: t.market.Profile.Name, AsOf: now(),
-		ETHBalance: units.Format(&wei, etherDecimals), USDGBalance: units.Format(replies[0].Uint(), usdg.Decimals),
-	}
-	status, err := t.market.Store.Status(ctx)
-	if err != nil {
-		return Portfolio{}, err
-	}
-	if problem := status.Problem(block); problem != "" {
-		p.Warnings = append(p.Warnings, "Stock Tokens may be missing. "+problem)
-	}
-	var held []holding
-	for i, stock := range stocks {
-		switch h := (holding{stock, replies[1+2*i].Uint(), replies[2+2*i].Uint()}); {
-		case h.balance == nil:
-			p.Warnings = append(p.Warnings, stock.Address.Hex()+" does not answer balanceOf(), and is left out")
-		case h.balance.Sign() > 0:
-			held = append(held, h)
-		}
-	}
-	err = t.value(ctx, &p, held)
-	return p, err
-}
-
-type holding struct {
-	store.Token
-	balance, multiplier *big.Int
-}
-
-// value adds the holdings to the portfolio, at their pools' prices.
-func (t *Trader) value(ctx context.Context, p *Portfolio, held []holding) error {
 	t.market.AwaitPools(ctx)
-	for some := range slices.Chunk(held, pricesPerCall) {
-		var ask trade.PricesInput
-		for _, h := range some {
-			ask.Tokens = append(ask.Tokens, h.Address.Hex())
-		}
-		priced, err := t.market.Trade.Prices(ctx, ask)
-		if err != nil {
-			return err
-		}
-		for i, h := range some {
-			price := priced.Prices[i]
-			position := Position{Symbol: price.Symbol, Address: price.Address, BalanceTokens: units.Format(h.balance, h.Decimals)}
-			if h.multiplier != nil {
-				shares := new(big.Int).Mul(h.balance, h.multiplier)
-				position.ShareEquivalent = new(units.Format(shares.Div(shares, multiplierUnit), h.Decimals))
-			}
-			if price.PriceUSD == nil {
-				p.UnpricedSymbols = append(p.UnpricedSymbols, position.Symbol)
-			} else { // pools trade tokens, so their price already includes the multiplier
-				position.ValueUSD = new(units.Float(h.balance, h.Decimals) * *price.PriceUSD)
-				p.TotalStockValueUSD += *position.ValueUSD
-			}
-			p.Positions = append(p.Positions, position)
+	held, err := t.market.Portfolio.Of(ctx, t.Address())
+	if err != nil {
+		return Portfolio{}, err
+	}
+	p := Portfolio{
+		Address: held.Wallet, Network: t.market.Profile.Name, USDGBalance: "0",
+		TotalUSD: held.TotalUSD, RealizedUSD: held.RealizedUSD, AsOf: now(), Warnings: held.Warnings,
+	}
+	for _, position := range held.Positions {
+		switch position.Address {
+		case ether.Hex():
+			p.ETHBalance = position.Balance
+		case t.market.Profile.Contracts.USDG.Address.Hex():
+			p.USDGBalance = position.Balance
+		default:
+			p.add(position)
 		}
 	}
-	return nil
+	return p, nil
+}
+
+func (p *Portfolio) add(held portfolio.Position) {
+	position := Position{
+		Symbol: held.Symbol, Address: held.Address, BalanceTokens: held.Balance,
+		ValueUSD: held.ValueUSD, ExitUSD: held.ExitUSD, CostUSD: held.CostUSD, UnrealizedUSD: held.UnrealizedUSD, Note: held.Note,
+	}
+	if held.Shares != "" {
+		position.ShareEquivalent = &held.Shares
+	}
+	if held.ValueUSD == nil {
+		p.UnpricedSymbols = append(p.UnpricedSymbols, cmp.Or(held.Symbol, held.Address))
+	} else if held.IsStock {
+		p.TotalStockValueUSD += *held.ValueUSD
+	}
+	p.Positions = append(p.Positions, position)
 }

@@ -88,6 +88,9 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 	}
 
 	minimum, previewed := t.previews.take(o.request)
+	if err := t.checkPause(ctx, o.kind, o.request); err != nil {
+		return terms, outcome, err
+	}
 	turn, err := t.wallet.takeTurn(ctx)
 	if err != nil {
 		return terms, outcome, err
@@ -107,6 +110,9 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 	}
 	if err != nil {
 		return terms, outcome, err
+	}
+	if o.kind == ledger.KindSwap {
+		_, _, _ = t.market.Portfolio.Fills.Observe(ctx, done.Hash) // on a failure the search for fills finds it
 	}
 	if o.inspect != nil && done.succeeded() {
 		o.inspect(ctx, done.receipt)

@@ -116,26 +116,3 @@ type QuoteResult struct {
 	Blocked     []string `json:"blocked"` // why execute_swap would refuse
 	Warnings    []string `json:"warnings,omitempty"`
 }
-
-// Portfolio is the answer of get_my_portfolio.
-type Portfolio struct {
-	Address            string     `json:"address"`
-	Network            string     `json:"network"`
-	ETHBalance         string     `json:"ethBalance"`
-	USDGBalance        string     `json:"usdgBalance"`
-	TotalStockValueUSD float64    `json:"totalStockValueUsd"`
-	Positions          []Position `json:"positions"`
-	UnpricedSymbols    []string   `json:"unpricedSymbols"`
-	AsOf               string     `json:"asOf"`
-	Warnings           []string   `json:"warnings,omitempty"`
-}
-
-// Position is a holding of one Stock Token.
-type Position struct {
-	Symbol        string `json:"symbol"`
-	Address       string `json:"address"`
-	BalanceTokens string `json:"balanceTokens"`
-	// ShareEquivalent differs from the balance after a split or a dividend.
-	ShareEquivalent *string  `json:"shareEquivalent"`
-	ValueUSD        *float64 `json:"valueUsd"`
-}

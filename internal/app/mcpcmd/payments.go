@@ -3,14 +3,13 @@ package mcpcmd
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hookline/hookline/internal/payments"
+	"github.com/hookline/hookline/internal/report/table"
 )
 
 func paymentsCommand() *cobra.Command {
@@ -51,14 +50,13 @@ func printProbes(out io.Writer, probes []payments.Probe, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(out).Encode(probes)
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "PROVIDER\tSTEP\tRESULT\tDETAIL")
+	rows := table.Table{Header: []string{"PROVIDER", "STEP", "RESULT", "DETAIL"}}
 	for _, p := range probes {
 		result := "FAILED"
 		if p.OK {
 			result = "ok"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", p.Provider, p.Step, result, p.Detail)
+		rows.Add(p.Provider, p.Step, result, p.Detail)
 	}
-	return table.Flush()
+	return rows.WriteText(out)
 }

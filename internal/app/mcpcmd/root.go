@@ -25,18 +25,20 @@ Variables (those marked * are also read as ZHOOK_...):
   HOOKLINE_POOLS_FILE *       extra v4 pools to route through
   HOOKLINE_DISCOVER_BLOCKS *  scan this many recent blocks if no indexer has
   HOOKLINE_HTTP_TOKEN         the bearer token for --http
+  HOOKLINE_WEBHOOK_URL        where to post refusals, a spent cap and bad fills
   HOOKLINE_LOG                debug, info, warn or error
 
 The payment tools read HOOKLINE_PUBLIC_URL, HOOKLINE_RELAY_API_KEY,
 HOOKLINE_NEAR_TOKEN and more: see docs/payments.md.`,
 		Example: `  mcp
   mcp --tools trade,payments --http 8080
-  mcp policy check policy.json`,
+  mcp policy check policy.json
+  mcp pause`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return serve.run(cmd) },
 	}
 	chain.Bind(root.PersistentFlags())
 	serve.bind(root.Flags())
-	root.AddCommand(policyCommand(&chain), ledgerCommand(&chain), paymentsCommand())
+	root.AddCommand(policyCommand(&chain), ledgerCommand(&chain), pauseCommand(&chain), resumeCommand(&chain), paymentsCommand())
 	return root
 }

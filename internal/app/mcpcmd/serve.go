@@ -79,6 +79,11 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	stopAlerts, err := app.PostAlerts(ctx, spending.Ledger, spending.Profile, log)
+	if err != nil {
+		return err
+	}
+	defer stopAlerts()
 	var listener net.Listener
 	if f.address != "" {
 		if listener, err = httpd.Listen(f.address); err != nil {
@@ -97,7 +102,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		market.Start(ctx)
 		sets = append(sets, tools.Trading{
 			Profile: market.Profile, Store: market.Store, Router: market.Router,
-			Inspector: market.Inspector, Trade: market.Trade, AwaitPools: market.AwaitPools,
+			Inspector: market.Inspector, Trade: market.Trade, Portfolio: market.Portfolio, AwaitPools: market.AwaitPools,
 		}.Set())
 	}
 	if slices.Contains(f.sets, paymentsSet) {

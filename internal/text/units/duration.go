@@ -25,3 +25,20 @@ func ParseDuration(s string) (time.Duration, error) {
 	}
 	return d, nil
 }
+
+// ParseSince reads a moment as a length of time before now, a date in UTC, or an
+// RFC 3339 time. An empty string is the zero time.
+func ParseSince(s string, now time.Time) (time.Time, error) {
+	if s = strings.TrimSpace(s); s == "" {
+		return time.Time{}, nil
+	}
+	if ago, err := ParseDuration(s); err == nil {
+		return now.Add(-ago), nil
+	}
+	for _, layout := range []string{time.DateOnly, time.DateTime, time.RFC3339} {
+		if moment, err := time.Parse(layout, s); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%q is neither a length of time such as 7d nor a date such as 2026-12-31", text.Sanitize(s, 40))
+}

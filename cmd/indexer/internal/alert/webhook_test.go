@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/app/webhook"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/store"
 )
@@ -32,13 +33,13 @@ func outbox(t *testing.T, blocks ...uint64) trust.Index {
 }
 
 // receiver answers with the statuses in turn, then with 204. Status 0 drops the connection.
-func receiver(t *testing.T, statuses ...int) (url string, received func() []message) {
+func receiver(t *testing.T, statuses ...int) (url string, received func() []webhook.Message) {
 	var mu sync.Mutex
-	var messages []message
+	var messages []webhook.Message
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
-		var m message
+		var m webhook.Message
 		assert.NoError(t, json.NewDecoder(r.Body).Decode(&m))
 		assert.Equal(t, m.ID, r.Header.Get("Idempotency-Key"))
 		messages = append(messages, m)
@@ -53,14 +54,14 @@ func receiver(t *testing.T, statuses ...int) (url string, received func() []mess
 		w.WriteHeader(status)
 	}))
 	t.Cleanup(server.Close)
-	return server.URL + "/secret-token", func() []message {
+	return server.URL + "/secret-token", func() []webhook.Message {
 		mu.Lock()
 		defer mu.Unlock()
 		return messages
 	}
 }
 
-func webhook(t *testing.T, url string, s trust.Index) *Webhook {
+func newWebhook(t *testing.T, url string, s trust.Index) *Webhook {
 	w, err := New(url, s, chain.Robinhood())
 	require.NoError(t, err)
 	return w
@@ -69,12 +70,12 @@ func webhook(t *testing.T, url string, s trust.Index) *Webhook {
 func TestAlertsArriveInOrderAcrossRestarts(t *testing.T) {
 	s := outbox(t, 1, 2, 3)
 	url, received := receiver(t, 200, 500)
-	sent, err := webhook(t, url, s).Deliver(t.Context())
+	sent, err := newWebhook(t, url, s).Deliver(t.Context())
 	require.ErrorContains(t, err, "HTTP 500")
 	assert.Equal(t, 1, sent)
 
 	for _, want := range []int{2, 0} {
-		sent, err = webhook(t, url, s).Deliver(t.Context())
+		sent, err = newWebhook(t, url, s).Deliver(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, want, sent)
 	}
@@ -89,7 +90,7 @@ func TestAlertsArriveInOrderAcrossRestarts(t *testing.T) {
 
 func TestFailuresBackOffAndNeverShowTheURL(t *testing.T) {
 	url, received := receiver(t, 0, http.StatusFound, http.StatusTooManyRequests)
-	w := webhook(t, url, outbox(t, 1))
+	w := newWebhook(t, url, outbox(t, 1))
 	for attempt, backoff := range []string{"2s", "4s", "8s"} {
 		w.retryAt = time.Time{}
 		_, err := w.Deliver(t.Context())
@@ -107,7 +108,7 @@ func TestFailuresBackOffAndNeverShowTheURL(t *testing.T) {
 
 func TestWithoutAURLAlertsWait(t *testing.T) {
 	s := outbox(t, 1)
-	sent, err := webhook(t, "", s).Deliver(t.Context())
+	sent, err := newWebhook(t, "", s).Deliver(t.Context())
 	require.NoError(t, err)
 	assert.Zero(t, sent)
 	pending, err := s.PendingAlerts(t.Context(), 10)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +37,7 @@ func (e *exam) checkMarket(ctx context.Context) []Check {
 		}
 	}
 	defer market.Close()
-	return append(checkContracts(ctx, market.Inspector), e.checkQuote(ctx, market.Trade))
+	return slices.Concat(checkContracts(ctx, market.Inspector), checkAllowlist(ctx, market), one(e.checkQuote(ctx, market.Trade)))
 }
 
 func (e *exam) marketNeeds() string {

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"path/filepath"
+	"strings"
 
 	"github.com/hookline/hookline/internal/app"
 	"github.com/hookline/hookline/internal/ledger"
@@ -29,6 +30,9 @@ func (e *exam) checkPolicy() []Check {
 	for _, ignored := range p.Warnings {
 		checks = append(checks, warning("policy", "Remove or respell it; `mcp policy schema` lists the fields.", "%s", ignored))
 	}
+	if open := p.Openings(); open != nil {
+		checks = append(checks, passed("policy", "left open: %s", strings.Join(open, ". Also, ")))
+	}
 	return checks
 }
 
@@ -38,6 +42,7 @@ func (e *exam) checkLedger(ctx context.Context) Check {
 	if err != nil {
 		return failure("ledger", move, "%s", err)
 	}
+	book = book.Passive()
 	e.ledger = book
 	dir := nearestExisting(filepath.Dir(book.Path()))
 	if err := writable(dir); err != nil {
@@ -47,8 +52,21 @@ func (e *exam) checkLedger(ctx context.Context) Check {
 	switch {
 	case used.Err != nil:
 		return failure("ledger", "Every trade is refused until you restore it from a backup. Moving it away begins a new one, and forgets today's spending.", "%s", used.Err)
+	case used.PausedAt != 0:
+		return warning("ledger", "Run `mcp resume` to let it spend again.", "%s is paused", book.Path())
 	case !exists(book.Path()):
 		return passed("ledger", "%s will be made at the first trade", book.Path())
 	}
 	return passed("ledger", "%s: %s for %s in the last 24 h", book.Path(), report.Plural(used.Count, "trade"), used.Spent)
+}
+
+func checkAllowlist(ctx context.Context, market *app.Market) (checks []Check) {
+	faults, err := market.AllowlistFaults(ctx, market.Policy.Allowlist)
+	for _, fault := range faults {
+		checks = append(checks, failure("policy", "Take it off the allowlist. `mcp policy add SYMBOL` adds the genuine token.", "%s", fault))
+	}
+	if err != nil {
+		checks = append(checks, warning("policy", "Mend any failure of the endpoints, and ask again.", "the listed tokens could not be checked: %s", err))
+	}
+	return checks
 }

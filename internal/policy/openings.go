@@ -1,0 +1,20 @@
+package policy
+
+// Openings says, in plain sentences, where the policy sets no limit that an owner
+// might believe it does.
+func (p *Policy) Openings() (lines []string) {
+	when := func(open bool, line string) {
+		if open {
+			lines = append(lines, line)
+		}
+	}
+	anyone := p.Payments == nil || p.Payments.Recipients == nil
+	when(anyone, "the trader may send transfers of USDG to anyone, within the caps; payments.recipients limits that")
+	when(p.Payments == nil, "the payment tools, if turned on, may pay anyone any amount; a payments section limits that")
+	when(p.Payments != nil && anyone, "payments may go to anyone; payments.recipients limits that")
+	when(p.Payments != nil && p.Payments.DailyUSD == nil && (anyone || len(p.Payments.Recipients) > 0), "payments have no daily cap; payments.dailyUsd sets one")
+	when(p.Hooks && !p.PinnedHooksOnly, "hooks that are new, or whose code has changed, may be used, since pinnedHooksOnly is false")
+	when(!p.RequireSimulation, "calldata that fails its simulation may be returned, since requireSimulation is false")
+	when(p.exitsTo != nil, "any held token may be sold, whatever its size, since allowExits is true")
+	return lines
+}

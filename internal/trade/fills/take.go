@@ -1,0 +1,41 @@
+package fills
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/ledger"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// take is the share of a trade that its hooks kept, in basis points. A pool's log
+// leaves its hook's part out, so that is whatever went missing between the wallet
+// and the pools: it compares the output with what the pools' own rates would have
+// given had everything reached them. It is nil if a hook filled a swap itself, since
+// there is then no rate to compare with.
+func (e evidence) take(q ledger.Quote, swaps []swap, f ledger.Fill) *float64 {
+	swaps = slices.DeleteFunc(slices.Clone(swaps), func(s swap) bool { return s.in.Sign() <= 0 || s.out.Sign() <= 0 })
+	if len(swaps) != len(q.Route) {
+		return nil
+	}
+	taken := map[common.Address]*big.Rat{}
+	add := func(to map[common.Address]*big.Rat, token common.Address, amount *big.Rat) {
+		if before := to[e.asset(token)]; before != nil {
+			amount.Add(amount, before)
+		}
+		to[e.asset(token)] = amount
+	}
+	for _, s := range swaps {
+		add(taken, s.In, new(big.Rat).SetInt(s.in))
+	}
+	whole := map[common.Address]*big.Rat{e.asset(q.In.Token): new(big.Rat).SetInt(f.AmountIn)}
+	for _, s := range swaps { // every leg into a token comes before any leg out of it
+		scale := new(big.Rat).Quo(whole[e.asset(s.In)], taken[e.asset(s.In)])
+		add(whole, s.Out, scale.Mul(scale, new(big.Rat).SetInt(s.out)))
+	}
+	got := new(big.Rat).SetInt(uniswap.BeforeFee(f.AmountOut, uint16(q.FeeBps)))
+	share, _ := got.Quo(got, whole[e.asset(q.Out.Token)]).Float64()
+	return new((1 - share) * 10_000)
+}

@@ -1,0 +1,70 @@
+package portfolio
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/trade"
+	"github.com/hookline/hookline/routing"
+)
+
+// Each exit is a quote, and the rate limit is shared with trades. Positions that the
+// time does not reach, the smallest, say so.
+const (
+	exitsAtOnce = 3
+	exitsTime   = 20 * time.Second
+)
+
+// quoteExits quotes the sale of each whole position from this wallet.
+func (s *Service) quoteExits(ctx context.Context, p *Portfolio, poolsKnown bool) {
+	ctx, cancel := context.WithTimeout(ctx, exitsTime)
+	defer cancel()
+	usdg := s.Profile.Contracts.USDG.Address.Hex()
+	var group errgroup.Group
+	group.SetLimit(exitsAtOnce)
+	for i := range p.Positions {
+		position := &p.Positions[i]
+		if position.Address == usdg || position.Balance == "0" {
+			position.ExitUSD = position.ValueUSD
+			continue
+		}
+		group.Go(func() error {
+			quoted, err := s.Trade.Quote(ctx, trade.Order{TokenIn: position.Address, TokenOut: usdg, Amount: position.Balance, From: p.Wallet})
+			position.ExitUSD, position.Note = exit(quoted, err, poolsKnown)
+			position.Note = text.Sanitize(position.Note, 240)
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
+}
+
+// exit is zero for a sale that cannot be made, and nil if that is not known. The
+// allowlist and the caps are the owner's to lift, and do not count.
+func exit(quoted trade.QuoteResult, err error, poolsKnown bool) (usd *float64, note string) {
+	switch {
+	case errors.Is(err, routing.ErrNoRoute) && poolsKnown:
+		return new(0.0), "it cannot be sold: " + err.Error()
+	case err != nil:
+		return nil, "its sale could not be quoted: " + err.Error()
+	}
+	for _, rule := range quoted.Policy.Rules {
+		switch {
+		case !rule.Failed():
+		case rule.Rule == "Sellable", rule.Rule == policy.RuleSimulation:
+			return new(0.0), "it cannot be sold: " + rule.Detail
+		case rule.Rule == policy.RuleHooks, rule.Rule == policy.RulePins:
+			note = "no trusted route sells it: " + rule.Detail
+		}
+	}
+	proceeds, err := strconv.ParseFloat(quoted.Quote.AmountOutAfterFee, 64)
+	if err != nil || note != "" {
+		return nil, note
+	}
+	return &proceeds, ""
+}
