@@ -333,9 +333,28 @@ CREATE TABLE probes (
   needs_hook_data INTEGER,
   swap_gas        INTEGER NOT NULL,
   causes          TEXT NOT NULL,
-  not_measured    TEXT NOT NULL
+  not_measured    TEXT NOT NULL,
+  shared          INTEGER NOT NULL DEFAULT 0, -- the failure's cause lies in what the pools share
+  findings        TEXT           -- JSON; kept for the latest pass and for failures
 ) STRICT;
 CREATE INDEX probes_by_address ON probes (address, time);
+
+CREATE TABLE pool_verdicts (
+  pool_id    TEXT PRIMARY KEY,
+  hook       BLOB NOT NULL,
+  block      INTEGER NOT NULL, -- of the latest probe
+  time       INTEGER NOT NULL,
+  verdict    TEXT NOT NULL,
+  due        INTEGER,          -- for a probe sooner than by routine
+  check_due  INTEGER,          -- for a comparison of the code that prices this pool alone
+  take_bps   INTEGER,
+  lp_fee_bps INTEGER,
+  detail     TEXT NOT NULL,
+  evidence   TEXT NOT NULL     -- JSON
+) STRICT;
+CREATE INDEX pool_verdicts_by_hook ON pool_verdicts (hook, verdict, time);
+CREATE INDEX pool_verdicts_due ON pool_verdicts (due) WHERE due IS NOT NULL;
+CREATE INDEX pool_verdicts_check_due ON pool_verdicts (check_due) WHERE check_due IS NOT NULL;
 
 -- Narrow, since every ranking of hooks joins it. The bulk is in passport_evidence.
 CREATE TABLE passports (
@@ -358,7 +377,10 @@ CREATE TABLE passports (
   gap_bps        INTEGER,
   sell_blocked   INTEGER,
   fee_min        INTEGER,
-  fee_max        INTEGER
+  fee_max        INTEGER,
+  cost_bps           INTEGER,
+  owner_max_take_bps INTEGER,
+  withdrawal_blocked INTEGER
 ) STRICT;
 CREATE INDEX passports_by_family ON passports (family);
 CREATE INDEX passports_by_rating ON passports (rating, address);
@@ -694,7 +716,10 @@ SELECT
   h.flags >> 3 & 1 AS before_swap_return_delta,
   h.flags >> 2 & 1 AS after_swap_return_delta,
   h.flags >> 1 & 1 AS after_add_liquidity_return_delta,
-  h.flags & 1 AS after_remove_liquidity_return_delta
+  h.flags & 1 AS after_remove_liquidity_return_delta,
+  p.cost_bps,                                    -- the take and the LP fee together, in its typical pool
+  p.owner_max_take_bps,                          -- the highest take that a controller can set
+  p.withdrawal_blocked
 FROM passports p
 JOIN hooks h ON h.address = p.address
 LEFT JOIN listings l ON l.address = p.address;
@@ -738,6 +763,18 @@ SELECT
   time
 FROM valued_fills
 WHERE made_by IS NULL;
+
+CREATE VIEW v_pool_verdicts AS
+SELECT
+  pool_id,
+  '0x' || lower(hex(hook)) AS hook,
+  block AS block_number,
+  verdict,                                       -- clean, restricted, cheats or unknown
+  take_bps,                                      -- NULL, as is the next, when not measured
+  lp_fee_bps,
+  nullif(detail, '') AS detail,
+  time
+FROM pool_verdicts;
 
 CREATE VIEW v_families AS
 SELECT

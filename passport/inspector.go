@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/passport/internal/source"
@@ -34,6 +35,7 @@ type Options struct {
 // Only RunDue, Review.Accept and ImportHooklist write to the store.
 type Inspector struct {
 	client  *chain.Client
+	machine *evm.Machine
 	profile *chain.Profile
 	store   trust.Index
 	sources *source.Finder
@@ -62,7 +64,7 @@ func hookSubject(address common.Address) subject {
 // NewInspector does no I/O.
 func NewInspector(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) *Inspector {
 	i := &Inspector{
-		client: c, profile: p, store: trust.In(s), inbox: inbox.Beside(s.Path()),
+		client: c, machine: evm.NewMachine(c), profile: p, store: trust.In(s), inbox: inbox.Beside(s.Path()),
 		sources:  source.NewFinder(p, opts.BlockscoutKey),
 		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		trustAge: uint64(max(cmp.Or(opts.TrustAge, defaultTrustAge), 0) / time.Second),

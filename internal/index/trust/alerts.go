@@ -12,7 +12,7 @@ import (
 type Alert struct {
 	// ID gives the order of alerts within one index.
 	ID int64
-	// Kind is code-changed or probe-failed.
+	// Kind is code-changed, probe-failed or fill-worse.
 	Kind        string
 	Address     common.Address
 	Block, Time uint64

@@ -21,11 +21,11 @@ type Passport struct {
 	OwnerKind, AdminKind    string
 	SourceStatus, Name      string
 	// These are nil when not measured.
-	MeasuredBlock   *uint64
-	TakeBps, GapBps *int
-	SellBlocked     *bool
-	Fees            *FeeRange
-	Rules           []PassportRule
+	MeasuredBlock                             *uint64
+	TakeBps, GapBps, CostBps, OwnerMaxTakeBps *int
+	SellBlocked, WithdrawalBlocked            *bool
+	Fees                                      *FeeRange
+	Rules                                     []PassportRule
 	// Evidence is what package passport builds the whole passport from.
 	Evidence json.RawMessage
 }
@@ -40,19 +40,19 @@ type PassportRule struct {
 // Trust is a pin and, if there is a passport, its headline figures.
 type Trust struct {
 	Pin
-	Score           *int
-	Rating          string
-	TakeBps, GapBps *int
-	SellBlocked     *bool
+	Score                    *int
+	Rating                   string
+	TakeBps, GapBps, CostBps *int
+	SellBlocked              *bool
 }
 
 // Trust reads several addresses in one query, and leaves out those without a pin.
 func (s Index) Trust(ctx context.Context, addresses ...common.Address) (map[common.Address]Trust, error) {
 	fields := func(t *Trust) []any {
-		return append(t.fields(), &t.Score, &t.Rating, &t.TakeBps, &t.GapBps, &t.SellBlocked)
+		return append(t.fields(), &t.Score, &t.Rating, &t.TakeBps, &t.GapBps, &t.CostBps, &t.SellBlocked)
 	}
 	rows, err := index.List(ctx, s.file(), fields, `
-		SELECT `+pinColumns+`, d.score, coalesce(d.rating, ''), d.take_bps, d.gap_bps, d.sell_blocked
+		SELECT `+pinColumns+`, d.score, coalesce(d.rating, ''), d.take_bps, d.gap_bps, d.cost_bps, d.sell_blocked
 		FROM json_each(?) wanted CROSS JOIN pins p ON p.address = unhex(substr(wanted.value, 3))
 		LEFT JOIN passports d ON d.address = p.address`, index.JSONList(addresses))
 	found := make(map[common.Address]Trust, len(rows))
@@ -81,10 +81,10 @@ func savePassport(t *index.Txn, address []byte, p *Passport) {
 	}
 	t.Exec(`
 		INSERT OR REPLACE INTO passports
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?)`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?, nullif(?, ''), ?, ?, nullif(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		address, p.Score, p.Rating, p.Block, blobOrNull(p.Family), p.Upgradeable, p.Unresolved,
 		p.Owner, p.OwnerKind, p.Admin, p.AdminKind, p.Deployer, p.SourceStatus, p.Name,
-		p.MeasuredBlock, p.TakeBps, p.GapBps, p.SellBlocked, feeMin, feeMax)
+		p.MeasuredBlock, p.TakeBps, p.GapBps, p.SellBlocked, feeMin, feeMax, p.CostBps, p.OwnerMaxTakeBps, p.WithdrawalBlocked)
 	t.Exec(`INSERT OR REPLACE INTO passport_evidence VALUES (?, ?)`, address, string(p.Evidence))
 	t.Exec(`DELETE FROM passport_rules WHERE address = ?`, address)
 	for _, r := range p.Rules {

@@ -2,6 +2,7 @@ package trust
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -27,6 +28,10 @@ type Probe struct {
 	SwapGas                        uint64
 	// Causes names the inputs that a failure depends on.
 	Causes, NotMeasured []string
+	// Shared is true if a failure's cause lies in what the hook's pools share.
+	Shared bool `json:",omitempty"`
+	// Findings is the rest of the result. Only a failure and the latest pass keep it.
+	Findings json.RawMessage `json:",omitempty"`
 }
 
 // phrases stores a short list as text that reads well in SQL.
@@ -46,18 +51,22 @@ func (s Index) Probes(ctx context.Context, hook common.Address, since uint64) ([
 	fields := func(p *Probe) []any {
 		return []any{
 			&p.Block, &p.Time, &p.Fingerprint, &p.Outcome, &p.Detail, &p.Pool, &p.Pools, &p.TakeBps, &p.GapBps, &p.DynamicFeeBps,
-			&p.SellBlocked, &p.NeedsHookData, &p.SwapGas, phrases{&p.Causes}, phrases{&p.NotMeasured},
+			&p.SellBlocked, &p.NeedsHookData, &p.SwapGas, phrases{&p.Causes}, phrases{&p.NotMeasured}, &p.Shared, (*[]byte)(&p.Findings),
 		}
 	}
 	return index.List(ctx, s.file(), fields, `
 		SELECT block, time, fingerprint, outcome, detail, coalesce(pool_id, zeroblob(32)), pools, take_bps, gap_bps, dynamic_fee_bps,
-			sell_blocked, needs_hook_data, swap_gas, causes, not_measured
+			sell_blocked, needs_hook_data, swap_gas, causes, not_measured, shared, findings
 		FROM probes WHERE address = ? AND time >= ? ORDER BY id DESC`, hook.Bytes(), since)
 }
 
 func saveProbe(t *index.Txn, address []byte, p *Probe) {
 	t.Exec(`DELETE FROM probes WHERE address = ? AND time < ? - ?`, address, p.Time, probeHistory)
-	t.Exec(`INSERT INTO probes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	if p.Outcome == "clean" {
+		t.Exec(`UPDATE probes SET findings = NULL WHERE address = ? AND outcome = 'clean' AND findings IS NOT NULL`, address)
+	}
+	t.Exec(`INSERT INTO probes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))`,
 		address, p.Block, p.Time, p.Fingerprint.Bytes(), p.Outcome, p.Detail, blobOrNull(p.Pool), p.Pools, p.TakeBps, p.GapBps, p.DynamicFeeBps,
-		p.SellBlocked, p.NeedsHookData, p.SwapGas, strings.Join(p.Causes, phraseSeparator), strings.Join(p.NotMeasured, phraseSeparator))
+		p.SellBlocked, p.NeedsHookData, p.SwapGas, strings.Join(p.Causes, phraseSeparator), strings.Join(p.NotMeasured, phraseSeparator),
+		p.Shared, string(p.Findings))
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-// Index is a store with its dossiers. Writing them needs one from store.Open.
+// Index is a store with its pins, verdicts and passports. Writing them needs one from store.Open.
 type Index struct{ *store.Store }
 
-// In opens the dossiers of a store.
+// In gives access to that side of a store.
 func In(s *store.Store) Index { return Index{s} }
 
 func (s Index) file() *index.File { return (*index.File)(s.Store) }

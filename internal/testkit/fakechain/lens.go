@@ -41,7 +41,10 @@ func (s state) lensReader(input []byte, standIns map[common.Address]override) ([
 		return nil, false
 	}
 	room := int(binary.BigEndian.Uint32(input))
-	if room == 0 || room > 1<<20 {
+	if room == fetcherRoom {
+		return s.lensFetcher(input[4:])
+	}
+	if room == 0 || room > fetcherRoom {
 		return nil, false
 	}
 	out := binary.BigEndian.AppendUint64(nil, s.block)
