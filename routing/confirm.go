@@ -18,8 +18,7 @@ const (
 )
 
 // confirm runs the best plan and its stand-ins on the chain, and returns those that worked: the third round trip.
-func (s *Survey) confirm(ctx context.Context, chooser graph.Chooser) (confirmed []*graph.Option, err error) {
-	var failed []uniswap.Pool
+func (s *Survey) confirm(ctx context.Context, chooser graph.Chooser) (confirmed []*graph.Option, failed []uniswap.Pool, err error) {
 	for range maxConfirmations {
 		options := chooser.Shortlist()
 		if len(options) == 0 || !promises(options[0], chooser.Pick(confirmed...), chooser.GasCost) {
@@ -29,9 +28,9 @@ func (s *Survey) confirm(ctx context.Context, chooser graph.Chooser) (confirmed 
 		for i, o := range options {
 			plans[i] = o.Steps
 		}
-		fills, err := s.session.Confirm(ctx, plans, s.req.ExactOutput)
+		fills, err := s.session.Confirm(ctx, plans, chooser.ExactOutput)
 		if err != nil {
-			return nil, fmt.Errorf("confirm the plan: %w", err)
+			return nil, nil, fmt.Errorf("confirm the plan: %w", err)
 		}
 		for i, o := range options {
 			if pool := o.Confirm(fills[i]); pool != nil {
@@ -43,12 +42,9 @@ func (s *Survey) confirm(ctx context.Context, chooser graph.Chooser) (confirmed 
 		if slices.Contains(confirmed, options[0]) {
 			break
 		}
-		s.graph.Drop(func(p uniswap.Pool) bool { return slices.Contains(failed, p) })
+		chooser.Drop(func(p uniswap.Pool) bool { return slices.Contains(failed, p) })
 	}
-	if len(confirmed) == 0 {
-		return nil, s.noPlan(chooser, failed)
-	}
-	return confirmed, nil
+	return confirmed, failed, nil
 }
 
 // promises reports whether an option is worth confirming beside one that worked, which may be nil.
@@ -56,9 +52,15 @@ func promises(o, confirmed *graph.Option, gasCost float64) bool {
 	return confirmed == nil || o.Net(gasCost)-confirmed.Net(gasCost) > worthARoundTrip*snapshot.Float(confirmed.Sought())
 }
 
-func (s *Survey) noPlan(chooser graph.Chooser, failed []uniswap.Pool) error {
-	e := &RouteError{Excluded: s.excluded(), barred: chooser.Unbarred() != nil}
+func (s *Survey) noPlan(chooser graph.Chooser, failed []uniswap.Pool, otherMode bool) error {
+	e := &RouteError{Excluded: s.excluded(), barred: chooser.Unbarred() != nil, OtherMode: otherMode}
 	switch {
+	case otherMode && s.req.ExactOutput:
+		e.Err = fmt.Errorf("%w: the pools take only swaps that name their input", ErrNoRoute)
+	case otherMode:
+		e.Err = fmt.Errorf("%w: the pools take only swaps that name their output", ErrNoRoute)
+	case chooser.OverLimits():
+		e.Err = fmt.Errorf("%w: every route charges more than the limit on fees", ErrNoRoute)
 	case len(failed) > 0:
 		e.Err = fmt.Errorf("%w: the swap fails in pool %s", ErrNoRoute, failed[len(failed)-1])
 	case s.graph.TooSmall():

@@ -18,6 +18,7 @@ func (s *Survey) emptyQuote() *Quote {
 	return &Quote{
 		Block: s.session.Block, BlockTime: s.session.Time, GasPrice: s.session.GasPrice,
 		Excluded: s.excluded(), Forgone: new(big.Int),
+		RoundingIn: snapshot.Int(s.rounding[s.in]), RoundingOut: snapshot.Int(s.rounding[s.out]),
 		PriceEther: priceOf(snapshot.Ether, s.prices[snapshot.Ether], s.session.Block),
 		PriceIn:    priceOf(s.req.TokenIn, s.prices[s.in], s.session.Block),
 		PriceOut:   priceOf(s.req.TokenOut, s.prices[s.out], s.session.Block),
@@ -25,13 +26,27 @@ func (s *Survey) emptyQuote() *Quote {
 }
 
 // describe makes a quote of the best of the confirmed options.
-func (s *Survey) describe(chooser graph.Chooser, confirmed []*graph.Option) *Quote {
-	best := chooser.Pick(confirmed...)
+func (s *Survey) describe(chooser graph.Chooser, confirmed []*graph.Option, found Findings) *Quote {
+	best := chooser.PickConfirmed(confirmed...)
 	quote := s.emptyQuote()
 	quote.Plan, quote.Gas, quote.Forgone = best.Plan(), best.Gas, chooser.Forgone(best)
 	quote.AmountIn, quote.AmountOut = best.Amounts()
 	if impact, known := best.Impact(func(asset common.Address) float64 { return s.prices[asset].USD }); known {
 		quote.Impact = &impact
+	}
+	if fees := best.Fees(); fees != nil {
+		quote.Fees = &Fees{Total: fees.Total, LP: fees.LP, Hook: fees.Hook}
+		for _, leg := range fees.Legs {
+			quote.Fees.HookByLeg = append(quote.Fees.HookByLeg, leg.Hook)
+		}
+	}
+	s.references(quote, best, found.Feeds)
+	// Anyone can keep a pool with a high fee at any price, so it sizes no trade that goes elsewhere.
+	for asset, price := range map[common.Address]*Price{s.in: &quote.PriceIn, s.out: &quote.PriceOut} {
+		if len(price.Hops) > 0 && s.prices[asset].HighFee() &&
+			!slices.ContainsFunc(quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == price.Hops[0].Pool }) {
+			price.USD, price.Hops = 0, nil
+		}
 	}
 	for _, path := range best.Paths() {
 		quote.Paths = append(quote.Paths, Path{ShareBps: path.ShareBps, Hops: hopsOf(path.Hops)})
@@ -50,10 +65,10 @@ func (s *Survey) describe(chooser graph.Chooser, confirmed []*graph.Option) *Quo
 	return quote
 }
 
-// excluded lists the barred hooks of the pools that could have served the trade.
+// excluded lists the barred hooked pools that could have served the trade.
 func (s *Survey) excluded() (excluded []Exclusion) {
-	for _, p := range s.graph.Pools() {
-		if x := (Exclusion{p.Key.Hooks, p.Barred}); p.Barred != "" && p.Hooked() && !slices.Contains(excluded, x) {
+	for p, reason := range s.graph.Barred {
+		if x := (Exclusion{p.Pool, reason}); p.Hooked() && !slices.Contains(excluded, x) {
 			excluded = append(excluded, x)
 		}
 	}
@@ -70,4 +85,15 @@ func hopsOf(hops []snapshot.Hop) (public []Hop) {
 		public = append(public, Hop{Pool: leg.Pool, TokenIn: leg.CurrencyIn(), TokenOut: leg.CurrencyOut()})
 	}
 	return public
+}
+
+// wrapQuote answers a swap between ETH and WETH, which needs no pool.
+func (s *Survey) wrapQuote() *Quote {
+	quote := s.emptyQuote()
+	quote.Plan = uniswap.Plan{TokenIn: s.req.TokenIn, TokenOut: s.req.TokenOut, ExactOutput: s.req.ExactOutput}
+	amount := func() *big.Int { return new(big.Int).Set(s.req.Amount) }
+	quote.AmountIn, quote.AmountOut, quote.BestUnhooked = amount(), amount(), amount()
+	quote.Fees = &Fees{}
+	quote.Gas, quote.Impact, quote.Paths = graph.BaseGas, new(0.0), []Path{{ShareBps: 10_000}}
+	return quote
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -45,6 +44,7 @@ type Survey struct {
 	book      *pricing.Book
 	transfers []*onchain.Transfer
 	prices    map[common.Address]pricing.Price
+	rounding  map[common.Address]float64 // of the two tokens
 }
 
 // Survey picks the candidates and reads them: the first round trip.
@@ -82,6 +82,9 @@ func (r *Router) Survey(ctx context.Context, req Request) (s *Survey, err error)
 
 // Block is the block of every answer.
 func (s *Survey) Block() uint64 { return s.session.Block }
+
+// Time is that of the block, in Unix seconds.
+func (s *Survey) Time() uint64 { return s.session.Time }
 
 // Hooked returns the hooked candidates that are not barred, each pair's best first.
 func (s *Survey) Hooked() (pools []uniswap.Pool) {
@@ -128,66 +131,50 @@ func (s *Survey) Quote(ctx context.Context, found Findings) (*Quote, error) {
 			p.Barred = found.Bar(p.Pool)
 		}
 	}
-	s.graph.Refresh()
-	s.prices = s.book.Prices()
-	if err := s.avoidTaxes(); err != nil {
+	if err := s.allowForTransfers(); err != nil {
 		return nil, err
 	}
+	s.graph.Refresh()
+	s.prices = s.book.Prices()
 	if s.isWrap() {
-		return s.wrapQuote(), nil
+		quote := s.wrapQuote()
+		s.references(quote, nil, found.Feeds)
+		return quote, nil
 	}
-	chooser := graph.Chooser{Graph: s.graph, GasCost: s.gasCost(), LastResort: s.req.LastResort}
-	confirmed, err := s.confirm(ctx, chooser)
+	if s.req.BarHookFee != nil {
+		s.graph.BarHookFees(s.req.BarHookFee)
+	}
+	chooser := graph.Chooser{
+		Graph: s.graph, GasCost: s.gasCost(), LastResort: s.req.LastResort,
+		Limits: graph.Limits{MaxFee: s.req.MaxFee, BarHookFee: s.req.BarHookFee},
+	}
+	other, otherMode := chooser.OtherMode(s.req.Slippage, s.req.MinOut)
+	if otherMode {
+		confirmed, _, err := s.confirm(ctx, other)
+		if err != nil {
+			return nil, err
+		}
+		if confirmed = slices.DeleteFunc(confirmed, s.missesAmount); other.PickConfirmed(confirmed...) != nil {
+			return s.describe(other, confirmed, found), nil
+		}
+	}
+	confirmed, failed, err := s.confirm(ctx, chooser)
 	if err != nil {
 		return nil, err
 	}
-	return s.describe(chooser, confirmed), nil
+	if chooser.PickConfirmed(confirmed...) == nil {
+		return nil, s.noPlan(chooser, failed, otherMode)
+	}
+	quote := s.describe(chooser, confirmed, found)
+	quote.OtherModeBetter = otherMode
+	return quote, nil
 }
 
-// needsLoan reports whether a hook might take more of the input from the PoolManager than it now holds.
-func (s *Survey) needsLoan() bool {
-	if s.in == snapshot.Ether || s.req.From == (common.Address{}) {
-		return false
-	}
-	sold := snapshot.Float(s.req.Amount)
+// missesAmount reports whether a plan in the other swap mode breaks the limit that the request's amount sets.
+func (s *Survey) missesAmount(o *graph.Option) bool {
+	in, out := o.Amounts()
 	if s.req.ExactOutput {
-		sold = 2 * s.graph.Sought()
+		return out.Cmp(s.graph.Amount) < 0
 	}
-	short := sold == 0 || snapshot.Float(s.session.Reserve) < sold
-	return short && slices.ContainsFunc(s.graph.Pools(), func(p *snapshot.Pool) bool {
-		takes := uniswap.HookFlags(p.Key.Hooks).Has(uniswap.BeforeSwapReturnDelta | uniswap.AfterSwapReturnDelta)
-		return takes && slices.Contains(p.Assets[:], s.in)
-	})
-}
-
-// gasCost returns the price of one gas in the token whose amount the quote seeks.
-func (s *Survey) gasCost() float64 {
-	fixed, sought := s.in, s.out
-	if s.req.ExactOutput {
-		fixed, sought = sought, fixed
-	}
-	wei := snapshot.Float(s.session.GasPrice)
-	inUnitsOf := func(asset common.Address) float64 {
-		switch {
-		case asset == snapshot.Ether:
-			return wei
-		case s.prices[asset].USD == 0:
-			return 0
-		}
-		return wei * s.prices[snapshot.Ether].USD / s.prices[asset].USD
-	}
-	// With no price for either token, a leg must at least earn about half a basis point.
-	const unpricedSharePerGas = 0.5e-4 / graph.V4Gas
-	result := s.graph.Sought()
-	return cmp.Or(inUnitsOf(sought), inUnitsOf(fixed)*result/snapshot.Float(s.req.Amount), result*unpricedSharePerGas)
-}
-
-// wrapQuote answers a swap between ETH and WETH, which needs no pool.
-func (s *Survey) wrapQuote() *Quote {
-	quote := s.emptyQuote()
-	quote.Plan = uniswap.Plan{TokenIn: s.req.TokenIn, TokenOut: s.req.TokenOut, ExactOutput: s.req.ExactOutput}
-	amount := func() *big.Int { return new(big.Int).Set(s.req.Amount) }
-	quote.AmountIn, quote.AmountOut, quote.BestUnhooked = amount(), amount(), amount()
-	quote.Gas, quote.Impact, quote.Paths = graph.BaseGas, new(0.0), []Path{{ShareBps: 10_000}}
-	return quote
+	return in.Cmp(s.graph.Amount) > 0
 }

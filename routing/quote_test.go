@@ -151,7 +151,7 @@ func TestBarredHooksAreLeftOutAndCosted(t *testing.T) {
 	req.Bar = barAll
 	barred := m.quote(req)
 	assert.Empty(t, hooksOf(barred))
-	assert.Contains(t, barred.Excluded, routing.Exclusion{Hook: young, Reason: "not pinned"})
+	assert.Contains(t, barred.Excluded, routing.Exclusion{Pool: m.Pools["TSLA/USDG young"], Reason: "not pinned"})
 	assert.Equal(t, free.BestUnhooked, barred.AmountOut)
 	assert.InEpsilon(t, float(free.AmountOut)-float(barred.AmountOut), float(barred.Forgone), 0.01)
 

@@ -15,14 +15,22 @@ type Request struct {
 	// Amount is what is sold, or with ExactOutput what is bought, in the token's base units.
 	Amount      *big.Int
 	ExactOutput bool
+	// Slippage is the fraction by which the price may move, and MinOut, if set, the least output
+	// that will do. They matter only if the trade must change its mode: see [Quote.Plan].
+	Slippage float64
+	MinOut   *big.Int
 	// From is the wallet, if known. Hooks see it as the origin of the transaction.
 	From common.Address
 
 	// Bar returns why a pool must not be on the route, or "" to allow it.
 	// It is asked before any RPC call. Nil allows every pool.
 	Bar func(uniswap.Pool) (reason string)
-	// LastResort quotes through barred pools if only they lead anywhere, so that the
-	// caller can show what it refuses.
+	// MaxFee is the most that the route may pay in fees, as a fraction. Nil allows any.
+	MaxFee *float64
+	// BarHookFee returns why a hook may not keep this fraction of a swap, or "". Nil allows any.
+	BarHookFee func(fee float64) (reason string)
+	// LastResort quotes through barred pools, or beyond the limits on fees, if nothing
+	// else leads anywhere, so that the caller can show what it refuses.
 	LastResort bool
 	// Via reports whether a route may pass through token. Hubs are ETH, USDG and the
 	// genuine Stock Tokens. Nil allows hubs only.
@@ -35,6 +43,16 @@ type Request struct {
 type Findings struct {
 	// Bar bars more pools, as [Request.Bar] does.
 	Bar func(uniswap.Pool) (reason string)
+	// Feeds gives the dollar value of a base unit of the tokens that have a price feed.
+	Feeds map[common.Address]float64
+}
+
+// Fees is what a route charges now, as fractions of the trade. The protocol's fee counts as LP's.
+type Fees struct {
+	// Total is all of them, one after the other. LP and Hook are what each kind would take alone.
+	Total, LP, Hook float64
+	// HookByLeg is what the hook keeps of each leg of the plan.
+	HookByLeg []float64
 }
 
 // Quote is a plan that ran on the chain at Block, with the amounts it gave.
@@ -43,11 +61,21 @@ type Quote struct {
 	BlockTime uint64   // Unix seconds
 	GasPrice  *big.Int // wei; what the plan was run and costed at
 
-	// Plan has no legs when the swap only wraps or unwraps ETH.
+	// Plan has no legs when the swap only wraps or unwraps ETH. If the best pools take only
+	// the other swap mode, so does the plan, and the request's Amount is its limit: it then buys
+	// an exact output for at most that much, or sells an exact input for at least that much.
 	Plan                uniswap.Plan
 	AmountIn, AmountOut *big.Int
+	// OtherModeBetter says that such pools offered more, but that no such plan ran.
+	OtherModeBetter bool
+	// RoundingIn and RoundingOut bound the units that a transfer of each token may lose to
+	// rounding. An exact output buys twice RoundingOut more than was asked.
+	RoundingIn, RoundingOut *big.Int
+	// Fees is nil when a leg's fee cannot be measured.
+	Fees *Fees
 	// Gas estimates the whole transaction. [Router.Simulate] measures it.
-	Gas uint64
+	Gas    uint64
+	GasUSD float64 // zero if ETH has no price
 	// Impact is how far the trade's own size worsens its price, as a fraction (0.01 is 1%),
 	// against the marginal price before it, LP and hook fees apart. Nil when it cannot be measured.
 	Impact *float64
@@ -59,7 +87,7 @@ type Quote struct {
 	BestUnhooked *big.Int
 	// Candidates are the best unsplit paths, best first.
 	Candidates []Candidate
-	// Excluded lists the hooks that were left out of the search.
+	// Excluded lists the hooked pools that were left out of the search.
 	Excluded []Exclusion
 	// Forgone estimates how much more output the excluded hooks offered (with ExactOutput,
 	// how much less input). Zero when leaving them out cost nothing.
@@ -67,6 +95,10 @@ type Quote struct {
 
 	// PriceIn and PriceOut are the prices of the two tokens at Block. No excluded hook sets them.
 	PriceIn, PriceOut Price
+	// ReferenceIn and ReferenceOut are their values apart from the route. PriceChecked says that
+	// some part of the route runs between two checked tokens, so that a wrong price there would show.
+	ReferenceIn, ReferenceOut Reference
+	PriceChecked              bool
 	// PriceEther values the gas.
 	PriceEther Price
 }
@@ -90,9 +122,9 @@ type Candidate struct {
 	AmountIn, AmountOut *big.Int
 }
 
-// Exclusion is a hook that was left out of the search.
+// Exclusion is a hooked pool that was left out of the search.
 type Exclusion struct {
-	Hook   common.Address
+	Pool   uniswap.Pool
 	Reason string
 }
 
@@ -100,8 +132,10 @@ type Exclusion struct {
 // It wraps [ErrNoRoute] or [ErrTooLarge].
 type RouteError struct {
 	Err error
-	// Excluded lists the hooks that were left out of the search.
+	// Excluded lists the hooked pools that were left out of the search.
 	Excluded []Exclusion
+	// OtherMode says that pools which take only the other swap mode join the tokens.
+	OtherMode bool
 
 	barred bool // a plan exists through the excluded hooks
 }
@@ -110,7 +144,7 @@ type RouteError struct {
 func (e *RouteError) Error() string {
 	if e.barred && len(e.Excluded) > 0 {
 		first := e.Excluded[0]
-		return e.Err.Error() + " without hook " + text.Hex(first.Hook) + ": " + first.Reason
+		return e.Err.Error() + " without hook " + text.Hex(first.Pool.Key.Hooks) + ": " + first.Reason
 	}
 	return e.Err.Error()
 }

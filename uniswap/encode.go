@@ -1,6 +1,7 @@
 package uniswap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -131,7 +132,7 @@ func (p *program) checkAmounts() error {
 	switch net := AfterFee(out, t.FeeBps); {
 	case in.Cmp(t.MaxIn) > 0, !p.ExactOutput && in.Cmp(t.MaxIn) != 0:
 		return fmt.Errorf("it sells %s, and the input is %s", in, t.MaxIn)
-	case p.ExactOutput && net.Cmp(t.MinOut) != 0:
+	case p.ExactOutput && (net.Cmp(t.MinOut) < 0 || new(big.Int).Sub(net, t.MinOut).Cmp(cmp.Or(t.Rounding, new(big.Int))) > 0):
 		return fmt.Errorf("it buys exactly %s after the fee, and the minimum is %s", net, t.MinOut)
 	}
 	return nil

@@ -52,7 +52,9 @@ type Terms struct {
 	MaxIn *big.Int
 	// MinOut is the least that the recipient gets, after the fee.
 	MinOut *big.Int
-	FeeBps uint16
+	// Rounding is how much more than MinOut an exact output may buy, of a token whose transfers round. Nil is none.
+	Rounding *big.Int
+	FeeBps   uint16
 	// Deadline is the Unix time after which the trade reverts.
 	Deadline uint64
 }

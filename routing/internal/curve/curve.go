@@ -64,6 +64,16 @@ func (c *Curve) Until(rate float64) float64 {
 	return c.limit
 }
 
+// Average returns the average rate of a falling curve between two marginal rates.
+// Where the curve does not reach, it takes the liquidity to be even.
+func (c *Curve) Average(from, to float64) float64 {
+	a, b := c.Until(from), c.Until(to)
+	if a >= b || b >= c.limit || from > c.Rate(0)*(1+margin) {
+		return math.Sqrt(from) * math.Sqrt(to)
+	}
+	return min(max((c.At(b)-c.At(a))/(b-a), to), from)
+}
+
 // Inverse returns the curve from output to input.
 func (c *Curve) Inverse() *Curve {
 	inverse := &Curve{pieces: make([]piece, len(c.pieces))}

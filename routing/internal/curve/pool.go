@@ -16,7 +16,12 @@ var halfLogTick = math.Log1p(1e-4) / 2
 
 // Spot returns a pool's price as output per unit of input, fees apart.
 func Spot(s *uniswap.State, zeroForOne bool) float64 {
-	root := math.Ldexp(s.SqrtPriceX96.Float64(), -96)
+	return Price(s.SqrtPriceX96.Float64(), zeroForOne)
+}
+
+// Price is Spot at any price.
+func Price(sqrtPriceX96 float64, zeroForOne bool) float64 {
+	root := math.Ldexp(sqrtPriceX96, -96)
 	if zeroForOne {
 		return root * root
 	}
@@ -57,6 +62,13 @@ func FromState(s *uniswap.State, zeroForOne bool) *Curve {
 	}
 	t.moveTo(rootAt(knownEnd(s, zeroForOne), zeroForOne))
 	return &Curve{pieces: t.pieces, limit: t.x * (1 - margin)}
+}
+
+// Feeless is FromState for the same pool without its fees.
+func Feeless(s *uniswap.State, zeroForOne bool) *Curve {
+	free := *s
+	free.LPFee, free.ProtocolFee = 0, 0
+	return FromState(&free, zeroForOne)
 }
 
 func knownEnd(s *uniswap.State, zeroForOne bool) int32 {

@@ -17,14 +17,18 @@ type Chooser struct {
 	*Graph
 	// GasCost is the price of one gas in the sought token.
 	GasCost float64
-	// LastResort offers a plan through barred pools when there is no other.
+	Limits
+	// LastResort offers a plan beyond the limits, or through barred pools, when there is no other.
 	LastResort bool
 }
 
 // Shortlist returns the best allowed option, and stand-ins in case a hook does not keep to its
 // samples: the best without hooks, and the best unsplit paths. It is empty if nothing can fill the trade.
 func (c Chooser) Shortlist() []*Option {
-	best := c.best(allowed)
+	best := c.bestWithinLimits(allowed)
+	if best == nil && c.LastResort {
+		best = c.best(allowed)
+	}
 	if best == nil && c.LastResort {
 		best = c.Unbarred()
 	}
@@ -35,7 +39,7 @@ func (c Chooser) Shortlist() []*Option {
 	if !best.Hooked() {
 		return options
 	}
-	others := append(c.Singles(2), c.best(func(e *edge) bool { return allowed(e) && !e.Hooked() }))
+	others := append(c.Singles(2), c.bestWithinLimits(func(e *edge) bool { return allowed(e) && !e.Hooked() }))
 	for _, o := range others {
 		if o != nil && !slices.ContainsFunc(options, func(other *Option) bool { return slices.Equal(o.edges, other.edges) }) {
 			options = append(options, o)
@@ -109,11 +113,11 @@ func (c Chooser) reversibleKinds() []filter {
 
 // Unbarred returns the best option if barred pools were allowed, or nil if it needs none of them.
 func (c Chooser) Unbarred() *Option {
-	barred := func(e *edge) bool { return !allowed(e) && e.curve.Limit() > 0 }
+	barred := func(e *edge) bool { return !unbarred(e) && e.curve.Limit() > 0 }
 	if !slices.ContainsFunc(c.edges, barred) {
 		return nil
 	}
-	if o := c.best(func(*edge) bool { return true }); o != nil && slices.ContainsFunc(o.edges, barred) {
+	if o := c.best(func(e *edge) bool { return !e.wrongMode }); o != nil && slices.ContainsFunc(o.edges, barred) {
 		return o
 	}
 	return nil

@@ -3,12 +3,14 @@
 package graph
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/routing/internal/curve"
+	"github.com/hookline/hookline/routing/internal/fees"
 	"github.com/hookline/hookline/routing/internal/search"
 	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
@@ -31,6 +33,8 @@ type Trade struct {
 	// Via are the assets that a route may pass through.
 	Via  []common.Address
 	WETH common.Address
+	// InputRounds says that a transfer of TokenIn may arrive a unit short.
+	InputRounds bool
 }
 
 // Graph holds the hops that could serve a trade.
@@ -47,6 +51,10 @@ type edge struct {
 	// shape is what the pool does without a hook. For an opaque pool, curve is empty until it is sampled.
 	shape, curve *curve.Curve
 	probe        *snapshot.Probe
+	meter        *fees.Meter
+
+	overcharges string // why the hook's fee bars this direction
+	wrongMode   bool   // the hop runs only in the other swap mode
 }
 
 // New returns the graph of those pools that lie on a path of up to three hops.
@@ -98,6 +106,15 @@ func (g *Graph) Pools() []*snapshot.Pool {
 	return pools
 }
 
+// Barred yields each pool that could have served the trade but is barred, and why.
+func (g *Graph) Barred(yield func(*snapshot.Pool, string) bool) {
+	for _, e := range g.edges {
+		if !unbarred(e) && !yield(e.Pool, cmp.Or(e.Barred, e.overcharges)) {
+			return
+		}
+	}
+}
+
 // Refresh rebuilds the curves from the pools' states and the probes' fills.
 func (g *Graph) Refresh() {
 	for _, e := range g.edges {
@@ -106,12 +123,14 @@ func (g *Graph) Refresh() {
 			e.shape = e.shape.Inverse()
 		}
 		if e.curve = e.shape; e.Opaque() {
-			e.curve = curve.FromSamples(e.points(), e.shape)
+			e.curve = curve.FromSamples(e.points(g.ExactOutput), e.shape)
 		}
+		e.wrongMode = g.refusesMode(e)
 	}
 }
 
-func (e *edge) points() (points []curve.Point) {
+// points returns the samples as a trade in one swap mode sees them.
+func (e *edge) points(exactOutput bool) (points []curve.Point) {
 	if e.probe == nil {
 		return nil
 	}
@@ -119,7 +138,8 @@ func (e *edge) points() (points []curve.Point) {
 		if f.OK() {
 			// A sample's gas includes the pool's own part, which the leg already counts.
 			hookGas := max(snapshot.Float(f.Gas)-V4Gas, 0)
-			points = append(points, curve.Point{X: snapshot.Float(f.Given), Y: snapshot.Float(f.Sought), Gas: hookGas})
+			x, y := f.Amounts(exactOutput != e.probe.ExactOutput)
+			points = append(points, curve.Point{X: x, Y: y, Gas: hookGas})
 		}
 	}
 	return points
@@ -128,7 +148,9 @@ func (e *edge) points() (points []curve.Point) {
 // filter says which edges a search may use.
 type filter func(*edge) bool
 
-func allowed(e *edge) bool { return e.Barred == "" }
+func unbarred(e *edge) bool { return e.Barred == "" && e.overcharges == "" }
+
+func allowed(e *edge) bool { return unbarred(e) && !e.wrongMode }
 
 func (f filter) and(other filter) filter { return func(e *edge) bool { return f(e) && other(e) } }
 

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -25,15 +26,12 @@ const (
 // absurd price would show as a huge impact on a trade that it only improves. Value gives the
 // market's price of an asset, or zero.
 func (o *Option) Impact(value func(asset common.Address) float64) (impact float64, known bool) {
-	edges := slices.Clone(o.edges)
-	if o.graph.ExactOutput {
-		slices.Reverse(edges)
-	}
+	edges := o.forwardEdges()
 	var actual, ideal [search.MaxNodes]float64
 	actual[search.Fixed], ideal[search.Fixed] = 1, 1
 	for i, step := range o.forwards() {
 		e, in, out := edges[i], snapshot.Float(step.Given), snapshot.Float(step.Sought)
-		rate := o.graph.marginal(e, in, out)
+		rate := o.graph.marginal(e, step)
 		if rate == 0 {
 			return 0, false
 		}
@@ -47,16 +45,11 @@ func (o *Option) Impact(value func(asset common.Address) float64) (impact float6
 }
 
 // marginal returns the output per input, net of fees, of a tiny swap in a leg's pool, or zero if that is unknown.
-func (g *Graph) marginal(e *edge, in, out float64) float64 {
+func (g *Graph) marginal(e *edge, step snapshot.Step) float64 {
+	in, out := snapshot.Float(step.Given), snapshot.Float(step.Sought)
 	if e.Opaque() {
-		points := e.points()
-		if g.ExactOutput {
-			for i, p := range points {
-				points[i].X, points[i].Y = p.Y, p.X
-			}
-		}
-		if rate := curve.Marginal(points); rate > 0 {
-			return rate
+		if rate := curve.Marginal(e.points(false)); rate > 0 {
+			return rate * g.surcharge(e, step)
 		}
 	}
 	own := curve.FromState(&e.State, e.ZeroForOne)
@@ -71,4 +64,40 @@ func (g *Graph) marginal(e *edge, in, out float64) float64 {
 		return share * own.Rate(0)
 	}
 	return 0
+}
+
+// surcharge is what is left after the part of a step's fee that a tiny swap does not pay.
+// A fee that grows with size is a fee, not impact.
+func (g *Graph) surcharge(e *edge, step snapshot.Step) float64 {
+	fee, known := g.fee(e, step)
+	left := 1.0
+	for _, sampled := range e.sampledFees() {
+		if known {
+			left = min(left, (1-fee.Total())/(1-sampled.Total()))
+		}
+	}
+	return left
+}
+
+// Mid is a leg's price before the trade, fees apart: its output per unit of input.
+type Mid struct {
+	In, Out common.Address // assets
+	Price   float64
+}
+
+// Mids returns the prices of the legs, where known, the largest share of the trade first.
+func (o *Option) Mids() (mids []Mid) {
+	steps, edges := o.forwards(), o.forwardEdges()
+	shares, order := inputShares(steps), make([]int, len(steps))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
+	for _, i := range order {
+		fee, known := o.graph.fee(edges[i], steps[i])
+		if rate := o.graph.marginal(edges[i], steps[i]); known && rate > 0 && fee.Total() < 1 {
+			mids = append(mids, Mid{edges[i].In(), edges[i].Out(), rate / (1 - fee.Total())})
+		}
+	}
+	return mids
 }

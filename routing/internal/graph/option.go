@@ -89,7 +89,7 @@ func (o *Option) Confirm(fills []snapshot.Fill) (failed *snapshot.Pool) {
 		return o.Steps[i].Pool
 	}
 	for i, f := range fills {
-		o.Steps[i].Given, o.Steps[i].Sought = f.Given, f.Sought
+		o.Steps[i].Given, o.Steps[i].Sought, o.Steps[i].Fill = f.Given, f.Sought, &f
 	}
 	return nil
 }

@@ -55,9 +55,18 @@ func (o *Option) forwards() []snapshot.Step {
 	}
 	slices.Reverse(steps)
 	for i, s := range steps {
-		steps[i] = snapshot.Step{Hop: s.Hop, From: mirror(s.To), To: mirror(s.From), Given: s.Sought, Sought: s.Given}
+		steps[i] = snapshot.Step{Hop: s.Hop, From: mirror(s.To), To: mirror(s.From), Given: s.Sought, Sought: s.Given, Fill: s.Fill}
 	}
 	return steps
+}
+
+// forwardEdges returns the edges of forwards.
+func (o *Option) forwardEdges() []*edge {
+	edges := slices.Clone(o.edges)
+	if o.graph.ExactOutput {
+		slices.Reverse(edges)
+	}
+	return edges
 }
 
 func mirror(node int) int {

@@ -23,6 +23,9 @@ contract Trial {
     uint256 constant WHOLE = 1 << 16;
     /// A lead carries this part of the amount, so that it need not be split.
     uint256 constant LEAD_PARTS = 8;
+    /// From this many units, rounding does not blur a rate.
+    uint256 constant PRECISE = 1e6;
+    uint256 constant POOLS_SLOT = 6;
     bytes32 constant OPEN_DELTAS = bytes32(uint256(keccak256("NonzeroDeltaCount")) - 1);
     /// Starts a revert that holds a result. The pools wrap every revert of a hook or a token.
     bytes32 constant RESULT = keccak256("hookline trial result");
@@ -44,6 +47,11 @@ contract Trial {
         uint256 given;
         uint256 sought;
         uint256 gas;
+        /// In a hooked pool: its price afterwards, and how its fees in the sold token grew.
+        uint256 price;
+        uint256 feeGrowth;
+        /// The swap ran in the other mode, and its amounts were exchanged to read as if it had not.
+        bool flipped;
     }
 
     /// Swaps shares of a size in one pool. The size is the best of `size` and of what each lead makes of `amount`.
@@ -123,18 +131,77 @@ contract Trial {
     }
 
     /// Gives a fill for each share and, with andBack, after it the fill of selling its output again.
+    /// The last two fills are those of `follow`, and empty with andBack.
     function probe(Probe calldata p) external onlySelf {
         uint256 size = _size(p);
-        uint256 step = p.andBack ? 2 : 1;
-        Fill[] memory fills = new Fill[](p.shares.length * step);
-        Hop memory back = p.hop;
-        back.zeroForOne = !back.zeroForOne;
-        for (uint256 i; i < p.shares.length; i++) {
-            Fill memory fill = fills[i * step] = _try(p.hop, p.exactOutput, size * p.shares[i] / WHOLE, false, HEAVY_GAS);
-            if (p.andBack) fill = fills[i * step + 1] = _try(back, false, fill.sought, false, HEAVY_GAS);
-            if (fill.given == 0 && fills[i * step].gas + fill.gas > HEAVY_GAS) break; // a gas burner
+        Fill[] memory fills = new Fill[](p.shares.length * (p.andBack ? 2 : 1) + 2);
+        (Fill memory chosen, bool burns) = _sample(p, size, false, fills);
+        if (chosen.given == 0 && !burns && (size = _flippedSize(p, size)) != 0) (chosen,) = _sample(p, size, true, fills);
+        if (chosen.given != 0 && !p.andBack) {
+            (bool ok, bytes memory result) =
+                _outcome(address(this), abi.encodeCall(this.follow, (p.hop, p.exactOutput, chosen)), gasleft());
+            if (ok) (fills[fills.length - 2], fills[fills.length - 1]) = abi.decode(result, (Fill, Fill));
+            else if (bytes4(result) == OutOfGas.selector) revert OutOfGas();
         }
         _finish(abi.encode(fills));
+    }
+
+    /// Chooses a fill to follow: the smallest precise one, or the largest where the hook fills it.
+    function _sample(Probe calldata p, uint256 size, bool flipped, Fill[] memory fills)
+        private
+        returns (Fill memory chosen, bool burns)
+    {
+        uint256 step = p.andBack ? 2 : 1;
+        uint256 price = _read(p.hop, 0);
+        for (uint256 i; i < p.shares.length && !burns; i++) {
+            Fill memory fill = fills[i * step] = _tryIn(p.hop, p.exactOutput, size * p.shares[i] / WHOLE, false, flipped);
+            bool small = chosen.price == uint160(price) || chosen.given < PRECISE || chosen.sought < PRECISE;
+            if (fill.given != 0 && (chosen.given == 0 || small && p.shares[i] <= WHOLE)) chosen = fill;
+            if (p.andBack) fill = fills[i * step + 1] = _sellBack(p.hop, fill.sought, fill.given, false);
+            burns = fill.given == 0 && fills[i * step].gas + fill.gas > HEAVY_GAS;
+        }
+    }
+
+    /// Returns the size that stands for `size` in the other mode, with room to spare, or zero if that mode fails too.
+    function _flippedSize(Probe calldata p, uint256 size) private returns (uint256 flipped) {
+        if (size >> 127 != 0) return 0;
+        for (uint256 amount = 1e3; size != 0 && amount < 1e28; amount *= 1e3) {
+            Fill memory fill = _try(p.hop, !p.exactOutput, amount, false, HEAVY_GAS);
+            if (fill.given != 0) flipped = size * fill.given / fill.sought * (p.exactOutput ? 12 : 9) / 8;
+            if (fill.sought >= 1e3 || fill.gas > USUAL_GAS || fill.given == 0 && flipped != 0) break;
+        }
+    }
+
+    /// Makes a sampled swap again and keeps it. If it went through the pool, the same swap
+    /// follows, and otherwise the swap back. Between them they show the fee.
+    function follow(Hop calldata hop, bool exactOutput, Fill calldata f) external onlySelf {
+        uint256 price = uint160(_read(hop, 0));
+        uint256 amount = f.flipped ? f.sought : f.given;
+        Fill memory first = _tryIn(hop, exactOutput, amount, true, f.flipped);
+        if (first.price != price) _finish(abi.encode(first, _tryIn(hop, exactOutput, amount, true, f.flipped)));
+        (uint256 paid, uint256 got) = exactOutput ? (f.sought, f.given) : (f.given, f.sought);
+        _finish(abi.encode(first, _sellBack(hop, got, paid, true)));
+    }
+
+    /// Sells what a swap bought, or in a pool that takes only exact outputs buys back half of what it paid.
+    function _sellBack(Hop memory hop, uint256 got, uint256 paid, bool keep) private returns (Fill memory fill) {
+        Hop memory back = Hop(hop.key, hop.v3, !hop.zeroForOne);
+        fill = _try(back, false, got, keep, HEAVY_GAS);
+        if (fill.given == 0 && fill.gas < USUAL_GAS) fill = _tryIn(back, false, paid / 2, keep, true);
+    }
+
+    function _tryIn(Hop memory hop, bool exactOutput, uint256 amount, bool keep, bool flipped)
+        private
+        returns (Fill memory fill)
+    {
+        fill = _try(hop, exactOutput != flipped, amount, keep, HEAVY_GAS);
+        if (flipped && fill.given != 0) (fill.given, fill.sought, fill.flipped) = (fill.sought, fill.given, true);
+    }
+
+    /// Reads a word of a v4 pool's state: 0 holds its price, 1 and 2 its fee growth.
+    function _read(Hop memory hop, uint256 offset) private view returns (uint256) {
+        uint256 slot = uint256(keccak256(abi.encode(keccak256(abi.encode(hop.key)), POOLS_SLOT)));
+        return uint256(_manager().extsload(bytes32(slot + offset)));
     }
 
     function _size(Probe calldata p) private returns (uint256 size) {
@@ -205,6 +272,7 @@ contract Trial {
         if (before < limit + RESERVE_GAS) revert OutOfGas();
         (bool ok, bytes memory result) = _outcome(address(this), call, limit);
         if (ok) (fill.given, fill.sought) = abi.decode(result, (uint256, uint256));
+        if (ok && result.length > 64) (,, fill.price, fill.feeGrowth) = abi.decode(result, (uint256, uint256, uint256, uint256));
         fill.gas = before - gasleft();
     }
 
@@ -216,8 +284,13 @@ contract Trial {
             IV3Pool(hop.v3).swap(address(this), hop.zeroForOne, -specified, limit, abi.encode(hop.zeroForOne, exactOutput));
             revert();
         }
+        bool hooked = hop.key.hooks != address(0);
+        uint256 growth = hooked ? _read(hop, hop.zeroForOne ? 1 : 2) : 0;
         int256 delta = _manager().swap(hop.key, SwapParams(hop.zeroForOne, specified, limit), "");
         bytes memory result = _amounts(delta >> 128, int128(delta), hop.zeroForOne, exactOutput);
+        unchecked {
+            if (hooked) result = bytes.concat(result, abi.encode(uint160(_read(hop, 0)), _read(hop, hop.zeroForOne ? 1 : 2) - growth));
+        }
         if (keep) {
             result = abi.encodePacked(RESULT, result);
             assembly ("memory-safe") {
@@ -241,7 +314,7 @@ contract Trial {
     }
 
     /// Moves a token from a pool to here, to the wallet and back to the pool, as trades do.
-    /// Gives one fill: what was sent and what arrived in the first transfer that differed.
+    /// Gives one fill: what was sent and what arrived in the transfer that differed most.
     function transfers(Holding calldata h) external onlySelf {
         if (gasleft() < HEAVY_GAS) revert OutOfGas();
         (bool ok, bytes memory result) = _outcome(address(this), abi.encodeCall(this.borrow, (h)), USUAL_GAS);
@@ -268,14 +341,22 @@ contract Trial {
 
     function _passOn(IERC20 token, address pool, uint256 amount, uint256 before) private {
         Fill[] memory fills = new Fill[](1);
-        fills[0] = Fill(amount, token.balanceOf(address(this)) - before, 0);
+        Fill memory worst = fills[0];
+        (worst.given, worst.sought) = (amount, token.balanceOf(address(this)) - before);
         address[2] memory recipients = [tx.origin, pool];
-        for (uint256 i; i < 2 && fills[0].given == fills[0].sought; i++) {
+        uint256 part = worst.sought / 3;
+        // A token that has shown a tax may well refuse what follows.
+        for (uint256 i; i < 2 && _distance(worst.given, worst.sought) <= worst.given / 1e4; i++) {
             before = token.balanceOf(recipients[i]);
-            ITrialExtras(address(token)).transfer(recipients[i], amount / 2);
-            fills[0] = Fill(amount / 2, token.balanceOf(recipients[i]) - before, 0);
+            ITrialExtras(address(token)).transfer(recipients[i], part);
+            uint256 arrived = token.balanceOf(recipients[i]) - before;
+            if (_distance(part, arrived) > _distance(worst.given, worst.sought)) (worst.given, worst.sought) = (part, arrived);
         }
         _finish(abi.encode(fills));
+    }
+
+    function _distance(uint256 a, uint256 b) private pure returns (uint256) {
+        return a > b ? a - b : b - a;
     }
 
     function _manager() private view returns (IPoolManager manager) {

@@ -30,6 +30,6 @@ func FuzzReplies(f *testing.F) {
 		if state, rest, err := parseState(uniswap.Pool{Protocol: uniswap.V4}, data); err == nil {
 			assert.Len(t, data, (2+len(state.Ticks))*word+len(rest))
 		}
-		assert.LessOrEqual(t, len(parseFills(data))*3*word, len(data))
+		assert.LessOrEqual(t, len(parseFills(data))*fillSize, len(data))
 	})
 }

@@ -22,7 +22,7 @@ type Questions struct {
 	Far []snapshot.Hop
 	// Probes get their Fills.
 	Probes []*snapshot.Probe
-	// Transfers get their Tax.
+	// Transfers get their Tax or Rounding.
 	Transfers []*Transfer
 }
 
@@ -33,6 +33,8 @@ type Transfer struct {
 	Holder uniswap.Pool
 	// Tax is the part of a transfer that went missing or was added. It is zero if the test could not run.
 	Tax float64
+	// Rounding is the units by which a transfer was off, if they are too few to be a tax.
+	Rounding float64
 }
 
 // Ask answers the questions in one round trip, or in none if there are none.
@@ -112,11 +114,16 @@ func (s *Session) trial(attempts []attempt) evm.Task {
 	}
 }
 
+const fillSize = 6 * word
+
 // parseFills reads an ABI-encoded Fill[].
 func parseFills(data []byte) (fills []snapshot.Fill) {
 	number := func(b []byte) *big.Int { return new(big.Int).SetBytes(b[:word]) }
-	for data = data[min(len(data), 2*word):]; len(data) >= 3*word; data = data[3*word:] {
-		fills = append(fills, snapshot.Fill{Given: number(data), Sought: number(data[word:]), Gas: number(data[2*word:])})
+	for data = data[min(len(data), 2*word):]; len(data) >= fillSize; data = data[fillSize:] {
+		fills = append(fills, snapshot.Fill{
+			Given: number(data), Sought: number(data[word:]), Gas: number(data[2*word:]),
+			SqrtPriceX96: number(data[3*word:]), FeeGrowth: number(data[4*word:]), Flipped: data[fillSize-1] != 0,
+		})
 	}
 	return fills
 }
@@ -163,9 +170,9 @@ func probeAttempt(p *snapshot.Probe) attempt {
 		Hop: hopOf(p.Hop), ExactOutput: p.ExactOutput, AndBack: p.AndBack,
 		Size: snapshot.Int(p.Whole), Amount: snapshot.Int(p.Amount),
 	}
-	a := attempt{fills: len(p.Shares), finish: func(fills []snapshot.Fill) { p.Fills = fills }}
+	a := attempt{fills: len(p.Shares) + 2, finish: p.Answer}
 	if p.AndBack {
-		a.fills *= 2
+		a.fills += len(p.Shares)
 	}
 	for _, share := range p.Shares {
 		encoded.Shares = append(encoded.Shares, uint32(share*wholeShare))
@@ -205,7 +212,12 @@ func transferAttempt(t *Transfer) attempt {
 	return attempt{call: trial.input("transfers", holding), swaps: 2, fills: 1, finish: func(fills []snapshot.Fill) {
 		if f := fills[0]; f.OK() {
 			missing := new(big.Int).Sub(f.Given, f.Sought)
-			t.Tax = snapshot.Float(missing.Abs(missing)) / snapshot.Float(f.Given)
+			off, sent := snapshot.Float(missing.Abs(missing)), snapshot.Float(f.Given)
+			if off <= sent/1e9 || off <= min(2, sent/1e4) {
+				t.Rounding = off
+			} else {
+				t.Tax = off / sent
+			}
 		}
 	}}
 }

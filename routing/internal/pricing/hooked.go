@@ -86,33 +86,44 @@ func probe(h snapshot.Hop, hops []snapshot.Hop, known map[common.Address]Price) 
 	return p
 }
 
-// sampled reads a market from round trips through a hook. Its depth is the largest purchase
-// that could be sold again within the band. Its price lies midway between bid and ask, where
-// fees cancel, or is the pool's own if the hook trades around that.
+// sampled reads a market from round trips through a hook. The tightest shows the fees, and the
+// depth is the largest purchase that could be sold again within the band of that. The price lies
+// midway between bid and ask, where fees cancel, or is the pool's own if the hook trades around that.
 func sampled(h snapshot.Hop, p *snapshot.Probe) (m market) {
 	if p == nil {
 		return m
 	}
-	const precise = 1e4
-	settled := false
+	type roundTrip struct{ bid, ask, size, units float64 }
+	var trips []roundTrip
 	for pair := range slices.Chunk(p.Fills, 2) {
-		buy, sell := pair[0], pair[1]
-		if !buy.OK() || !sell.OK() {
+		if buy, sell := pair[0], pair[1]; buy.OK() && sell.OK() {
+			paid, bought := buy.Amounts(false)
+			sold, got := sell.Amounts(false)
+			if t := (roundTrip{got / sold, paid / bought, paid, bought}); t.bid <= t.ask*band {
+				trips, m.kept = append(trips, t), max(m.kept, min(math.Sqrt(t.bid/t.ask), 1))
+			}
+		}
+	}
+	if m.kept <= baitKept {
+		return market{}
+	}
+	const precise = 1e4
+	spot, found, deep := curve.Spot(&h.State, h.ZeroForOne), false, 0
+	for _, t := range trips {
+		if math.Sqrt(t.bid/t.ask)*band < m.kept {
 			continue
 		}
-		ask := snapshot.Float(buy.Given) / snapshot.Float(buy.Sought)
-		bid := snapshot.Float(sell.Sought) / snapshot.Float(sell.Given)
-		if ask > bid*band*band || bid > ask*band {
+		if m.depth, deep = t.size*m.kept, deep+1; found {
 			continue
 		}
-		m.depth = min(snapshot.Float(buy.Given), snapshot.Float(sell.Given)*ask)
-		if settled {
-			continue
-		}
-		m.price, settled = math.Sqrt(bid*ask), snapshot.Float(buy.Sought) >= precise
-		if spot := curve.Spot(&h.State, h.ZeroForOne); !h.State.Liquidity.IsZero() && bid <= spot && spot <= ask {
+		m.price, found = math.Sqrt(t.bid*t.ask), t.units >= precise
+		if !h.State.Liquidity.IsZero() && t.bid <= spot && spot <= t.ask {
 			m.price = spot
 		}
+	}
+	// A hook that has followed its pool at every size is taken to do so at larger ones.
+	if m.price == spot && deep == len(probeShares) {
+		m.depth = max(m.depth, fromState(h).depth*m.kept)
 	}
 	return m
 }

@@ -15,35 +15,48 @@ import (
 
 	"github.com/hookline/hookline/routing/internal/curve"
 	"github.com/hookline/hookline/routing/internal/snapshot"
+	"github.com/hookline/hookline/uniswap"
 )
 
 const (
 	maxHops = 3
-	// band is how much worse than the pool's price a trade may be, fees included, to count as depth.
+	// band is how much worse than the pool's price a trade may be, fees apart, to count as depth.
 	band = 1.25
 	// minDepth is the least depth, in dollars, that sets a price.
 	minDepth = 50
 	// solidDepth is the depth from which a path without hooks wins over any path with one.
 	solidDepth = 1000
+	// A path whose fees leave less than usualKept yields to any solid one, since its price can
+	// stand far from the market's at no cost. A pool that leaves baitKept or less sets no price.
+	usualKept = 0.9
+	baitKept  = 0.1 + 1e-9
 )
 
-// Price is the value of a token's smallest unit.
+// Price is the value of a token's base unit.
 type Price struct {
 	USD float64
 	// Hops leads from the token to USDG.
 	Hops []snapshot.Hop
 
 	depth, ownDepth float64 // in dollars: of the whole path, and of its first pool
+	kept            float64 // after the fees of the whole path
 }
 
+// HighFee reports whether the price comes from pools that charge over 10%.
+func (p Price) HighFee() bool { return p.kept < usualKept }
+
+func (p Price) firm() bool { return p.depth >= solidDepth && !p.HighFee() }
+
 func (p Price) solid() bool {
-	return p.depth >= solidDepth && !slices.ContainsFunc(p.Hops, snapshot.Hop.Hooked)
+	return p.firm() && !slices.ContainsFunc(p.Hops, snapshot.Hop.Hooked)
 }
 
 func (p Price) beats(other Price) bool {
 	switch {
 	case p.solid() != other.solid():
 		return p.solid()
+	case p.firm() != other.firm():
+		return p.firm()
 	case p.depth != other.depth:
 		return p.depth > other.depth
 	}
@@ -60,7 +73,7 @@ type Book struct {
 }
 
 // market is what a pool says of the token that a hop sells, in units of the token that it buys.
-type market struct{ price, depth float64 }
+type market struct{ price, depth, kept float64 }
 
 // New returns a book in which dollar, a token with so many decimals, is worth one dollar.
 func New(pools []*snapshot.Pool, dollar common.Address, decimals int) *Book {
@@ -79,16 +92,24 @@ func New(pools []*snapshot.Pool, dollar common.Address, decimals int) *Book {
 
 // Prices returns the price of every asset that has one. No barred pool sets a price.
 func (b *Book) Prices() map[common.Address]Price {
-	prices := map[common.Address]Price{b.dollar: {USD: b.unit, depth: math.Inf(1)}}
+	return b.from(map[common.Address]float64{b.dollar: b.unit}, func(uniswap.Pool) bool { return false })
+}
+
+// from prices every asset that some pools lead from to an anchor, whose price is given.
+func (b *Book) from(anchors map[common.Address]float64, skip func(uniswap.Pool) bool) map[common.Address]Price {
+	prices := map[common.Address]Price{}
+	for asset, usd := range anchors {
+		prices[asset] = Price{USD: usd, depth: math.Inf(1), kept: 1}
+	}
 	for range maxHops {
 		shorter := maps.Clone(prices)
 		for _, h := range b.hops {
 			base, priced := shorter[h.Out()]
-			if !priced || h.Barred != "" || h.In() == b.dollar || passes(base.Hops, h.In()) {
+			if !priced || h.Barred != "" || anchors[h.In()] > 0 || skip(h.Pool.Pool) || passes(base.Hops, h.In()) {
 				continue
 			}
 			m := b.market(h)
-			p := Price{USD: m.price * base.USD, Hops: append([]snapshot.Hop{h}, base.Hops...), ownDepth: m.depth * base.USD}
+			p := Price{USD: m.price * base.USD, Hops: append([]snapshot.Hop{h}, base.Hops...), ownDepth: m.depth * base.USD, kept: m.kept * base.kept}
 			if p.depth = min(p.ownDepth, base.depth); p.depth >= minDepth && p.beats(prices[h.In()]) {
 				prices[h.In()] = p
 			}
@@ -115,11 +136,12 @@ func (b *Book) market(h snapshot.Hop) market {
 
 func fromState(h snapshot.Hop) market {
 	price := curve.Spot(&h.State, h.ZeroForOne)
-	sell, buy := curve.FromState(&h.State, h.ZeroForOne), curve.FromState(&h.State, !h.ZeroForOne)
-	if sell.Limit() == 0 || buy.Limit() == 0 {
+	kept := min(curve.Kept(&h.State, true), curve.Kept(&h.State, false))
+	sell, buy := curve.Feeless(&h.State, h.ZeroForOne), curve.Feeless(&h.State, !h.ZeroForOne)
+	if kept <= baitKept || sell.Limit() == 0 || buy.Limit() == 0 {
 		return market{}
 	}
 	bids := sell.At(sell.Until(price / band))
 	asks := buy.At(buy.Until(1/price/band)) * price
-	return market{price, min(bids, asks)}
+	return market{price, min(bids, asks) * kept, kept}
 }

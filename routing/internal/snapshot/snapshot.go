@@ -4,6 +4,7 @@ package snapshot
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -84,15 +85,39 @@ type Probe struct {
 
 	// Fills is the answer.
 	Fills []Fill
+	// First is one of those swaps again, and Second ran after it: the same swap if First moved the
+	// pool's price, and otherwise the swap back, as an exact input. Both fail with AndBack.
+	First, Second Fill
+	// Flipped is true if the pool takes only the other swap mode. The fills read as if it took this one.
+	Flipped bool
+}
+
+// Answer stores what the chain returned.
+func (p *Probe) Answer(fills []Fill) {
+	n := len(fills) - 2
+	p.Fills, p.First, p.Second = fills[:n], fills[n], fills[n+1]
+	p.Flipped = !p.AndBack && slices.ContainsFunc(p.Fills, func(f Fill) bool { return f.Flipped })
 }
 
 // Fill is a swap that ran on the chain: its fixed amount, its other amount and its gas.
 type Fill struct {
 	Given, Sought, Gas *big.Int
+	// SqrtPriceX96 is a hooked pool's price afterwards, and FeeGrowth what the swap
+	// added to its fees in the sold token, per unit of liquidity and times 2^128.
+	SqrtPriceX96, FeeGrowth *big.Int
+	Flipped                 bool
 }
 
 // OK reports whether the swap succeeded.
-func (f Fill) OK() bool { return f.Given.Sign() > 0 }
+func (f Fill) OK() bool { return f.Given != nil && f.Given.Sign() > 0 }
+
+// Amounts returns what the swap sold and bought.
+func (f Fill) Amounts(exactOutput bool) (in, out float64) {
+	if exactOutput {
+		return Float(f.Sought), Float(f.Given)
+	}
+	return Float(f.Given), Float(f.Sought)
+}
 
 // Step is one leg of a plan, in the order that leads away from the trade's fixed amount.
 type Step struct {
@@ -101,6 +126,8 @@ type Step struct {
 	From, To int
 	// Given is the leg's fixed amount and Sought its other one.
 	Given, Sought *big.Int
+	// Fill is set once the leg has run on the chain.
+	Fill *Fill
 }
 
 // Float returns the nearest float to an amount.

@@ -2,6 +2,7 @@ package routing
 
 import (
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -31,20 +32,30 @@ func (s *Survey) transferTests() (tests []*onchain.Transfer) {
 	return tests
 }
 
-// avoidTaxes refuses to trade a token that taxes transfers, and routes around such an intermediate.
-func (s *Survey) avoidTaxes() error {
-	var taxed []common.Address
+// allowForTransfers refuses to trade a token that taxes transfers, makes room for one that
+// rounds them, and routes around an intermediate that does either.
+func (s *Survey) allowForTransfers() error {
+	var avoided []common.Address
+	s.rounding = map[common.Address]float64{}
 	for _, t := range s.transfers {
-		switch {
-		case t.Tax == 0:
-		case t.Token == s.in || t.Token == s.out:
+		switch traded := t.Token == s.in || t.Token == s.out; {
+		case t.Tax == 0 && t.Rounding == 0:
+		case !traded:
+			avoided = append(avoided, t.Token)
+		case t.Tax > 0:
 			return fmt.Errorf("%w: a transfer of %s arrives %.3g%% off", ErrTransferTax, text.Hex(t.Token), 100*t.Tax)
-		default:
-			taxed = append(taxed, t.Token)
+		default: // both the amount and the balance that it joins are rounded
+			s.rounding[t.Token] = max(s.rounding[t.Token], 2*t.Rounding)
 		}
 	}
+	if s.req.ExactOutput { // for the transfers to the router and from it
+		s.graph.Amount = new(big.Int).Add(s.req.Amount, snapshot.Int(2*s.rounding[s.out]))
+	}
+	s.graph.InputRounds = s.rounding[s.in] > 0
 	s.graph.Drop(func(p uniswap.Pool) bool {
-		return slices.Contains(taxed, p.Key.Currency0) || slices.Contains(taxed, p.Key.Currency1)
+		holds := func(token common.Address) bool { return p.Key.Currency0 == token || p.Key.Currency1 == token }
+		// A v3 pool reverts if its input arrives a unit short.
+		return slices.ContainsFunc(avoided, holds) || s.graph.InputRounds && p.Protocol == uniswap.V3 && holds(s.in)
 	})
 	return nil
 }

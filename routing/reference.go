@@ -1,0 +1,87 @@
+package routing
+
+import (
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/routing/internal/graph"
+	"github.com/hookline/hookline/routing/internal/pricing"
+	"github.com/hookline/hookline/routing/internal/snapshot"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// Reference is what a token of a trade is worth by something other than the trade's route.
+type Reference struct {
+	// USD is the value of one base unit, or zero if that is unknown.
+	USD float64
+	// Checked is true if a feed or other pools say so. Otherwise USD follows the
+	// route's own prices, fees apart, from the nearest token that has a value.
+	Checked bool
+	// Basis lists the currencies that the value rests on. The last is USDG, or a token with a feed.
+	Basis []common.Address
+}
+
+// references values the trade's tokens, and its gas.
+func (s *Survey) references(quote *Quote, best *graph.Option, feeds map[common.Address]float64) {
+	onRoute := func(p uniswap.Pool) bool {
+		return slices.ContainsFunc(quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == p })
+	}
+	anchors := map[common.Address]float64{}
+	for token, usd := range feeds {
+		anchors[s.router.asset(token)] = usd
+	}
+	checked := s.book.Checked(anchors, onRoute)
+
+	values, assets := map[common.Address]Reference{}, []common.Address{s.in, s.out}
+	for _, leg := range quote.Plan.Legs {
+		assets = append(assets, s.router.asset(leg.CurrencyIn()))
+	}
+	for _, asset := range assets {
+		if price, ok := checked[asset]; ok {
+			values[asset] = Reference{USD: price.USD, Checked: true, Basis: basis(asset, price)}
+		}
+	}
+	quote.PriceChecked = len(values) > 1
+	for _, asset := range assets {
+		if price := s.prices[asset]; len(values) == 0 && price.USD > 0 {
+			values[asset] = Reference{USD: price.USD, Basis: basis(asset, price)}
+		}
+	}
+	if best != nil {
+		spread(values, best.Mids())
+	}
+	quote.ReferenceIn, quote.ReferenceOut = values[s.in], values[s.out]
+
+	ether, ok := checked[snapshot.Ether]
+	if !ok {
+		ether = s.prices[snapshot.Ether]
+	}
+	quote.GasUSD = float64(quote.Gas) * snapshot.Float(quote.GasPrice) * ether.USD
+}
+
+// spread gives each asset without a value that of its neighbour on the route.
+func spread(values map[common.Address]Reference, mids []graph.Mid) {
+	for grown := true; grown; {
+		before := len(values)
+		for _, mid := range mids {
+			in, hasIn := values[mid.In]
+			out, hasOut := values[mid.Out]
+			switch {
+			case hasIn && !hasOut:
+				values[mid.Out] = Reference{USD: in.USD / mid.Price, Basis: in.Basis}
+			case hasOut && !hasIn:
+				values[mid.In] = Reference{USD: out.USD * mid.Price, Basis: out.Basis}
+			}
+		}
+		grown = len(values) > before
+	}
+}
+
+func basis(asset common.Address, price pricing.Price) []common.Address {
+	currencies := []common.Address{asset}
+	for _, hop := range hopsOf(price.Hops) {
+		currencies = append(currencies, hop.TokenIn, hop.TokenOut)
+	}
+	return slices.Compact(currencies)
+}
