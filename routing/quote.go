@@ -138,7 +138,7 @@ func (s *Survey) Quote(ctx context.Context, found Findings) (*Quote, error) {
 	s.prices = s.book.Prices()
 	if s.isWrap() {
 		quote := s.wrapQuote()
-		s.references(quote, nil, found.Feeds)
+		s.references(quote, nil, found)
 		return quote, nil
 	}
 	if s.req.BarHookFee != nil {

@@ -23,15 +23,20 @@ type Reference struct {
 }
 
 // references values the trade's tokens, and its gas.
-func (s *Survey) references(quote *Quote, best *graph.Option, feeds map[common.Address]float64) {
+func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
 	onRoute := func(p uniswap.Pool) bool {
 		return slices.ContainsFunc(quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == p })
 	}
 	anchors := map[common.Address]float64{}
-	for token, usd := range feeds {
+	for token, usd := range found.Feeds {
 		anchors[s.router.asset(token)] = usd
 	}
 	checked := s.book.Checked(anchors, onRoute)
+	for token, usd := range found.OldFeeds {
+		if asset := s.router.asset(token); checked[asset].USD == 0 {
+			checked[asset] = pricing.Price{USD: usd}
+		}
+	}
 
 	values, assets := map[common.Address]Reference{}, []common.Address{s.in, s.out}
 	for _, leg := range quote.Plan.Legs {

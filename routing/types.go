@@ -44,7 +44,8 @@ type Findings struct {
 	// Bar bars more pools, as [Request.Bar] does.
 	Bar func(uniswap.Pool) (reason string)
 	// Feeds gives the dollar value of a base unit of the tokens that have a price feed.
-	Feeds map[common.Address]float64
+	// OldFeeds count only for a token whose price nothing else checks.
+	Feeds, OldFeeds map[common.Address]float64
 }
 
 // Fees is what a route charges now, as fractions of the trade. The protocol's fee counts as LP's.

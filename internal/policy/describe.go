@@ -29,8 +29,11 @@ func (p *Policy) Describe() string {
 	}
 	row("Slippage", fmt.Sprintf("up to %d bps", p.MaxSlippageBps))
 	row("Price impact", fmt.Sprintf("up to %s%%", number(p.MaxPriceImpactPct)))
+	row("Fees", fmt.Sprintf("up to %s%% in all", number(p.MaxFeePct)))
 	if p.MaxLossPct != nil {
 		row("Value lost", fmt.Sprintf("up to %s%%, fees included", number(*p.MaxLossPct)))
+	} else {
+		row("Value lost", fmt.Sprintf("up to %s%%, where a feed or other pools check the price", number(p.MaxPriceImpactPct+p.MaxFeePct)))
 	}
 	row("Hooks", p.describeHooks()...)
 	if p.RequireSimulation {
@@ -76,7 +79,7 @@ func (p *Policy) describeHooks() []string {
 		lines = append(lines, "with a score of at least "+number(*p.MinHookScore))
 	}
 	if p.MaxHookFeeBps != nil {
-		lines = append(lines, fmt.Sprintf("measured to keep at most %s bps", number(*p.MaxHookFeeBps)))
+		lines = append(lines, fmt.Sprintf("that keep at most %s bps of the swap", number(*p.MaxHookFeeBps)))
 	}
 	list := func(word string, hooks []common.Address) {
 		for _, hook := range hooks {

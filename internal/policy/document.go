@@ -31,6 +31,7 @@ type Document struct {
 	AllowExits               bool              `json:"allowExits,omitempty"`
 	MaxSlippageBps           *float64          `json:"maxSlippageBps,omitempty"`
 	MaxPriceImpactPct        *float64          `json:"maxPriceImpactPct,omitempty"`
+	MaxFeePct                *float64          `json:"maxFeePct,omitempty"`
 	MaxLossPct               *float64          `json:"maxLossPct,omitempty"`
 	Hooks                    bool              `json:"hooks"`
 	PinnedHooksOnly          bool              `json:"pinnedHooksOnly"`
@@ -70,6 +71,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 	if d.ChainID != nil && *d.ChainID != float64(profile.ChainID) {
 		v.failf("chainId is %s, but %s is chain %d", number(*d.ChainID), profile.Name, profile.ChainID)
 	}
+	d.MaxFeePct = cmp.Or(d.MaxFeePct, new(float64(defaultMaxFeePct)))
 	p := &Policy{
 		Name:              d.Name,
 		PerTradeUSD:       v.limit("perTradeUsd", d.PerTradeUSD),
@@ -77,6 +79,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 		Allowlist:         v.tokens(d.Allowlist, profile),
 		AllowStockTokens:  d.AllowVerifiedStockTokens,
 		MaxSlippageBps:    v.whole("maxSlippageBps", d.MaxSlippageBps, 1, SlippageLimitBps),
+		MaxFeePct:         *v.between("maxFeePct", d.MaxFeePct, 100),
 		MaxLossPct:        v.between("maxLossPct", d.MaxLossPct, 100),
 		RequireSimulation: d.RequireSimulation,
 		Hooks:             d.Hooks,

@@ -28,6 +28,7 @@ type Policy struct {
 	AllowStockTokens      bool
 	MaxSlippageBps        int
 	MaxPriceImpactPct     float64
+	MaxFeePct             float64
 	MaxLossPct            *float64
 	RequireSimulation     bool
 	FeeBps                uint16

@@ -57,7 +57,7 @@ func TestDefault(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"name": "trading-agent", "perTradeUsd": 250, "dailyUsd": 1000,
 		"allowlist": [{"symbol": "ETH", "address": "ETH"}, {"symbol": "USDG", "address": "0x5fc5360D0400a0Fd4f2af552ADD042D716F1d168"}],
-		"allowVerifiedStockTokens": false, "maxSlippageBps": 50, "maxPriceImpactPct": 1, "feeBps": 0,
+		"allowVerifiedStockTokens": false, "maxSlippageBps": 50, "maxPriceImpactPct": 1, "maxFeePct": 5, "feeBps": 0,
 		"hooks": true, "pinnedHooksOnly": true, "requireSimulation": true}`, string(data))
 
 	local := chain.Robinhood()
@@ -194,9 +194,11 @@ Tokens        ETH
               every genuine Stock Token
 Slippage      up to 50 bps
 Price impact  up to 1%
+Fees          up to 5% in all
+Value lost    up to 6%, where a feed or other pools check the price
 Hooks         pinned and unchanged ones
               with a score of at least 55
-              measured to keep at most 30 bps
+              that keep at most 30 bps of the swap
               never `+hook.Hex()+`
 Simulation    required
 Fee           10 bps of every output goes to `+other.Hex()+`

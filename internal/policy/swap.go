@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -14,11 +15,13 @@ import (
 // Swap is everything that the rules look at in a trade.
 type Swap struct {
 	In, Out     erc20.Token
-	Size        *USD // nil: the sold token has no price
+	Size        *USD // nil: neither token has a price
 	SlippageBps int
 	ImpactPct   *float64 // nil: not measured
-	LossPct     *float64 // of the input's value, fees included; nil: a token has no price
-	Hooks       []Hook   // on the route
+	FeePct      *float64 // nil: not measured
+	Loss        Loss
+	Hooks       []Hook // one for each hooked pool on the route
+	Checks      []Rule // that apply to some trades only, whatever the policy
 
 	Pins, Balance, Simulation, Calldata Finding
 
@@ -40,7 +43,7 @@ type Usage struct {
 }
 
 func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
-	unpriced := symbol(s.In) + " has no USD price, so the size is unknown"
+	unpriced := fmt.Sprintf("neither %s nor %s has a USD price, so the size is unknown", symbol(s.In), symbol(s.Out))
 	rules := []Rule{
 		p.tokenRule("Sell", s.In),
 		p.tokenRule("Buy", s.Out),
@@ -48,16 +51,14 @@ func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
 		dailyRule(RuleDaily, s.Size, p.DailyUSD, used, unpriced),
 		p.slippageRule(s.SlippageBps),
 		percentRule(RuleImpact, s.ImpactPct, p.MaxPriceImpactPct),
+		p.feesRule(s.FeePct),
 		s.Pins.rule(RulePins, s.Final),
 		p.hooksRule(s.Hooks),
 		s.Balance.rule(RuleBalance, s.Final),
 		p.simulationRule(s.Simulation, s.Final),
 		s.Calldata.rule(RuleCalldata, s.Final),
 	}
-	if p.MaxLossPct != nil {
-		rules = append(rules, percentRule(RuleLoss, s.LossPct, *p.MaxLossPct))
-	}
-	return rules
+	return slices.Concat(rules, p.lossRules(s.Loss), s.Checks)
 }
 
 // screen evaluates the rules that need nothing from the chain. An unlisted

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
@@ -137,6 +138,14 @@ func (a *access) authorize(r *http.Request, op *tools.Operation) *tools.Error {
 		return tools.Errorf(tools.CodeUnauthorized, "%s needs this server's token in the header Authorization: Bearer", op.Name)
 	}
 	return nil
+}
+
+// context tells an operation whether its caller could use the private ones.
+func (a *access) context(r *http.Request) context.Context {
+	if a.authorize(r, &tools.Operation{Spec: tools.Spec{Private: true}}) != nil {
+		return tools.AsPublic(r.Context())
+	}
+	return r.Context()
 }
 
 // client is the address that limits are counted by. Each of our proxies appends

@@ -36,7 +36,7 @@ func (a *api) mcpEndpoint(log *slog.Logger) (http.Handler, error) {
 		}
 		// Not ctx: without sessions the library cancels calls by request id alone,
 		// so one client's notification would end another's call.
-		return a.registry.Call(e.request.Context(), op, arguments)
+		return a.registry.Call(a.access.context(e.request), op, arguments)
 	})
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func (a *api) restRoute(op *tools.Operation) http.Handler {
 			writeError(w, tools.Invalid(err))
 			return
 		}
-		result := a.registry.Call(r.Context(), op, arguments)
+		result := a.registry.Call(a.access.context(r), op, arguments)
 		if result.Err != nil {
 			writeError(w, result.Err)
 			return

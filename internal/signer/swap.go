@@ -141,7 +141,7 @@ func (t *Trader) swapTerms(s trade.Result) SwapTerms {
 		Action: "swap", Network: t.market.Profile.Name, From: t.Address().Hex(),
 		Spend: q.AmountIn + " " + q.TokenIn.Symbol, SpendValueUSD: s.Size.Float(),
 		ReceiveEstimate: q.AmountOutAfterFee + " " + q.TokenOut.Symbol, MinReceived: q.MinOut + " " + q.TokenOut.Symbol,
-		Routing: routing(q), SlippageBps: q.SlippageBps, Warnings: messages(q.Warnings),
+		Routing: routing(q), Shares: shares(q), Cost: q.Cost, SlippageBps: q.SlippageBps, Warnings: messages(q.Warnings),
 		NeedsApproval: s.Status == trade.StatusNeedsApproval,
 	}
 }
@@ -164,12 +164,16 @@ func (t *Trader) Quote(ctx context.Context, input QuoteInput) (QuoteResult, erro
 		Network: t.market.Profile.Name,
 		TokenIn: Token{input.TokenIn, q.TokenIn.Symbol, q.TokenIn.Address}, TokenOut: Token{input.TokenOut, q.TokenOut.Symbol, q.TokenOut.Address},
 		AmountIn: q.AmountIn, AmountOut: q.AmountOutAfterFee, MinReceived: q.MinOut, InputValueUSD: quoted.SizeUSD,
-		SlippageBps: q.SlippageBps, Routing: routing(q), GasEstimate: strconv.FormatUint(q.RouteGas, 10),
+		SlippageBps: q.SlippageBps, Routing: routing(q), Shares: shares(q), Cost: q.Cost, GasEstimate: strconv.FormatUint(q.RouteGas, 10),
 		AsOf: now(), Blocked: q.Blocked, Warnings: messages(q.Warnings),
 	}, nil
 }
 
 func routing(q trade.Quote) Routing { return Routing{Route: q.Route[0].Tokens, Paths: q.Route} }
+
+func shares(q trade.Quote) Shares {
+	return Shares{q.TokenIn.Shares, q.TokenIn.Multiplier, q.TokenOut.Shares, q.TokenOut.Multiplier}
+}
 
 func messages(warnings []trade.Warning) (lines []string) {
 	for _, warning := range warnings {

@@ -49,6 +49,14 @@ type Routing struct {
 	Paths []trade.Path `json:"paths"`
 }
 
+// Shares gives a swap's amounts of Stock Tokens in shares, with the shares that one token is.
+type Shares struct {
+	SharesIn      string `json:"sharesIn,omitempty"`
+	MultiplierIn  string `json:"uiMultiplierIn,omitempty"`
+	SharesOut     string `json:"sharesOut,omitempty"`
+	MultiplierOut string `json:"uiMultiplierOut,omitempty"`
+}
+
 // Token is a token as the caller wrote it, and what that resolved to.
 type Token struct {
 	Ref     string `json:"ref"`
@@ -66,8 +74,10 @@ type SwapTerms struct {
 	ReceiveEstimate string  `json:"receiveEstimate"`
 	MinReceived     string  `json:"minReceived"`
 	Routing
-	SlippageBps int      `json:"slippageBps"`
-	Warnings    []string `json:"warnings,omitempty"`
+	Shares
+	Cost        trade.Cost `json:"cost"`
+	SlippageBps int        `json:"slippageBps"`
+	Warnings    []string   `json:"warnings,omitempty"`
 
 	// NeedsApproval tells a preview that approvals will be sent before the swap.
 	NeedsApproval bool `json:"needsApproval,omitempty"`
@@ -111,8 +121,10 @@ type QuoteResult struct {
 	InputValueUSD *float64 `json:"inputValueUsd"`
 	SlippageBps   int      `json:"slippageBps"`
 	Routing
-	GasEstimate string   `json:"gasEstimate"`
-	AsOf        string   `json:"asOf"`
-	Blocked     []string `json:"blocked"` // why execute_swap would refuse
-	Warnings    []string `json:"warnings,omitempty"`
+	Shares
+	Cost        trade.Cost `json:"cost"`
+	GasEstimate string     `json:"gasEstimate"`
+	AsOf        string     `json:"asOf"`
+	Blocked     []string   `json:"blocked"` // why execute_swap would refuse
+	Warnings    []string   `json:"warnings,omitempty"`
 }

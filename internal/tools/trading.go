@@ -61,11 +61,14 @@ func (t Trading) quote() *Operation {
 	return Define(Spec{
 		Name:  "quote",
 		Title: "Quote a swap",
-		Description: "Finds the best route for a swap across Uniswap v3 and v4, and says whether the spending policy would allow it. " +
+		Description: "Finds the best route for a swap across Uniswap v3 and v4, and says what it costs and whether the spending policy would allow it. " +
 			"Give amount to sell exactly that much, or amountOut to receive exactly that much. " +
 			"Returns no calldata and spends nothing, and also quotes what the policy would refuse.",
 		Group: GroupQuote, Method: http.MethodPost, Path: "/quote",
-	}, routed(t, t.Trade.Quote))
+	}, routed(t, func(ctx context.Context, o trade.Order) (trade.QuoteResult, error) {
+		o.HideCaps = isPublic(ctx)
+		return t.Trade.Quote(ctx, o)
+	}))
 }
 
 func (t Trading) buildSwap() *Operation {

@@ -11,8 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/policy"
-	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
@@ -117,15 +115,4 @@ func TestStrangersTextIsSanitized(t *testing.T) {
 	assert.Contains(t, result, "=1+1")
 	assert.NotContains(t, result, "\x1b")
 	assert.Contains(t, warnings(d.quote(d.sell("5", "USDG", "FAKE_USDG")).Quote.Warnings), `calls itself "USDG"`)
-}
-
-func TestARuinousFeeIsCalledOut(t *testing.T) {
-	d := newDesk(t, ``)
-	coin := d.newToken("COIN")
-	d = d.with(d.only("USDG", coin.Address.Hex()) + `, "maxLossPct": 5`)
-	d.newPool(devnet.PoolSpec{A: coin, B: d.chain.Tokens["USDG"], Fee: 900_000, DepthUSD: 1e6})
-	assert.Regexp(t, `high .*fee of 90%`, warnings(d.quote(d.sell("10", "USDG", coin.Address.Hex())).Quote.Warnings))
-	d.refused(d.sell("10", "USDG", coin.Address.Hex()), policy.RuleLoss)
-
-	assert.Regexp(t, `high the output is worth \d\d\.\d% less`, warnings(d.quote(d.sell("25", "ETH", "HOSTILE")).Quote.Warnings))
 }

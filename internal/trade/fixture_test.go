@@ -35,13 +35,14 @@ var indexed []byte
 // desk is a service on the local chain, with a wallet and a ledger of its own.
 type desk struct {
 	*trade.Service
-	t      *testing.T
-	chain  *devnet.Chain
-	wallet common.Address
-	index  string
-	ledger *ledger.Ledger
-	router *routing.Router
-	proxy  *fakechain.Server
+	t       *testing.T
+	chain   *devnet.Chain
+	wallet  common.Address
+	index   string
+	ledger  *ledger.Ledger
+	router  *routing.Router
+	proxy   *fakechain.Server
+	profile *chain.Profile // the chain's, to change
 }
 
 // newDesk starts with a policy that lists every token and has wide caps.
@@ -54,6 +55,7 @@ func newDesk(t *testing.T, fields string) *desk {
 		indexed = data
 	}
 	d := &desk{t: t, chain: c, wallet: c.Wallets[0].Address, index: filepath.Join(t.TempDir(), "index.db")}
+	d.profile = new(*c.Profile)
 	require.NoError(t, os.WriteFile(d.index, indexed, 0o600))
 	var err error
 	d.ledger, err = ledger.Open(filepath.Join(t.TempDir(), "ledger"))
@@ -63,7 +65,7 @@ func newDesk(t *testing.T, fields string) *desk {
 
 // with is a new process on the same files, under another policy.
 func (d desk) with(fields string) *desk {
-	t, profile := d.t, d.chain.Profile
+	t, profile := d.t, d.profile
 	var listed []policy.ListedToken
 	for _, token := range d.chain.Tokens {
 		listed = append(listed, policy.ListedToken{Address: token.Address.Hex()})

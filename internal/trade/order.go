@@ -26,6 +26,8 @@ type Order struct {
 
 	// MinOut is a floor under the minimum output, in the token's base units.
 	MinOut *big.Int `json:"-"`
+	// HideCaps leaves the dollar caps and the ledger out of a quote, verdicts included.
+	HideCaps bool `json:"-"`
 	// NoStockVia keeps Stock Tokens out of the middle of the route.
 	NoStockVia bool `json:"-"`
 	// Limit returns the caller's own rules on the size. They are logged with the

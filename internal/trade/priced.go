@@ -3,14 +3,17 @@ package trade
 import (
 	"context"
 	"math/big"
+	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/token/erc20"
-	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/uniswap"
 )
 
 // priced is an order with its route, its limits and the facts that the rules judge.
@@ -18,14 +21,16 @@ type priced struct {
 	Order
 	policy  *policy.Policy
 	in, out erc20.Token
+	named   *big.Int       // the order's amount, in base units
 	wallet  common.Address // zero: a quote for no wallet
 
-	quote  *routing.Quote
-	tokens map[common.Address]erc20.Token // those of the candidate pools, where known
-	hooks  []passport.Standing            // on the route, at the quote's block
+	quote      *routing.Quote
+	tokens     map[common.Address]erc20.Token // those of the candidate pools, where known
+	hooked     []standing                     // the route's hooked pools, at the quote's block
+	restricted []standing                     // the candidates that refuse some swaps
 	reads
 
-	now, deadline      uint64 // Unix seconds
+	deadline           uint64 // Unix seconds
 	maxIn, net, minOut *big.Int
 	facts              policy.Swap
 	warnings           []Warning
@@ -39,6 +44,13 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 		return err
 	}
 	t.in, t.out = tokens[0], tokens[1]
+	fixed := t.in
+	if t.exactOutput() {
+		fixed = t.out
+	}
+	if t.named, err = parseAmount(t.amount(), fixed.Decimals); err != nil {
+		return err
+	}
 	if err := s.route(ctx, t); err != nil {
 		return s.explainRoute(ctx, t, err)
 	}
@@ -53,34 +65,46 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 func (s *Service) facts(t *priced) policy.Swap {
 	later := policy.Later("checked by build_swap")
 	facts := policy.Swap{
-		In: t.in, Out: t.out, Size: s.size(t), SlippageBps: *t.SlippageBps, LossPct: t.lossPct(),
-		Pins: pinsFinding(t.pins, s.touchesStock(t)), Balance: later, Simulation: later, Calldata: later,
+		In: t.in, Out: t.out, Size: s.size(t), SlippageBps: *t.SlippageBps, FeePct: t.cost().FeePct, Loss: t.loss(), Checks: t.issuerRules(),
+		Pins: s.pinsFinding(t.pins, t.reliesOn()), Balance: later, Simulation: later, Calldata: later,
 	}
 	if t.quote.Impact != nil {
 		facts.ImpactPct = new(*t.quote.Impact * 100)
 	}
-	for _, hook := range t.hooks {
-		facts.Hooks = append(facts.Hooks, policyHook(hook))
+	for _, pool := range t.hooked {
+		hook := pool.facts()
+		if fees := t.quote.Fees; fees != nil {
+			hook.Fee = &fees.HookByLeg[slices.IndexFunc(t.quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == pool.pool })]
+		}
+		facts.Hooks = append(facts.Hooks, hook)
+	}
+	if err := s.cfg.Profile.CheckBlockAge(chain.Header{Number: t.quote.Block, Time: t.quote.BlockTime}, time.Now()); err != nil {
+		facts.Checks = append(facts.Checks, policy.Verdict(policy.RuleBlockAge, false, err.Error()))
 	}
 	if t.wallet != ether {
 		facts.Balance = t.funds.covers(t.maxIn, t.in)
 	}
-	if t.minOut.Sign() == 0 {
+	if t.minOut.Sign() <= 0 {
 		facts.Calldata = policy.Fail(errDust.Error())
 	}
 	return facts
 }
 
-// touchesStock reports whether the route may touch a Stock Token.
-func (s *Service) touchesStock(t *priced) bool {
+// touched lists the currencies that the trade moves.
+func (t *priced) touched() []common.Address {
+	currencies := []common.Address{t.in.Address, t.out.Address}
 	for _, leg := range t.quote.Plan.Legs {
-		for _, token := range []erc20.Token{t.token(leg.CurrencyIn()), t.token(leg.CurrencyOut())} {
-			if token.IsStock || !token.IsToken && !s.isCash(token.Address) {
-				return true
-			}
-		}
+		currencies = appendNew(appendNew(currencies, leg.CurrencyIn()), leg.CurrencyOut())
 	}
-	return false
+	return currencies
+}
+
+// reliesOn lists the tokens that the trade touches or is priced by.
+func (t *priced) reliesOn() (tokens []erc20.Token) {
+	for _, address := range slices.Concat(t.touched(), t.quote.ReferenceIn.Basis, t.quote.ReferenceOut.Basis) {
+		tokens = append(tokens, t.token(address))
+	}
+	return tokens
 }
 
 // judge returns the rules as a pure function of the ledger's usage.

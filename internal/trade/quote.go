@@ -16,7 +16,12 @@ func (s *Service) Quote(ctx context.Context, o Order) (QuoteResult, error) {
 	if err := s.price(ctx, t); err != nil {
 		return QuoteResult{}, err
 	}
-	rules := s.rulesNow(ctx, t)
+	var rules []policy.Rule
+	if o.HideCaps {
+		rules = t.publicRules()
+	} else {
+		rules = s.rulesNow(ctx, t)
+	}
 
 	result := QuoteResult{
 		Quote:  s.view(t, rules),
@@ -27,8 +32,23 @@ func (s *Service) Quote(ctx context.Context, o Order) (QuoteResult, error) {
 	if t.facts.Size != nil {
 		result.SizeUSD = new(t.facts.Size.Float())
 	}
+	if o.HideCaps {
+		result.Next = "No rule shown here refuses this trade. The dollar caps are private: quote with the bearer token to check them too."
+	}
 	if !result.Policy.WouldAllow {
 		result.Next = "This trade would be refused: quote.blocked says why. Change the trade or tell the user. No tool can change the policy."
 	}
 	return result, nil
+}
+
+// publicRules leaves the caps unjudged, since a few verdicts on them would give
+// them away as surely as their figures. A trade of unknown size fails under any cap.
+func (t *priced) publicRules() []policy.Rule {
+	rules := t.judge()(policy.Usage{})
+	for i, rule := range rules {
+		if (rule.Rule == policy.RulePerTrade || rule.Rule == policy.RuleDaily) && t.facts.Size != nil {
+			rules[i] = policy.Rule{Rule: rule.Rule, Detail: "private, and not checked here"}
+		}
+	}
+	return rules
 }

@@ -52,12 +52,18 @@ func TestEachRuleRefusesAlone(t *testing.T) {
 
 	require.NoError(t, d.chain.BlockAccount(t.Context(), d.wallet, true))
 	blocked := d.sell("0.1", "ETH", "TSLA")
-	d.refused(blocked, policy.RuleSimulation)
-	assert.Contains(t, warnings(d.with(`"requireSimulation": false`).ready(blocked).Quote.Warnings), "the simulation failed")
+	d.refused(blocked, policy.RuleSimulation, policy.RuleIssuer)
+
+	// The fee's recipient takes no ETH, which only the simulation shows.
+	require.NoError(t, d.chain.RPC(t.Context(), nil, "anvil_setCode", integrator, "0x5f5ffd"))
+	require.NoError(t, d.chain.Approve(t.Context(), d.chain.Tokens["USDG"].Address, d.wallet))
+	unpaid := d.sell("5", "USDG", "ETH")
+	d.with(withFee).refused(unpaid, policy.RuleSimulation)
+	assert.Contains(t, warnings(d.with(withFee+`, "requireSimulation": false`).ready(unpaid).Quote.Warnings), "the simulation failed")
 
 	log, err := d.ledger.Decisions(t.Context(), ledger.Refused, time.Time{}, 100)
 	require.NoError(t, err)
-	assert.Len(t, log, 12)
+	assert.Len(t, log, 13)
 }
 
 func TestSize(t *testing.T) {
@@ -165,8 +171,7 @@ func TestAnUpgradeIsCaughtWithNoIndexer(t *testing.T) {
 
 	assert.Contains(t, d.refused(needed, policy.RuleHooks), "changed")
 	assert.Equal(t, "changed", d.quote(needed).Quote.Hooks[0].Status)
-	assert.Contains(t, d.with(`"pinnedHooksOnly": false, "maxHookFeeBps": 100`).refused(needed, policy.RuleHooks),
-		"not been measured", "the fee on record is that of the old code")
+	assert.Contains(t, d.refused(needed, policy.RuleHooks), "indexer pin accept")
 }
 
 func TestPinnedContractsMustMatchWhateverThePolicy(t *testing.T) {
@@ -178,10 +183,19 @@ func TestPinnedContractsMustMatchWhateverThePolicy(t *testing.T) {
 	order := d.sell("0.1", "ETH", "USDG")
 	d.ready(order)
 
+	_, err = d.chain.UpgradeToken(t.Context(), d.chain.Tokens["WETH"].Address)
+	require.NoError(t, err)
+	assert.Contains(t, d.refused(d.sell("0.1", "WETH", "USDG"), policy.RulePins), "indexer pin accept")
+	assert.NotContains(t, fmt.Sprint(d.ready(d.sell("200", "ETH", "USDG")).Quote.Route), "WETH")
+
 	_, err = d.chain.UpgradeToken(t.Context(), d.chain.Tokens["USDG"].Address)
 	require.NoError(t, err)
 	assert.Contains(t, d.refused(order, policy.RulePins), "usdg")
 	assert.False(t, d.quote(order).Quote.PinsOK)
+	elsewhere := d.sell("0.1", "ETH", "HOOKED")
+	d.refused(elsewhere, policy.RulePins)
+	d.setFeed("ETH", 8, 3000, 0)
+	assert.InDelta(t, 300, d.with(``).ready(elsewhere).SizeUSD, 0.01, "a feed prices it without USDG")
 }
 
 func TestAContractThatNoLongerWorksIsNamed(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/uniswap"
@@ -18,15 +19,17 @@ import (
 // unprompted. The rest are still used where the index suggests them.
 const maxExtraVia = 16
 
+// maxRestricted bounds the restricted pools that an error names.
+const maxRestricted = 2
+
 func (s *Service) routeRequest(ctx context.Context, t *priced) (ask routing.Request, err error) {
 	p := t.policy
-	ask = routing.Request{TokenIn: t.in.Address, TokenOut: t.out.Address, ExactOutput: t.exactOutput(), From: t.wallet}
-	fixed := t.in
-	if t.exactOutput() {
-		fixed = t.out
+	ask = routing.Request{
+		TokenIn: t.in.Address, TokenOut: t.out.Address, Amount: t.named, ExactOutput: t.exactOutput(), From: t.wallet,
+		Slippage: float64(*t.SlippageBps) / allBps, MaxFee: new(p.FeeLimit()), BarHookFee: p.BarHookFee, LastResort: true,
 	}
-	if ask.Amount, err = parseAmount(t.amount(), fixed.Decimals); err != nil {
-		return ask, err
+	if t.MinOut != nil {
+		ask.MinOut = uniswap.BeforeFee(t.MinOut, p.FeeBps)
 	}
 	if t.exactOutput() {
 		ask.Amount = uniswap.BeforeFee(ask.Amount, p.FeeBps)
@@ -59,7 +62,7 @@ func (s *Service) route(ctx context.Context, t *priced) error {
 		return err
 	}
 	index := s.newStandings()
-	ask.Bar, ask.LastResort = index.bar(ctx, t.policy, passport.Check{}), true
+	ask.Bar = index.bar(ctx, t.policy, passport.Check{})
 	survey, err := s.cfg.Router.Survey(ctx, ask)
 	if err != nil {
 		return err
@@ -71,11 +74,27 @@ func (s *Service) route(ctx context.Context, t *priced) error {
 	if t.reads, err = s.read(ctx, t, survey); err != nil {
 		return err
 	}
-	if t.quote, err = survey.Quote(ctx, routing.Findings{Bar: index.bar(ctx, t.policy, t.pins)}); err != nil {
+	for _, pool := range survey.Hooked() {
+		if standing := index.of(ctx, pool, t.pins); standing.verdict.Verdict == passport.Restricted {
+			t.restricted = append(t.restricted, standing)
+		}
+	}
+
+	byPolicy := index.bar(ctx, t.policy, t.pins)
+	found := routing.Findings{Bar: func(pool uniswap.Pool) string {
+		if s.avoids(t, pool.Key.Currency0) || s.avoids(t, pool.Key.Currency1) {
+			return "a token of its pool is paused, or its code has changed"
+		}
+		return byPolicy(pool)
+	}}
+	found.Feeds, found.OldFeeds = feedPrices(t.feeds)
+	if t.quote, err = survey.Quote(ctx, found); err != nil {
 		return err
 	}
-	for _, hook := range routeHooks(t.quote) {
-		t.hooks = append(t.hooks, index.hook(ctx, hook, t.pins))
+	for _, leg := range t.quote.Plan.Legs {
+		if leg.Pool.Hooked() {
+			t.hooked = append(t.hooked, index.of(ctx, leg.Pool, t.pins))
+		}
 	}
 	return nil
 }
@@ -87,22 +106,20 @@ func appendNew(list []common.Address, a common.Address) []common.Address {
 	return append(list, a)
 }
 
-func routeHooks(q *routing.Quote) (hooks []common.Address) {
-	for _, leg := range q.Plan.Legs {
-		if leg.Pool.Hooked() && !slices.Contains(hooks, leg.Pool.Key.Hooks) {
-			hooks = append(hooks, leg.Pool.Key.Hooks)
-		}
-	}
-	return hooks
-}
-
 // explainRoute adds the likely cause to a failed search.
 func (s *Service) explainRoute(ctx context.Context, t *priced, err error) error {
-	if faults := pinFaults(t.pins, t.in.IsStock || t.out.IsStock); faults != "" {
+	if faults := s.pinFaults(t.pins, []erc20.Token{t.in, t.out}); faults != "" {
 		return policy.Refuse([]policy.Rule{policy.Verdict(policy.RulePins, false, faults)})
 	}
 	if errors.Is(err, routing.ErrNoRoute) || errors.Is(err, routing.ErrTooLarge) {
-		return fmt.Errorf("%s to %s: %w%s", label(t.in), label(t.out), err, s.indexHint(ctx))
+		hints := ""
+		if failed, ok := errors.AsType[*routing.RouteError](err); ok && failed.OtherMode {
+			hints = "; " + t.otherArgument()
+		}
+		for _, pool := range t.restricted[:min(len(t.restricted), maxRestricted)] {
+			hints += "; " + pool.restriction()
+		}
+		return fmt.Errorf("%s to %s: %w%s%s", label(t.in), label(t.out), err, hints, s.indexHint(ctx))
 	}
 	return err
 }

@@ -31,6 +31,15 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 	if err != nil {
 		return StockTokensResult{}, err
 	}
+	tokens := map[common.Address]erc20.Token{}
+	for _, token := range live {
+		tokens[token.Address] = token
+	}
+	var q questions
+	stocks := s.askStocks(&q, tokens, ether)
+	if err := q.send(ctx, s.cfg.Client, head.Number); err != nil {
+		return StockTokensResult{}, err
+	}
 	scanned, err := s.cfg.Store.CountTokens(ctx)
 	if err != nil {
 		return StockTokensResult{}, err
@@ -43,7 +52,9 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 	}
 	for _, token := range live {
 		if token.IsStock {
+			multiplier, shares := stocks[token.Address].shares(token.TotalSupply, token)
 			result.Tokens = append(result.Tokens, StockToken{
+				Multiplier: multiplier, TotalShares: shares, Paused: stocks[token.Address].paused(),
 				Address: token.Address.Hex(), Symbol: token.Symbol, Name: token.Name, Decimals: token.Decimals,
 				TotalSupply:         units.Format(token.TotalSupply, token.Decimals),
 				TradableUnderPolicy: current.Allows(token),
@@ -52,5 +63,8 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 	}
 	slices.SortStableFunc(result.Tokens, func(a, b StockToken) int { return strings.Compare(a.Symbol, b.Symbol) })
 	result.Count = len(result.Tokens)
+	if slices.ContainsFunc(result.Tokens, func(t StockToken) bool { return t.Multiplier != "1" }) {
+		result.Warnings = append(result.Warnings, Warning{levelInfo, "amounts are in tokens: where uiMultiplier is not 1, one token is that many shares"})
+	}
 	return result, nil
 }

@@ -183,6 +183,8 @@ func TestAQuoteHoldsNoCalldataAndRecordsNothing(t *testing.T) {
 
 func TestRoundTrips(t *testing.T) {
 	d := newDesk(t, ``)
+	d.setFeed("ETH", 8, 3000, 0)
+	d.setFeed("AAPL", 8, 250, 0)
 	d.quote(d.sell("1", "WETH", "ETH")) // a first call also checks the endpoint
 	require.NoError(t, d.chain.Approve(t.Context(), d.chain.Tokens["USDG"].Address, d.wallet))
 	var all trade.PricesInput

@@ -19,14 +19,19 @@ var errDust = errors.New("the amount is so small that its minimum output is zero
 
 // setTerms sets the limits that the router will enforce.
 func (t *priced) setTerms() error {
-	// On a quiet chain the newest block is old, and the next is dated now.
-	t.now = max(t.quote.BlockTime, uint64(max(0, time.Now().Unix())))
 	t.deadline = t.now + uint64(swapLife/time.Second)
 
 	t.net = uniswap.AfterFee(t.quote.AmountOut, t.policy.FeeBps)
-	t.maxIn, t.minOut = t.quote.AmountIn, portion(t.net, allBps-*t.SlippageBps)
-	if t.exactOutput() {
-		t.maxIn, t.minOut = t.exactOutputLimit(), t.net
+	// A plan may run in the other mode than its order, if its pools take only that.
+	switch q := t.quote; {
+	case t.exactOutput() && q.Plan.ExactOutput:
+		t.maxIn, t.minOut = t.exactOutputLimit(), t.named
+	case t.exactOutput():
+		t.maxIn, t.minOut = q.AmountIn, t.named
+	case q.Plan.ExactOutput:
+		t.maxIn, t.minOut = t.named, new(big.Int).Sub(t.net, new(big.Int).Lsh(q.RoundingOut, 1))
+	default:
+		t.maxIn, t.minOut = t.named, portion(t.net, allBps-*t.SlippageBps)
 	}
 	if floor := t.MinOut; floor != nil && floor.Cmp(t.minOut) > 0 {
 		if floor.Cmp(t.net) > 0 {

@@ -3,6 +3,7 @@ package trade
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/hookline/hookline/internal/policy"
@@ -55,13 +56,15 @@ func (s *Service) transaction(ctx context.Context, t *priced) (tx *transaction, 
 
 // encode makes the calldata, and has the policy's own decoder read it back.
 func (s *Service) encode(t *priced) (call Call, commands []string, err error) {
-	if t.minOut.Sign() == 0 {
+	if t.minOut.Sign() <= 0 {
 		return Call{}, nil, errDust
 	}
 	p, contracts, plan := t.policy, &s.cfg.Profile.Contracts, t.quote.Plan
 	terms := uniswap.Terms{
 		Recipient: t.wallet, WETH: contracts.WETH.Address, FeeRecipient: p.FeeRecipient, FeeBps: p.FeeBps,
-		MaxIn: t.maxIn, MinOut: t.minOut, Deadline: t.deadline,
+		MaxIn: t.maxIn, Deadline: t.deadline,
+		// The router checks its own balance, and the last transfer may round that down.
+		MinOut: new(big.Int).Add(t.minOut, t.quote.RoundingOut), Rounding: t.quote.RoundingOut,
 	}
 	calldata, err := uniswap.Encode(plan, terms)
 	if err != nil {
@@ -86,10 +89,18 @@ func (t *priced) judgeSimulation(outcome routing.Outcome) (finding policy.Findin
 		return policy.Pass(fmt.Sprintf("runs in %d gas; this endpoint cannot show what arrives", outcome.Gas)), nil
 	}
 	arrives := amountOf(outcome.Received, t.out)
-	if outcome.Received.Cmp(t.net) < 0 {
+	if short(outcome.Received, t.net, t.quote) {
 		warnings = []Warning{{levelMedium, fmt.Sprintf("in the simulation %s arrives, not the quoted %s", arrives, amountOf(t.net, t.out))}}
 	}
 	return policy.Pass(fmt.Sprintf("runs in %d gas, and %s arrives", outcome.Gas, arrives)), warnings
+}
+
+// short reports whether less arrives than was quoted, the tokens' rounding apart.
+func short(received, quoted *big.Int, q *routing.Quote) bool {
+	if q.RoundingIn.Sign() > 0 || q.RoundingOut.Sign() > 0 {
+		quoted = portion(quoted, allBps-1)
+	}
+	return received.Cmp(quoted) < 0
 }
 
 // fault says how a simulated swap broke its terms, or returns "".
@@ -99,7 +110,7 @@ func (t *priced) fault(outcome routing.Outcome) string {
 		return "it fails: " + text.Sanitize(outcome.Reason, maxReason)
 	case outcome.Received != nil && outcome.Received.Cmp(t.minOut) < 0:
 		return fmt.Sprintf("only %s arrives, below the minimum of %s", amountOf(outcome.Received, t.out), amountOf(t.minOut, t.out))
-	case outcome.Spent != nil && outcome.Spent.Cmp(t.maxIn) > 0:
+	case outcome.Spent != nil && outcome.Spent.Cmp(new(big.Int).Add(t.maxIn, t.quote.RoundingIn)) > 0:
 		return fmt.Sprintf("it takes %s, above the stated %s", amountOf(outcome.Spent, t.in), amountOf(t.maxIn, t.in))
 	}
 	return ""

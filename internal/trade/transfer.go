@@ -112,7 +112,7 @@ func (s *Service) prepareTransfer(ctx context.Context, o TransferOrder) (*prepar
 		To: d.To, Size: d.Size, Balance: live.funds.covers(d.Amount, d.Token),
 		Simulation: policy.Fail("it fails: " + text.Sanitize(outcome.Reason, maxReason)),
 	}
-	facts.Pins = pinsFinding(live.pins, false)
+	facts.Pins = s.pinsFinding(live.pins, []erc20.Token{d.Token})
 	if outcome.OK {
 		facts.Simulation = policy.Pass(fmt.Sprintf("runs in %d gas", outcome.Gas))
 	}

@@ -42,6 +42,7 @@ type Quote struct {
 	SlippageBps       int            `json:"slippageBps"`
 	FeeBps            int            `json:"feeBps"`
 	PriceImpactPct    *float64       `json:"priceImpactPct"`
+	Cost              Cost           `json:"cost"`
 	Kind              string         `json:"kind"` // single, split or multi-hop
 	Route             []Path         `json:"route"`
 	RouteGas          uint64         `json:"routeGas"` // the search's estimate
@@ -63,6 +64,10 @@ type Token struct {
 	Decimals uint8  `json:"decimals"`
 	Native   bool   `json:"native,omitempty"`
 	IsStock  bool   `json:"isStockToken,omitempty"`
+
+	// For a Stock Token: the shares that one token is, and this trade's amount in shares.
+	Multiplier string `json:"uiMultiplier,omitempty"`
+	Shares     string `json:"shares,omitempty"`
 }
 
 // Path is one share of a trade and the pools it passes.
@@ -82,6 +87,8 @@ type RouteHook struct {
 	Status   string   `json:"status"`
 	Flags    []string `json:"flags"`
 	Proxy    bool     `json:"proxy"`
+	Rating   *string  `json:"rating"` // null without a passport
+	Score    *int     `json:"score"`
 }
 
 // ExcludedHook is a hook that the search left out.
@@ -202,6 +209,20 @@ type Price struct {
 	Venue    *string  `json:"venue"`
 	Block    uint64   `json:"block"`
 	Error    string   `json:"error,omitempty"` // why there is no price
+
+	// For a Stock Token: the shares that one token is, and the price of one share.
+	Multiplier    string   `json:"uiMultiplier,omitempty"`
+	SharePriceUSD *float64 `json:"sharePriceUsd,omitempty"`
+
+	Feed *Feed `json:"feed,omitempty"`
+}
+
+// Feed sets a token's price feed beside its pools.
+type Feed struct {
+	PriceUSD  *float64 `json:"priceUsd"`
+	PoolsUSD  *float64 `json:"poolsUsd"`
+	UpdatedAt string   `json:"updatedAt,omitempty"`
+	Problem   string   `json:"problem,omitempty"` // it fails, or the two are far apart
 }
 
 // StockTokensResult lists the genuine Stock Tokens.
@@ -223,6 +244,9 @@ type StockToken struct {
 	Decimals            uint8  `json:"decimals"`
 	TotalSupply         string `json:"totalSupply"`
 	TradableUnderPolicy bool   `json:"tradableUnderPolicy"`
+	Multiplier          string `json:"uiMultiplier,omitempty"` // the shares that one token is
+	TotalShares         string `json:"totalShares,omitempty"`
+	Paused              bool   `json:"paused,omitempty"`
 }
 
 // PolicyResult is the policy in force and how much of it is used.

@@ -19,8 +19,9 @@ import (
 
 // Results go into a model's context, so their lists are short.
 const (
-	maxCandidates = 8
-	maxExcluded   = 8
+	maxCandidates     = 8
+	maxExcluded       = 8
+	maxExcludedReason = 500 // with room for the cure at its end
 )
 
 func (s *Service) view(t *priced, rules []policy.Rule) Quote {
@@ -28,8 +29,8 @@ func (s *Service) view(t *priced, rules []policy.Rule) Quote {
 	view := Quote{
 		ChainID:           s.cfg.Profile.ChainID,
 		Block:             q.Block,
-		TokenIn:           tokenView(t.in),
-		TokenOut:          tokenView(t.out),
+		TokenIn:           t.tokenView(t.in, q.AmountIn),
+		TokenOut:          t.tokenView(t.out, t.net),
 		AmountIn:          units.Format(q.AmountIn, t.in.Decimals),
 		AmountOut:         units.Format(q.AmountOut, t.out.Decimals),
 		AmountOutAfterFee: units.Format(t.net, t.out.Decimals),
@@ -37,6 +38,7 @@ func (s *Service) view(t *priced, rules []policy.Rule) Quote {
 		SlippageBps:       *t.SlippageBps,
 		FeeBps:            int(t.policy.FeeBps),
 		PriceImpactPct:    t.facts.ImpactPct,
+		Cost:              t.cost(),
 		Kind:              kind(q.Paths),
 		Route:             t.paths(),
 		RouteGas:          q.Gas,
@@ -47,21 +49,24 @@ func (s *Service) view(t *priced, rules []policy.Rule) Quote {
 		Blocked:           policy.Reasons(rules),
 		Candidates:        t.candidates(),
 	}
-	if t.exactOutput() {
+	if t.exactOutput() || q.Plan.ExactOutput {
 		view.MaxIn = units.Format(t.maxIn, t.in.Decimals)
 	}
 	switch {
 	case q.BestUnhooked == nil:
-	case t.exactOutput():
+	case q.Plan.ExactOutput:
 		view.BestUnhookedOut, view.BestUnhookedIn = &view.AmountOut, units.Format(q.BestUnhooked, t.in.Decimals)
 	default:
 		view.BestUnhookedOut = formatted(q.BestUnhooked, t.out)
 	}
-	for _, hook := range t.hooks {
+	for _, hook := range t.hooks() {
 		view.Hooks = append(view.Hooks, hookView(hook))
 	}
-	for _, left := range q.Excluded[:min(len(q.Excluded), maxExcluded)] {
-		view.Excluded = append(view.Excluded, ExcludedHook{Hook: left.Hook.Hex(), Reason: text.Sanitize(left.Reason, 300)})
+	for _, left := range q.Excluded {
+		hook := ExcludedHook{Hook: left.Pool.Key.Hooks.Hex(), Reason: text.Sanitize(left.Reason, maxExcludedReason)}
+		if len(view.Excluded) < maxExcluded && !slices.Contains(view.Excluded, hook) {
+			view.Excluded = append(view.Excluded, hook)
+		}
 	}
 	if len(q.Excluded) > 0 {
 		view.ExclusionCostBps = new(t.forgoneBps())
@@ -125,7 +130,7 @@ func (t *priced) candidates() []Candidate {
 			view.Hooked = view.Hooked || hop.Pool.Hooked()
 		}
 		view.Label = strings.Join(labels, "; ")
-		if t.exactOutput() && candidate.AmountIn != nil {
+		if t.quote.Plan.ExactOutput && candidate.AmountIn != nil {
 			view.AmountIn = units.Format(candidate.AmountIn, t.in.Decimals)
 		}
 		views = append(views, view)
@@ -143,8 +148,20 @@ func venue(hops []routing.Hop) string {
 	return strings.Join(slices.Compact(protocols), "+")
 }
 
-func tokenView(t erc20.Token) Token {
-	return Token{Address: t.Address.Hex(), Symbol: label(t), Decimals: t.Decimals, Native: t.Address == ether, IsStock: t.IsStock}
+func (t *priced) tokenView(token erc20.Token, amount *big.Int) Token {
+	view := Token{Address: token.Address.Hex(), Symbol: label(token), Decimals: token.Decimals, Native: token.Address == ether, IsStock: token.IsStock}
+	view.Multiplier, view.Shares = t.stocks[token.Address].shares(amount, token)
+	return view
+}
+
+// hooks lists each hook on the route once.
+func (t *priced) hooks() (hooks []passport.Standing) {
+	for _, pool := range t.hooked {
+		if !slices.ContainsFunc(hooks, func(hook passport.Standing) bool { return hook.Address == pool.hook.Address }) {
+			hooks = append(hooks, pool.hook)
+		}
+	}
+	return hooks
 }
 
 func hookView(s passport.Standing) RouteHook {
@@ -156,7 +173,10 @@ func hookView(s passport.Standing) RouteHook {
 	}
 	view := RouteHook{
 		Hook: s.Address.Hex(), Codehash: hash(s.Codehash), Status: string(s.Status),
-		Flags: uniswap.HookFlags(s.Address).Names(), Proxy: s.Proxy != "",
+		Flags: uniswap.HookFlags(s.Address).Names(), Proxy: s.Proxy != "", Score: s.Score,
+	}
+	if s.Rating != "" {
+		view.Rating = new(string(s.Rating))
 	}
 	if s.Status != passport.New { // seen, but not pinned yet
 		view.Pinned = hash(s.PinnedCodehash)

@@ -10,20 +10,12 @@ import (
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/token/lookalike"
 	"github.com/hookline/hookline/passport"
-	"github.com/hookline/hookline/uniswap"
 )
 
 const (
 	levelHigh   = "high"
 	levelMedium = "medium"
 	levelInfo   = "info"
-)
-
-// Price impact leaves fees out, and some pools charge 90%. A trade that loses
-// these shares of its value, whatever to, is worth a warning.
-const (
-	notableLossPct = 2
-	severeLossPct  = 10
 )
 
 // maxEndpointLag is a minute of blocks. Healthy endpoints differ by a few.
@@ -37,45 +29,65 @@ func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 	for _, pin := range t.pins.ChangedContracts() {
 		warn(levelHigh, "%s", describePin(pin))
 	}
-	warnings = append(warnings, t.lossWarnings()...)
+	warnings = slices.Concat(warnings, t.priceWarnings(), t.modeWarnings(),
+		t.stocks[t.in.Address].warnings(t.quote.AmountIn, t.in, t.now), t.stocks[t.out.Address].warnings(t.net, t.out, t.now))
+	for _, rule := range t.facts.Checks {
+		warn(levelHigh, "%s", rule.Detail)
+	}
 	for _, token := range []erc20.Token{t.in, t.out} {
 		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
 			warn(levelHigh, "%s calls itself %q but is not that token", token.Address, token.Symbol)
 		}
 	}
-	for _, hook := range t.hooks {
+	for _, hook := range t.hooks() {
 		warnings = append(warnings, hookWarnings(hook)...)
+	}
+	for _, pool := range t.hooked {
+		switch pool.verdict.Verdict {
+		case passport.Clean:
+		case passport.Restricted:
+			warn(levelMedium, "%s", pool.restriction())
+		default:
+			warn(levelHigh, "the verdict on pool %s is %s: %s", pool.pool, pool.verdict.Verdict, pool.verdict.Reason)
+		}
 	}
 	if n := len(t.quote.Excluded); n > 0 {
 		cost := "at no cost"
 		if bps := t.forgoneBps(); bps > 0 {
 			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
 		}
-		warn(levelInfo, "the search left out %d barred hook(s), %s", n, cost)
+		warn(levelInfo, "the search left out %d barred pool(s), %s", n, cost)
 	}
 	return warnings
 }
 
-func (t *priced) lossWarnings() (warnings []Warning) {
-	weigh := func(pct float64, message string) {
-		switch {
-		case pct >= severeLossPct:
-			warnings = append(warnings, Warning{levelHigh, message})
-		case pct >= notableLossPct:
-			warnings = append(warnings, Warning{levelMedium, message})
-		}
+// modeWarnings says how a pool that takes one swap mode has changed the trade.
+func (t *priced) modeWarnings() []Warning {
+	var message string
+	switch q := t.quote; {
+	case q.OtherModeBetter:
+		message = "a pool that takes only the other kind of swap offers more: " + t.otherArgument()
+	case q.Plan.ExactOutput == t.exactOutput():
+		return nil
+	case t.exactOutput():
+		message = fmt.Sprintf("the best pool takes only swaps that name their input, so this sells %s, slippage included, for at least %s",
+			amountOf(t.maxIn, t.in), amountOf(t.minOut, t.out))
+	default:
+		message = fmt.Sprintf("the best pool takes only swaps that name their output, so this buys %s for at most %s and keeps the rest",
+			amountOf(t.minOut, t.out), amountOf(t.maxIn, t.in))
 	}
-	if loss := t.facts.LossPct; loss != nil {
-		weigh(*loss, fmt.Sprintf("the output is worth %.1f%% less than the input, fees included", *loss))
-		return warnings
+	return []Warning{{levelMedium, message}}
+}
+
+func (t *priced) otherArgument() string {
+	if t.exactOutput() {
+		return "give amount in place of amountOut"
 	}
-	// A pool with a ruinous fee sets no price, so its loss cannot be measured.
-	for _, leg := range t.quote.Plan.Legs {
-		if fee := leg.Pool.Key.Fee; fee != uniswap.DynamicFee {
-			weigh(float64(fee)/10_000, fmt.Sprintf("pool %s charges a fee of %s", leg.Pool, uniswap.FeeLabel(fee)))
-		}
-	}
-	return warnings
+	return "give amountOut in place of amount"
+}
+
+func (s standing) restriction() string {
+	return fmt.Sprintf("pool %s is restricted: %s", s.pool, s.verdict.Reason)
 }
 
 func imitatesCash(symbol string) bool {
@@ -91,13 +103,7 @@ func hookWarnings(s passport.Standing) (warnings []Warning) {
 	case passport.New:
 		warn(levelMedium, "is not pinned: %s", s.Reason)
 	default:
-		warn(levelHigh, "does not match its pin: %s", s.Reason)
-	}
-	if s.ExecutionGapBps != nil && *s.ExecutionGapBps > 0 {
-		warn(levelHigh, "has paid %d bps less in a transaction than in a quote", *s.ExecutionGapBps)
-	}
-	if s.SellBlocked != nil && *s.SellBlocked {
-		warn(levelHigh, "has blocked the sale of what it let be bought")
+		warn(levelHigh, "does not match its pin: %s", withCure(s.Pin))
 	}
 	if s.Unresolved {
 		warn(levelMedium, "can run code that its pin does not cover")
@@ -111,7 +117,7 @@ func hookWarnings(s passport.Standing) (warnings []Warning) {
 // forgoneBps is how much better the excluded hooks quoted.
 func (t *priced) forgoneBps() float64 {
 	of := t.quote.AmountOut
-	if t.exactOutput() {
+	if t.quote.Plan.ExactOutput {
 		of = t.quote.AmountIn
 	}
 	if t.quote.Forgone == nil || of.Sign() == 0 {

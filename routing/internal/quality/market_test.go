@@ -19,7 +19,7 @@ const hookGas = 30_000
 
 var weth = common.Address{0x0b}
 
-// The tokens of every market, with the dollar value of one smallest unit.
+// The tokens of every market, with the dollar value of one base unit.
 var (
 	eth, usdg, nvda, aapl, meme = common.Address{}, common.Address{0x5f}, common.Address{0xd0}, common.Address{0xaf}, common.Address{0x01}
 

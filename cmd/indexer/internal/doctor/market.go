@@ -37,7 +37,7 @@ func (e *exam) checkMarket(ctx context.Context) []Check {
 		}
 	}
 	defer market.Close()
-	return slices.Concat(checkContracts(ctx, market.Inspector), checkAllowlist(ctx, market), one(e.checkQuote(ctx, market.Trade)))
+	return slices.Concat(checkContracts(ctx, market.Inspector), checkAllowlist(ctx, market), one(e.checkQuote(ctx, market.Trade)), e.checkFeeds(ctx, market.Trade))
 }
 
 func (e *exam) marketNeeds() string {

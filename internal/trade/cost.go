@@ -1,0 +1,156 @@
+package trade
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/routing"
+)
+
+// Cost is what a trade pays at the quote's block. A null figure could not be measured.
+type Cost struct {
+	// FeePct is both kinds of fee, one after the other. The protocol's counts as the LP's.
+	FeePct     *float64 `json:"feePct"`
+	LPFeePct   *float64 `json:"lpFeePct"`
+	HookFeePct *float64 `json:"hookFeePct"`
+	GasUSD     *float64 `json:"gasUsd"`
+	// The values are by feeds or other pools, where those check the price.
+	ValueInUSD  *float64 `json:"valueInUsd"`
+	ValueOutUSD *float64 `json:"valueOutUsd"`
+}
+
+// A trade that loses these shares of its value, whatever to, is worth a warning.
+const (
+	notableLossPct = 2
+	severeLossPct  = 10
+)
+
+func (t *priced) cost() Cost {
+	dollars := func(usd float64) *float64 {
+		if usd <= 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
+			return nil
+		}
+		return new(math.Round(usd*1e6) / 1e6)
+	}
+	q := t.quote
+	cost := Cost{GasUSD: dollars(q.GasUSD), ValueInUSD: dollars(worth(q.AmountIn, q.ReferenceIn.USD)), ValueOutUSD: dollars(worth(t.net, q.ReferenceOut.USD))}
+	if fees := q.Fees; fees != nil {
+		cost.FeePct, cost.LPFeePct, cost.HookFeePct = percent(fees.Total), percent(fees.LP), percent(fees.Hook)
+	}
+	return cost
+}
+
+func percent(fraction float64) *float64 { return new(math.Round(fraction*1e6) / 1e4) }
+
+// worth is the value in dollars of an amount, or 0 without a price.
+func worth(amount *big.Int, unitUSD float64) float64 { return units.Float(amount, 0) * unitUSD }
+
+// loss is by how much the output is worth less than the input.
+func (t *priced) loss() policy.Loss {
+	q := t.quote
+	at := func(inUSD, outUSD float64) *float64 {
+		if inUSD <= 0 || outUSD <= 0 {
+			return nil
+		}
+		return percent(1 - worth(t.net, outUSD)/worth(q.AmountIn, inUSD))
+	}
+	loss := policy.Loss{Pct: at(q.ReferenceIn.USD, q.ReferenceOut.USD), InPoolsPct: at(q.PriceIn.USD, q.PriceOut.USD)}
+	// A feed that values both tokens cancels out.
+	in, out := anchor(q.ReferenceIn), anchor(q.ReferenceOut)
+	var sources []string
+	for _, token := range []common.Address{in, out} {
+		if f := t.feeds[token]; f.usd > 0 && in != out {
+			sources, loss.Stopped = append(sources, fmt.Sprintf("the feed of %s at $%.6g", t.name(token), f.usd)), loss.Stopped || f.stopped
+		}
+	}
+	if loss.Checked, loss.By = q.PriceChecked && loss.Pct != nil, strings.Join(sources, " and "); loss.By == "" && loss.Checked {
+		loss.By = "other pools"
+	}
+	return loss
+}
+
+// anchor is the token whose par or feed a value rests on.
+func anchor(r routing.Reference) common.Address {
+	if len(r.Basis) == 0 {
+		return common.MaxAddress
+	}
+	return r.Basis[len(r.Basis)-1]
+}
+
+// size is what a trade counts as against the caps, or nil if neither token has a
+// price. Sold USDG counts at par. Otherwise the larger side counts, at the higher of
+// its prices, since whoever can push one down could slip a large trade under a cap.
+func (s *Service) size(t *priced) *policy.USD {
+	usdg, q := s.cfg.Profile.Contracts.USDG.Address, t.quote
+	if t.in.Address == usdg {
+		return new(policy.AtPar(t.maxIn, t.in.Decimals))
+	}
+	highest := func(price routing.Price, reference routing.Reference) float64 {
+		if reference.Checked {
+			return max(price.USD, reference.USD)
+		}
+		return price.USD
+	}
+	sold := policy.SpendUSD(worth(t.maxIn, highest(q.PriceIn, q.ReferenceIn)))
+	bought := policy.SpendUSD(worth(q.AmountOut, highest(q.PriceOut, q.ReferenceOut)))
+	if t.out.Address == usdg {
+		bought = policy.AtPar(q.AmountOut, t.out.Decimals)
+	}
+	if sold == 0 && bought == 0 {
+		return nil
+	}
+	return new(max(sold, bought))
+}
+
+// spend is the size, or zero if that is unknown.
+func (t *priced) spend() policy.USD {
+	if t.facts.Size == nil {
+		return 0
+	}
+	return *t.facts.Size
+}
+
+// priceWarnings says what checks the price, and what the trade loses.
+func (t *priced) priceWarnings() (warnings []Warning) {
+	warn := func(level, format string, args ...any) {
+		warnings = append(warnings, Warning{level, fmt.Sprintf(format, args...)})
+	}
+	q, loss := t.quote, t.facts.Loss
+	if len(q.Plan.Legs) == 0 {
+		return nil
+	}
+	for _, token := range t.touched() {
+		switch f := t.feeds[token]; {
+		case f.stopped && loss.Stopped:
+			warn(levelMedium, "%s; the price may be up to %d%% from its last answer", f.trouble(t.name(token)), policy.StoppedFeedLossPct)
+		case f.problem != "":
+			warn(levelMedium, "%s", f.trouble(t.name(token)))
+		}
+	}
+	const unchecked = "nothing checks the price of %s: it has no working feed, and no other pool is deep enough"
+	if !q.ReferenceIn.Checked {
+		warn(levelMedium, unchecked, label(t.in))
+	}
+	if !q.ReferenceOut.Checked {
+		warn(levelMedium, unchecked, label(t.out))
+	}
+	// Fees are lost even where no dollar price shows it.
+	lost := loss.Pct
+	if lost == nil {
+		lost = t.facts.FeePct
+	}
+	if lost != nil && *lost >= notableLossPct {
+		level := levelMedium
+		if *lost >= severeLossPct {
+			level = levelHigh
+		}
+		warn(level, "the output is worth %.1f%% less than the input, fees included", *lost)
+	}
+	return warnings
+}

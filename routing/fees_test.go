@@ -1,0 +1,176 @@
+package routing_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/uniswap"
+)
+
+// launch is the terms of a pool between ETH and a new token, on a hook of its own.
+type launch struct {
+	buyBps, sellBps, lpFee, refuses int
+	quotaUSD, dumpsUSD              float64
+	dumpsLast                       bool
+}
+
+func (m *market) launch(name string, l launch) uniswap.Pool {
+	ctx, eth := m.t.Context(), m.tokens["ETH"]
+	artifact, err := devnet.Compile(ctx, "testdata/Launchpad.sol:LaunchpadHook")
+	require.NoError(m.t, err)
+	hook, err := m.Deploy(ctx, m.HookAddress(uniswap.BeforeSwap|uniswap.AfterSwap|uniswap.AfterSwapReturnDelta), artifact)
+	require.NoError(m.t, err)
+	token := m.token(name, devnet.Token{Decimals: 18, USD: 2})
+	require.NoError(m.t, m.Mint(ctx, token.Address, hook, token.Worth(1e6)))
+	require.NoError(m.t, m.Transact(ctx, hook, "set(uint256,uint256,uint256,uint256,uint256,uint256,bool)",
+		l.buyBps, l.sellBps, l.lpFee, eth.Worth(l.quotaUSD), l.refuses, token.Worth(l.dumpsUSD), l.dumpsLast))
+	spec := devnet.PoolSpec{A: eth, B: token, Fee: 3000, TickSpacing: 60, Hook: hook, DepthUSD: 1e6}
+	if l.lpFee > 0 {
+		spec.Fee = uniswap.DynamicFee
+	}
+	return m.pools(spec)[0]
+}
+
+// assertFees checks fees in basis points. A hook that adds its fee to an exact output's input keeps a little less of the sum.
+func assertFees(t *testing.T, q *routing.Quote, lp, hook float64, name string) {
+	require.NotNil(t, q.Fees, name)
+	assert.InDelta(t, lp, q.Fees.LP*1e4, 0.5, name)
+	if got := q.Fees.Hook * 1e4; !q.Plan.ExactOutput || got < hook/(1+hook/1e4)-0.5 || got > hook+0.5 {
+		assert.InDelta(t, hook, got, 0.5, name)
+	}
+	assert.InDelta(t, 1-(1-q.Fees.LP)*(1-q.Fees.Hook), q.Fees.Total, 2e-6, name)
+}
+
+func TestFeesAreMeasuredHoweverTheyAreTaken(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	direct := func(req routing.Request) *routing.Quote {
+		req.Via = func(common.Address, bool) bool { return false }
+		return m.quote(req)
+	}
+	for name, want := range map[string][2]float64{
+		"v4 3000": {30, 0}, "fee": {5, 25}, "input-fee": {5, 50}, "dynamic": {4, 0}, "oz-dynamic-fee": {15, 0}, "custom-curve": {0, 30},
+	} {
+		m.only(name)
+		for _, req := range []routing.Request{m.sell("ETH", "ZOO", 5), m.sell("ZOO", "ETH", 100e3), m.buy("ETH", "ZOO", 500)} {
+			assertFees(t, direct(req), want[0], want[1], fmt.Sprint(name, req.Amount))
+		}
+	}
+	m.only("size")
+	large := direct(m.sell("ETH", "ZOO", 100e3))
+	assertFees(t, large, 5, 800, "a fee on large swaps")
+	assertFees(t, direct(m.sell("ETH", "ZOO", 10)), 5, 0, "which small ones do not pay")
+	assert.Less(t, *large.Impact, 0.06, "and which is no impact")
+
+	for name, l := range map[string]launch{
+		"ANTI-SNIPE":    {buyBps: 7900, sellBps: 100},
+		"DYNAMIC":       {buyBps: 105, sellBps: 105, lpFee: 10_000},
+		"DUMPS-FIRST":   {buyBps: 20, sellBps: 20, dumpsUSD: 30e3},
+		"DUMPS-LAST":    {buyBps: 20, sellBps: 20, dumpsUSD: 30e3, dumpsLast: true},
+		"DYNAMIC-DUMPS": {buyBps: 20, sellBps: 20, lpFee: 10_000, dumpsUSD: 30e3},
+	} {
+		m.launch(name, l)
+		lp := float64(max(l.lpFee, 3000)) / 100
+		assertFees(t, direct(m.sell("ETH", name, 200)), lp, float64(l.buyBps), name+" bought")
+		assertFees(t, direct(m.buy("ETH", name, 200)), lp, float64(l.buyBps), name+" bought exactly")
+		assertFees(t, direct(m.sell(name, "ETH", 2000)), lp, float64(l.sellBps), name+" sold")
+	}
+
+	m.listed = append(m.listed[:0:0], m.Pools["ETH/USDG v4 3000"], m.Pools["ETH/HOOKED fee"])
+	q := m.quote(m.sell("HOOKED", "USDG", 100))
+	assertFees(t, q, 1e4*(1-0.997*0.997*0.9995), 25, "two hops, one with a protocol fee")
+	assert.InDeltaSlice(t, []float64{0.0025, 0}, q.Fees.HookByLeg, 1e-9)
+}
+
+func TestTheSearchFindsTheBestRouteWithinTheFeeLimit(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	via, coin, usdg := m.token("VIA", devnet.Token{Decimals: 18, IsStock: true}), m.token("COIN", devnet.Token{Decimals: 18}), m.tokens["USDG"]
+	cheapVia, cheapCoin := via, coin
+	cheapVia.USD, cheapCoin.USD = 0.9, 0.7
+	m.listed = nil
+	pools := m.pools(
+		devnet.PoolSpec{A: usdg, B: cheapCoin, Fee: 100_000, TickSpacing: 60, DepthUSD: 1e7},
+		devnet.PoolSpec{A: usdg, B: cheapVia, Fee: 25_000, TickSpacing: 60, DepthUSD: 1e7},
+		devnet.PoolSpec{A: usdg, B: via, Fee: 500, DepthUSD: 1e7},
+		devnet.PoolSpec{A: via, B: coin, Fee: 30_000, TickSpacing: 60, DepthUSD: 1e7},
+	)
+	req := m.sell("USDG", "COIN", 100)
+	for limit, first := range map[float64]uniswap.Pool{0.1: pools[0], 0.06: pools[1], 0.05: pools[2]} {
+		req.MaxFee = &limit
+		assert.Equal(t, first, m.quote(req).Plan.Legs[0].Pool, limit)
+	}
+	req.MaxFee = new(0.03)
+	_, err := m.Quote(t.Context(), req)
+	require.ErrorContains(t, err, "more than the limit on fees")
+	req.LastResort = true
+	assert.InDelta(t, 0.1, m.quote(req).Fees.Total, 0)
+}
+
+func TestPoolsThatRefuseSomeSwaps(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	for name, req := range map[string]func(in, out string, usd float64) routing.Request{"NAMES-OUTPUT": m.sell, "NAMES-INPUT": m.buy} {
+		deep := m.launch(name, launch{buyBps: 100, refuses: map[string]int{"NAMES-OUTPUT": 1, "NAMES-INPUT": 2}[name]})
+		m.pools(devnet.PoolSpec{A: m.tokens["ETH"], B: m.tokens[name], Fee: 3000, DepthUSD: 400})
+		for _, in := range []string{"ETH", "USDG"} {
+			ask := req(in, name, 100)
+			ask.Slippage = 0.005
+			var q *routing.Quote
+			assert.Equal(t, 3, m.traffic(func() { q = m.quote(ask) }).RoundTrips)
+			require.NotEqual(t, ask.ExactOutput, q.Plan.ExactOutput, name)
+			assert.Contains(t, hooksOf(q), deep.Key.Hooks)
+			if ask.ExactOutput {
+				assert.InDelta(t, 1.005, float(q.AmountOut)/float(ask.Amount), 0.002)
+			} else {
+				assert.InDelta(t, 0.995, float(q.AmountIn)/float(ask.Amount), 0.002)
+			}
+			m.execute(q)
+		}
+	}
+
+	quota := m.launch("QUOTA", launch{quotaUSD: 300})
+	_, err := m.Quote(t.Context(), m.sell("ETH", "QUOTA", 1000))
+	require.ErrorIs(t, err, routing.ErrTooLarge)
+	m.pools(devnet.PoolSpec{A: m.tokens["ETH"], B: m.tokens["QUOTA"], Fee: 30_000, TickSpacing: 60, DepthUSD: 1e6})
+	q := m.quote(m.sell("ETH", "QUOTA", 1000))
+	assert.Contains(t, hooksOf(q), quota.Key.Hooks, "it takes what its quota allows")
+	m.execute(q)
+}
+
+func TestAHighFeeDoesNotUnpriceADeepPool(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	token := m.token("T", devnet.Token{Decimals: 18, USD: 2})
+	m.pools(devnet.PoolSpec{A: token, B: m.tokens["USDG"], Fee: 220_000, TickSpacing: 60, DepthUSD: 1e6})
+	m.launch("HOOK", launch{buyBps: 5000, sellBps: 5000})
+	for _, name := range []string{"T", "HOOK"} {
+		usd, _ := m.price(name, nil)
+		assert.InEpsilon(t, 2, usd, 0.01, name)
+	}
+	m.pools(devnet.PoolSpec{A: token, B: m.tokens["USDG"], Fee: 3000, Premium: 0.1, DepthUSD: 1e5})
+	usd, _ := m.price("T", nil)
+	assert.InEpsilon(t, 2.2, usd, 0.01, "but it yields to a pool that arbitrage holds")
+}
+
+func TestOtherPoolsCheckAPriceOnlyIfTheyAreDeep(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	coin := m.token("COIN", devnet.Token{Decimals: 6})
+	m.pools(devnet.PoolSpec{A: coin, B: m.tokens["USDG"], Fee: 3000, DepthUSD: 1e6})
+	cheap, req := coin, m.sell("USDG", "COIN", 100)
+	cheap.USD = 0.5
+	for _, c := range []struct {
+		fee     uint32
+		depth   float64
+		checked bool
+	}{{100, 200, false}, {500, 20e3, false}, {80_000, 1e6, false}, {3000, 1e6, true}} {
+		pool := m.pools(devnet.PoolSpec{A: cheap, B: m.tokens["NVDA"], Fee: c.fee, TickSpacing: 60, DepthUSD: c.depth})[0]
+		req.Via = func(token common.Address, _ bool) bool { return token != m.tokens["NVDA"].Address }
+		q := m.quote(req)
+		assert.Equal(t, []bool{c.checked, c.checked}, []bool{q.ReferenceOut.Checked, q.PriceChecked}, pool)
+		assert.InEpsilon(t, map[bool]float64{true: 0.5, false: 1}[c.checked], q.ReferenceOut.USD*1e6, 0.01)
+	}
+}
