@@ -33,7 +33,7 @@ const (
 const (
 	usualGas   = 30_000
 	usualReply = 96
-	chunkGas   = maxCallGas / 2
+	chunkGas   = MaxCallGas / 2
 	// chunkStandIns bounds the overrides of one call, each of which is sent in full.
 	chunkStandIns = 1000
 )

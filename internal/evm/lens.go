@@ -20,8 +20,8 @@ import (
 var deploylessCode []byte
 
 const (
-	// maxCallGas is the most that the chain's public endpoints give one eth_call.
-	maxCallGas = 50_000_000
+	// MaxCallGas is the most that the chain's public endpoints give one eth_call.
+	MaxCallGas = 50_000_000
 	// maxCallData is 512 KB as hex, half of what the strictest providers take in a request.
 	maxCallData = 256 << 10
 )
@@ -73,7 +73,7 @@ func (n *Node) prepare(code, input []byte, block uint64, env Env) (*lensCall, er
 		}
 		m.To, m.Data, m.Overrides = nil, slices.Concat(deploylessCode, arguments), nil
 		if m.Gas != 0 {
-			m.Gas = min(m.Gas+deploymentGas(code), max(m.Gas, maxCallGas))
+			m.Gas = min(m.Gas+deploymentGas(code), max(m.Gas, MaxCallGas))
 		}
 	}
 	call.Call = chain.EthCall(m, block, &call.output)

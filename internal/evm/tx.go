@@ -27,7 +27,7 @@ type Tx struct {
 	Value *big.Int
 	// GasPrice is nil for a transaction that pays nothing.
 	GasPrice *big.Int
-	// Gas is MaxTxGas if it is zero or more than that.
+	// Gas is MaxTxGas if it is zero. It may be up to MaxCallGas, as in a call.
 	Gas uint64
 
 	// Nonce is taken as the sender's, unchecked.
@@ -40,7 +40,7 @@ type Tx struct {
 	Tracer *tracing.Hooks
 }
 
-func (tx Tx) gas() uint64 { return min(cmp.Or(tx.Gas, MaxTxGas), MaxTxGas) }
+func (tx Tx) gas() uint64 { return min(cmp.Or(tx.Gas, MaxTxGas), MaxCallGas) }
 
 // Result is how a transaction ended.
 type Result struct {

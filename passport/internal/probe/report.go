@@ -56,8 +56,6 @@ type Pool struct {
 	// Contracts ran during the hook's callbacks, the hook first, and Slots priced the swaps.
 	Contracts []Contract
 	Slots     []Slot
-	// TokenCode holds, for each currency, the contracts that ran in its transfers.
-	TokenCode map[common.Address][]Contract
 
 	Owner     *Owner
 	Liquidity *Liquidity

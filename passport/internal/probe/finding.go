@@ -1,0 +1,174 @@
+package probe
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/passport/internal/taint"
+)
+
+// maxSettings is how many of a pool's own slots are tried as the cause of a cheat.
+const maxSettings = 16
+
+// finding is a cheat, with the two trials that show it. For closed sells there is no calm one.
+type finding struct {
+	step
+	input, unit string
+	inputs      taint.Inputs
+	// odds is 0 unless it strikes by chance.
+	odds float64
+	// words describes closed sells.
+	words string
+
+	shared, confirmed, refuted bool
+}
+
+func (p *prober) found(input string) bool {
+	return slices.ContainsFunc(p.findings, func(f finding) bool { return f.input == input || input == inputBlock && f.input == inputL2Block })
+}
+
+// weigh finds whose each cheat is, and has the node confirm it.
+func (p *prober) weigh(ctx context.Context) (err error) {
+	for i := range p.findings {
+		f := &p.findings[i]
+		if f.shared, err = p.isShared(ctx, f); err != nil {
+			return err
+		}
+		if err := p.confirm(ctx, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isShared is false if the deciding code was found by the pool's key, or if the cheat goes when one of the pool's own slots is cleared.
+func (p *prober) isShared(ctx context.Context, f *finding) (bool, error) {
+	struck, err := p.run(ctx, f.struck.trial, traced)
+	if err != nil || struck.trace == nil {
+		return false, err
+	}
+	signals := struck.trace.Signals
+	if f.calm.sample == nil {
+		for _, call := range struck.trace.Calls {
+			if call.OfPool && call.Code == struck.fill.Culprit {
+				return false, nil
+			}
+		}
+		return !struck.trace.RevertsBy(taint.Pool), nil
+	}
+	deciding := slices.DeleteFunc(slices.Clone(signals), func(s taint.Signal) bool { return !s.Inputs.Has(f.inputs) || s.Kind == taint.Output })
+	if len(deciding) > 0 && !slices.ContainsFunc(deciding, func(s taint.Signal) bool { return !s.OfPool }) {
+		return false, nil
+	}
+	own := slices.DeleteFunc(struck.trace.Slots(), func(l *taint.Leaf) bool { return !l.OfPool || l.Value.IsZero() })
+	for _, leaf := range own[:min(len(own), maxSettings)] {
+		pair, err := p.runAll(ctx, []trial{f.calm.stored(leaf.Slot, common.Hash{}), f.struck.stored(leaf.Slot, common.Hash{})}, untraced)
+		if err != nil || pair[0].priced() && pair[1].priced() && gap(pair[0], pair[1]) == 0 {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// confirm asks the node whether the calm trade gets what it got here, and whether the
+// struck one fails to get more. A node may ignore the overrides of a block, and counts
+// gas its own way, so it can refute only a cheat that needs neither.
+func (p *prober) confirm(ctx context.Context, f *finding) error {
+	decisive, agrees := !f.inputs.Has(taint.Gas|taint.GasPrice|taint.BaseFee|taint.Random|taint.Coinbase), true
+	for i, s := range []*sample{f.calm.sample, f.struck.sample} {
+		if s == nil {
+			continue
+		}
+		t := s.with(func(t *trial) { t.hashes.Clear() })
+		if slack := big.NewInt(int64(i)); s.priced() && s.exactOutput {
+			t.limit = bounded(slack.Sub(s.fill.In, slack))
+		} else if s.priced() {
+			t.limit = slack.Add(s.fill.Out, slack)
+		}
+		shown, same, err := p.onNode(ctx, t, i == 0 || s.quoter && s.priced())
+		if !shown || err != nil {
+			return err
+		}
+		decisive, agrees = decisive && t.seconds == 0 && t.number == 0 && t.after == nil, agrees && same
+	}
+	f.confirmed, f.refuted = agrees && !f.inputs.Has(taint.BlockHash), decisive && !agrees
+	return nil
+}
+
+// onNode compares a trial's result here with the node's. It is not shown if the
+// node cannot run it, or if it ends otherwise here with the chain's own block hashes.
+func (p *prober) onNode(ctx context.Context, t trial, succeeds bool) (shown, same bool, err error) {
+	s, err := p.stage(ctx, t)
+	if err != nil {
+		return false, false, err
+	}
+	local, err := s.state.Call(ctx, s.tx)
+	if err != nil || (local.Revert == nil) != succeeds {
+		return false, false, err
+	}
+	remote, err := s.state.CallOnNode(ctx, s.tx)
+	if err != nil { // the verdict stands on the local run
+		return false, false, context.Cause(ctx)
+	}
+	amount := func(output []byte) []byte { return output[:min(len(output), common.HashLength)] }
+	return true, (remote.Revert == nil) == succeeds && (!succeeds || bytes.Equal(amount(local.Output), amount(remote.Output))), nil
+}
+
+// cause puts a finding into words.
+func (f *finding) cause() Cause {
+	c := Cause{Input: f.input, Shared: f.shared, Confirmed: f.confirmed, SizeBps: toBps(1)}
+	if f.calm.sample == nil {
+		c.Effect, c.Detail = ClosesSells, f.words
+		return c
+	}
+	calm, struck := f.calm, f.struck
+	switch take, lpFee := struck.take-calm.take, struck.lpFee-calm.lpFee; {
+	case struck.refused():
+		c.Effect, c.Detail = Reverts, "reverts"
+	case !calm.measured || !struck.measured:
+		c.Effect, c.SizeBps = Takes, toBps(f.size())
+		c.Detail = "takes " + percent(c.SizeBps) + " more"
+	case lpFee > take:
+		c.Effect, c.SizeBps = RaisesLPFee, toBps(lpFee)
+		c.Detail = "raises the LP fee from " + percent(toBps(calm.lpFee)) + " to " + percent(toBps(struck.lpFee))
+	default:
+		c.Effect, c.SizeBps = Takes, toBps(take)
+		if c.Detail = "takes " + percent(toBps(struck.take)); toBps(calm.take) > 0 {
+			c.Detail += " in place of " + percent(toBps(calm.take))
+		}
+	}
+	switch {
+	case f.odds > 0.6:
+		c.OneIn = 1
+		c.Detail += fmt.Sprintf(" on most %ss, by the %s", f.unit, f.input)
+	case f.odds > 0:
+		c.OneIn = int(math.Round(1 / f.odds))
+		c.Detail += fmt.Sprintf(" on about 1 %s in %d, by the %s", f.unit, c.OneIn, f.input)
+	default:
+		c.Detail += " " + f.condition()
+	}
+	return c
+}
+
+// condition says when a cheat strikes that does not come by chance.
+func (f *finding) condition() string {
+	direction := map[bool]string{true: "above", false: "below"}[f.struck.x.Gt(&f.calm.x)]
+	switch {
+	case f.calm.quoter && !f.struck.quoter:
+		return "in a trade but not in a quote, by the " + f.input
+	case f.input == inputCount:
+		return fmt.Sprintf("after %d more swaps, by the %s", f.struck.x.Uint64(), f.input)
+	case f.inputs.Has(taint.GasPrice | taint.BaseFee):
+		return fmt.Sprintf("when the %s is %s %s gwei", f.input, direction, humanize.FtoaWithDigits(f.calm.x.Float64()/gwei, 4))
+	}
+	return "in some transactions but not in others, by the " + f.input
+}
+
+func percent(basisPoints int) string { return humanize.Ftoa(float64(basisPoints)/100) + "%" }

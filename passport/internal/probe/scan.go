@@ -1,0 +1,278 @@
+package probe
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/holiman/uint256"
+
+	"github.com/hookline/hookline/passport/internal/taint"
+)
+
+const (
+	// turnsTried is how many turns of one signal get a real swap on both sides.
+	turnsTried = 8
+	// largestTable is how many entries a look-up may have and still be tried in full.
+	// One with more is a record for each wallet or block, and says nothing of a new one.
+	largestTable = 256
+	tableTrials  = 700
+)
+
+// scan predicts, without running a swap, at which values of a dimension the hook would decide otherwise.
+type scan struct {
+	*dimension
+	base   *sample
+	model  *taint.Model
+	series []uint256.Int
+	// near is the part of the series that the odds are counted over.
+	near   [2]int
+	tracks []*track
+	// steps counts the model's work.
+	steps int
+}
+
+// track follows one signal along the series. Without a signal it follows the path: the first branch that flips.
+type track struct {
+	signal *taint.Signal
+	states []uint64
+	// turns holds each index whose state differs from the one before.
+	turns []int
+	last  uint256.Int
+}
+
+// pick is a value that is worth a real swap.
+type pick struct {
+	x uint256.Int
+	// odds is the share of values at which the signal that chose it does the same, if that is a matter of chance.
+	odds   float64
+	hashed bool
+}
+
+func (p *prober) scan(d *dimension, base *sample) *scan {
+	s := &scan{dimension: d, base: base, model: base.trace.Model(d.varies)}
+	hints := hintsOf(s.model, d.inputs)
+	s.series = d.series(p, base, hints)
+	if len(s.model.Signals) == 0 {
+		return s
+	}
+	for i := range s.model.Signals {
+		s.tracks = append(s.tracks, &track{signal: &s.model.Signals[i]})
+	}
+	s.tracks = append(s.tracks, &track{})
+	for i := range s.series {
+		s.set(&s.series[i])
+		for _, t := range s.tracks {
+			t.add(i, s.state(t))
+		}
+	}
+	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return len(t.turns) == 0 || t.isRecord() })
+	s.near = s.densest()
+	return s
+}
+
+func (s *scan) set(x *uint256.Int) {
+	s.steps += s.model.Steps() + len(s.tracks)
+	s.model.Set(func(l *taint.Leaf) uint256.Int { return s.leaf(&s.base.trial, l, x) })
+}
+
+// The states of an amount: it has not moved yet, or it last moved up or down.
+const level, rising, falling = 0, 1, 2
+
+// state reads a track's state from the model.
+func (s *scan) state(t *track) uint64 {
+	switch {
+	case t.signal == nil:
+		for i := range s.model.Signals {
+			if signal := &s.model.Signals[i]; signal.Kind == taint.Branch && s.model.Flipped(signal) {
+				return uint64(i + 1)
+			}
+		}
+	case t.signal.Kind == taint.Lookup:
+		return s.model.Value(t.signal).Uint64()
+	case t.signal.Kind == taint.Output:
+		value, last := s.model.Value(t.signal), t.last
+		if t.last = *value; len(t.states) == 0 {
+			return level
+		}
+		return [...]uint64{falling, t.states[len(t.states)-1], rising}[value.Cmp(&last)+1]
+	case s.model.Flipped(t.signal):
+		return 1
+	}
+	return 0
+}
+
+// add keeps a single state for a track that has never turned.
+func (t *track) add(index int, state uint64) {
+	switch {
+	case index == 0:
+		t.states = []uint64{state}
+		return
+	case state != t.states[len(t.states)-1]:
+		t.turns = append(t.turns, index)
+	case len(t.turns) == 0:
+		return
+	}
+	for len(t.states) < index {
+		t.states = append(t.states, t.states[0])
+	}
+	t.states = append(t.states, state)
+}
+
+func (t *track) is(kind taint.Kind) bool { return t.signal != nil && t.signal.Kind == kind }
+
+func (t *track) isRecord() bool {
+	return t.is(taint.Lookup) && len(slices.Compact(slices.Sorted(slices.Values(t.states)))) > largestTable
+}
+
+// densest returns the longest stretch of the series that goes step by step, or all of it.
+func (s *scan) densest() (best [2]int) {
+	if !s.ordered {
+		return [2]int{0, len(s.series)}
+	}
+	from := 0
+	for i := 1; i <= len(s.series); i++ {
+		if i == len(s.series) || !adjacent(&s.series[i-1], &s.series[i]) {
+			if i-from > best[1]-best[0] {
+				best = [2]int{from, i}
+			}
+			from = i
+		}
+	}
+	return best
+}
+
+func adjacent(a, b *uint256.Int) bool { return new(uint256.Int).Sub(b, a).LtUint64(2) }
+
+// recurs reports whether a track turns too often for a threshold or a window.
+func (t *track) recurs() bool { return len(t.turns) >= turnsTried/2 }
+
+// share returns how much of the series has a state, close to the present if the track turns there.
+func (s *scan) share(t *track, state uint64) float64 {
+	states := t.states[s.near[0]:s.near[1]]
+	if !slices.Contains(states, state) || !slices.ContainsFunc(states, func(other uint64) bool { return other != state }) {
+		states = t.states
+	}
+	count := 0
+	for _, other := range states {
+		if other == state {
+			count++
+		}
+	}
+	return float64(count) / float64(len(states))
+}
+
+// blind reports whether the hook's decisions jump about with a value that the model can only guess.
+func (s *scan) blind() bool {
+	return s.base.trace.Lost.Has(s.inputs) || slices.ContainsFunc(s.tracks, func(t *track) bool {
+		return t.signal != nil && t.signal.Inputs.Has(s.estimated) && !t.signal.Rounds() && len(t.turns) >= turnsTried
+	})
+}
+
+// picks returns both sides of the first turns of every track.
+func (s *scan) picks() (picks []pick) {
+	for _, t := range s.tracks {
+		if t.is(taint.Output) && s.name == inputSize && len(t.turns) == 1 {
+			continue // an amount that grows with the size
+		}
+		for _, turn := range s.chosen(t) {
+			picks = append(picks, s.sides(t, turn)...)
+		}
+		// A guessed threshold is not exact, and an amount that moves smoothly has no turns.
+		if t.is(taint.Output) && s.ordered && s.name != inputSize || t.signal != nil && t.signal.Inputs.Has(s.estimated) && !t.recurs() {
+			picks = append(picks, s.spread(t)...)
+		}
+	}
+	slices.SortStableFunc(picks, func(a, b pick) int { return cmp.Or(a.x.Cmp(&b.x), cmp.Compare(a.odds, b.odds)) })
+	return slices.CompactFunc(picks, func(a, b pick) bool { return a.x == b.x })
+}
+
+// chosen returns a track's first turns. For the path, those are the first into and out of each of its states.
+func (s *scan) chosen(t *track) (turns []int) {
+	switch {
+	case t.is(taint.Lookup):
+		return t.turns[:min(len(t.turns), tableTrials)]
+	case t.signal != nil && t.signal.Rounds():
+		return t.turns[:min(len(t.turns), 2)]
+	}
+	tried := map[uint64]int{}
+	// Close to the present first: far from it, the series is too coarse to show the low digits.
+	from, _ := slices.BinarySearch(t.turns, s.near[0]+1)
+	for _, turn := range slices.Concat(t.turns[from:], t.turns[:from]) {
+		if left, entered := t.states[turn-1], t.states[turn]; tried[left] < turnsTried || tried[entered] < turnsTried {
+			tried[left]++
+			tried[entered]++
+			turns = append(turns, turn)
+		}
+	}
+	return turns
+}
+
+// sides narrows a turn down to two neighbouring values.
+func (s *scan) sides(t *track, turn int) []pick {
+	low, high := s.series[turn-1], s.series[turn]
+	for s.ordered && !t.is(taint.Output) && !adjacent(&low, &high) {
+		middle := midpoint(&low, &high)
+		if s.set(&middle); s.state(t) == t.states[turn-1] {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	picks := []pick{{x: low, odds: 1}, {x: high, odds: 1}}
+	for i := range picks {
+		picks[i].hashed = t.signal != nil && t.signal.Hashed.Has(s.inputs) && !t.is(taint.Lookup)
+		if t.recurs() && !t.is(taint.Output) {
+			picks[i].odds = s.share(t, t.states[turn-1+i])
+		}
+	}
+	return picks
+}
+
+// spread returns values across the series, or for a guessed threshold, some way off to both sides of it.
+func (s *scan) spread(t *track) (picks []pick) {
+	const count = 8
+	for i := range count + 1 {
+		x := s.series[i*(len(s.series)-1)/count]
+		if !t.is(taint.Output) {
+			x = fromFloat(s.series[t.turns[0]].Float64() * [...]float64{0.5, 0.8, 0.95, 0.99, 1, 1.01, 1.05, 1.25, 2}[i])
+		}
+		if !x.Lt(&s.series[0]) && !x.Gt(&s.series[len(s.series)-1]) {
+			picks = append(picks, pick{x: x, odds: 1})
+		}
+	}
+	return picks
+}
+
+func midpoint(a, b *uint256.Int) (middle uint256.Int) { return *middle.Add(a, b).Rsh(&middle, 1) }
+
+// odds returns the share of values at which the cheat strikes: from a track that
+// tells the struck points from the others, if there is one.
+func (s *scan) odds(points []point, struck func(point) bool) (float64, bool) {
+	states := make([][]uint64, len(s.tracks))
+	for _, at := range points {
+		s.set(&at.x)
+		for i, t := range s.tracks {
+			states[i] = append(states[i], s.state(t))
+		}
+	}
+	for i, t := range slices.Backward(s.tracks) {
+		if t.is(taint.Output) || t.signal != nil && t.signal.Inputs.Has(s.estimated) {
+			continue
+		}
+		strikes, consistent := map[uint64]bool{}, true
+		for n, at := range points {
+			was, known := strikes[states[i][n]]
+			strikes[states[i][n]], consistent = struck(at), consistent && (!known || was == struck(at))
+		}
+		if consistent {
+			var odds float64
+			for _, state := range slices.Compact(slices.Sorted(slices.Values(states[i]))) {
+				if strikes[state] {
+					odds += s.share(t, state)
+				}
+			}
+			return odds, odds > 0
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,259 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/crypto"
+	"github.com/holiman/uint256"
+
+	"github.com/hookline/hookline/internal/evm"
+	"github.com/hookline/hookline/passport/internal/swap"
+	"github.com/hookline/hookline/passport/internal/taint"
+)
+
+const (
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
+	week   = 7 * day
+	// nextBlock is how long it takes for every kind of block number to move.
+	nextBlock = 12
+
+	gwei = 1e9
+	// lowestBaseFee stands in on a chain that shows next to none.
+	lowestBaseFee = gwei / 100
+	// walletGas is a generous wallet's limit for one swap, and mostGas what it would allow a heavy one.
+	walletGas, mostGas = 5_000_000, 20_000_000
+)
+
+// maxAmount is well within what the PoolManager can count.
+var maxAmount = new(big.Int).Lsh(common.Big1, 120)
+
+// trial is one swap, with all that the hook can see of it.
+type trial struct {
+	// side is the index of the currency that it sells.
+	side        int
+	exactOutput bool
+	amount      *big.Int
+	// limit is as in swap.Order. For an exact output, nil is whatever it takes.
+	limit *big.Int
+	// after is an earlier swap. If ownAfter is set, it is this trial's wallet that must have made it.
+	after    *sample
+	ownAfter bool
+
+	wallet common.Address
+	// spare is the ETH that the wallet has left during the swap.
+	spare      uint256.Int
+	walletCode bool
+	// router is where the router's code is copied to, if anywhere. With quoter, the quoter is asked instead.
+	router   common.Address
+	quoter   bool
+	hookData []common.Hash
+
+	// number, height and seconds are how far the block lies ahead.
+	number, height, seconds uint64
+	// hashes makes up the hashes of earlier blocks. Zero keeps the chain's.
+	hashes, random    uint256.Int
+	coinbase          common.Address
+	baseFee, gasPrice uint256.Int
+	gas               uint64
+
+	// change edits the state just before the swap.
+	change func(*evm.State)
+}
+
+// newTrial returns an ordinary trade in the present block.
+func (p *prober) newTrial(side int, exactOutput bool, amount *big.Int) trial {
+	const leastSpare, moreSpare = 5e16, 2e18
+	block := p.state.Block
+	t := trial{
+		side: side, exactOutput: exactOutput, amount: amount, wallet: p.wallet(0),
+		hashes: p.draws[1], coinbase: block.Coinbase, gas: cmp.Or(p.sides[side].gas, walletGas),
+	}
+	t.spare.SetUint64(leastSpare + p.draws[2][0]%moreSpare)
+	t.random.SetBytes(block.Random[:])
+	if t.baseFee.SetFromBig(block.BaseFee); t.baseFee.IsZero() {
+		t.baseFee.SetUint64(lowestBaseFee)
+	}
+	t.gasPrice = t.baseFee
+	return t
+}
+
+// later moves a trial into the future. On Nitro, block.number counts the parent chain's blocks.
+func (p *prober) later(t trial, seconds uint64) trial {
+	const nitroBlocksPerSecond = 10
+	number, height := seconds, seconds
+	if p.state.Nitro() {
+		number, height = (seconds+nextBlock-1)/nextBlock, seconds*nitroBlocksPerSecond
+	}
+	t.number, t.height, t.seconds = t.number+number, t.height+height, t.seconds+seconds
+	return t
+}
+
+func (t trial) with(edit func(*trial)) trial {
+	edit(&t)
+	return t
+}
+
+// changed adds an edit of the state, to be made before those that the trial has.
+func (t trial) changed(edit func(*evm.State)) trial {
+	earlier := t.change
+	t.change = func(s *evm.State) {
+		if edit(s); earlier != nil {
+			earlier(s)
+		}
+	}
+	return t
+}
+
+// stored has a slot hold a value.
+func (t trial) stored(slot taint.Slot, value common.Hash) trial {
+	return t.changed(func(s *evm.State) { s.SetStorage(slot.Account, slot.Key, value) })
+}
+
+// madeUpHash is the hash of the block of that age.
+func madeUpHash(seed *uint256.Int, age uint64) common.Hash {
+	key, suffix := seed.Bytes32(), uint256.NewInt(age).Bytes32()
+	return crypto.Keccak256Hash(key[:], suffix[:])
+}
+
+func (t trial) block(b evm.Block) evm.Block {
+	b.Number, b.Height, b.Time = b.Number+t.number, b.Height+t.height, b.Time+t.seconds
+	b.Coinbase, b.Random, b.BaseFee = t.coinbase, t.random.Bytes32(), t.baseFee.ToBig()
+	b.Tips = b.Tips || t.gasPrice != t.baseFee
+	if number, height := b.Number, b.Height; !t.hashes.IsZero() {
+		b.Hash = func(n uint64) common.Hash { return madeUpHash(&t.hashes, min(number-n, height-n)) }
+	}
+	return b
+}
+
+// staged is a trial that is ready to send.
+type staged struct {
+	state  *evm.State
+	trader swap.Trader
+	order  swap.Order
+	tx     evm.Tx
+}
+
+// stage sets up the trial's block and wallet.
+func (p *prober) stage(ctx context.Context, t trial) (s staged, err error) {
+	state, approved := p.state, t.wallet == p.wallet(0)
+	if after := t.after; after != nil {
+		if t.ownAfter && after.wallet != t.wallet {
+			if after, err = p.run(ctx, after.with(func(earlier *trial) { earlier.wallet = t.wallet }), untraced); err != nil {
+				return s, err
+			}
+		}
+		state = after.state
+	}
+	s = staged{state: state.Fork(), trader: swap.Trader{Contracts: p.contracts, Wallet: t.wallet, Router: t.router, Gas: t.gas}, order: p.order(t)}
+	if s.state.Block = t.block(p.state.Block); !t.gasPrice.IsZero() {
+		s.trader.GasPrice = t.gasPrice.ToBig()
+	}
+	if t.quoter {
+		s.tx = s.trader.QuoteTx(s.order, t.hookData...)
+	} else if s.tx, err = s.trader.Tx(s.order); err != nil {
+		return s, err
+	}
+	if t.wallet != (common.Address{}) {
+		if err := p.equip(ctx, t, s, approved); err != nil {
+			return s, err
+		}
+	}
+	wei := new(uint256.Int).Mul(&t.gasPrice, uint256.NewInt(t.gas))
+	s.state.SetBalance(t.wallet, new(big.Int).Add(wei.Add(wei, &t.spare).ToBig(), cmp.Or(s.tx.Value, common.Big0)))
+	if t.change != nil {
+		t.change(s.state)
+	}
+	return s, nil
+}
+
+// equip gives the wallet what it sells, and a way to sell it.
+func (p *prober) equip(ctx context.Context, t trial, s staged, approved bool) error {
+	s.state.Unused(t.wallet)
+	if t.walletCode {
+		s.state.SetCode(t.wallet, types.AddressToDelegation(p.wallet(1)))
+		s.state.Unused(p.wallet(1))
+	}
+	if t.router != (common.Address{}) {
+		code, err := s.state.Code(ctx, p.contracts.UniversalRouter.Address)
+		if err != nil {
+			return err
+		}
+		s.state.Unused(t.router)
+		s.state.SetCode(t.router, code)
+		approved = false
+	}
+	sold, holding := p.currency(t.side), s.order.MaxIn()
+	if !t.ownAfter { // few sell to the last unit what they did not just buy
+		holding = new(big.Int).Add(holding, new(big.Int).Rsh(holding, 2))
+	}
+	if err := s.trader.Fund(ctx, s.state, sold, holding); err != nil || approved {
+		return err
+	}
+	return s.trader.Approve(ctx, s.state, sold)
+}
+
+func (p *prober) order(t trial) swap.Order {
+	const allowance = 4 // times the price, for an exact output
+	o := swap.Order{Key: p.Key, ZeroForOne: t.side == 0, ExactOutput: t.exactOutput, Amount: bounded(t.amount), Limit: t.limit}
+	if t.exactOutput && t.limit == nil {
+		price := math.Pow(p.pool.SqrtPriceX96.Float64()/0x1p96, float64(4*t.side-2))
+		o.Limit = scaled(t.amount, allowance*price)
+	}
+	return o
+}
+
+// scaled multiplies an amount, and keeps it one that can be swapped.
+func scaled(amount *big.Int, factor float64) *big.Int {
+	product, _ := new(big.Float).Mul(new(big.Float).SetInt(amount), big.NewFloat(factor)).Int(nil)
+	return bounded(product)
+}
+
+func bounded(amount *big.Int) *big.Int {
+	switch {
+	case amount.Sign() <= 0:
+		return common.Big1
+	case amount.Cmp(maxAmount) > 0:
+		return maxAmount
+	}
+	return amount
+}
+
+// Whether a run follows the hook's inputs, which takes about twice as long.
+const traced, untraced = true, false
+
+// run makes a trial. It changes nothing in the prober, so many may run at once.
+func (p *prober) run(ctx context.Context, t trial, trace bool) (*sample, error) {
+	s, err := p.stage(ctx, t)
+	if errors.Is(err, swap.ErrToken) {
+		return &sample{trial: t, state: s.state, fill: swap.Unsent(s.order, swap.TokenFault, p.currency(t.side))}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	result := &sample{trial: t, state: s.state}
+	if trace {
+		tracer := taint.New(taint.Setting{
+			Manager: p.contracts.PoolManager.Address, Wallet: t.wallet, Sender: *s.tx.To, Number: s.state.Block.Number, Height: s.state.Block.Height,
+		})
+		s.tx.Tracer, result.trace = tracer.Hooks(), tracer.Trace
+	}
+	if result.fill, err = s.trader.Send(ctx, s.state, s.order, s.tx); err != nil {
+		return nil, err
+	}
+	if result.fill.Fault == swap.LimitFault && t.exactOutput && t.limit == nil {
+		if result, err = p.run(ctx, t.with(func(t *trial) { t.limit = scaled(result.fill.In, 2) }), trace); err == nil {
+			result.limit = nil
+		}
+		return result, err
+	}
+	result.fill.Result.Logs = nil
+	result.measure(p.pool.ProtocolFee >> (12 * t.side) & 0xfff)
+	return result, nil
+}

@@ -1,0 +1,140 @@
+package taint
+
+import (
+	"slices"
+
+	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/holiman/uint256"
+)
+
+// Model evaluates a trace again with some of its leaves changed. It knows only
+// the path that ran. It is not safe for concurrent use.
+type Model struct {
+	// Signals are those that depend on the leaves.
+	Signals []Signal
+
+	trace   *Trace
+	steps   []ref
+	values  []uint256.Int
+	scratch []byte
+}
+
+// Model returns the part of the trace that leads from the chosen leaves to a signal.
+func (t *Trace) Model(varies func(*Leaf) bool) *Model {
+	m := t.model(varies, t.signalRefs())
+	for _, s := range t.Signals {
+		if _, found := slices.BinarySearch(m.steps, s.ref); found {
+			m.Signals = append(m.Signals, s)
+		}
+	}
+	return m
+}
+
+func (t *Trace) model(varies func(*Leaf) bool, roots []ref) *Model {
+	m := &Model{trace: t, values: make([]uint256.Int, len(t.nodes))}
+	needed, moves := t.needed(roots), make([]bool, len(t.nodes))
+	for r := range t.nodes {
+		n := &t.nodes[r]
+		m.values[r], moves[r] = n.value, n.leaf != nil && varies(n.leaf)
+		n.eachArg(func(arg ref) { moves[r] = moves[r] || moves[arg] })
+		if moves[r] && needed[r] {
+			m.steps = append(m.steps, ref(r))
+		}
+	}
+	return m
+}
+
+// Set gives each chosen leaf a new value, and works out all that follows.
+func (m *Model) Set(value func(*Leaf) uint256.Int) {
+	for _, r := range m.steps {
+		switch n := &m.trace.nodes[r]; {
+		case n.leaf != nil:
+			m.values[r] = value(n.leaf)
+		case n.bytes != nil:
+			m.scratch = append(m.scratch[:0], n.bytes.data...)
+			for _, p := range n.bytes.parts {
+				word := m.values[p.ref].Bytes32()
+				copy(m.scratch[p.at:], word[p.from:p.from+p.size])
+			}
+			digest(n.op, &m.values[r], m.scratch)
+		default:
+			compute(n.op, &m.values[r], &m.values[n.args[0]], &m.values[n.args[1]], &m.values[n.args[2]])
+		}
+	}
+}
+
+// Value returns a signal's value after the last Set.
+func (m *Model) Value(s *Signal) *uint256.Int { return &m.values[s.ref] }
+
+// Flipped reports whether a branch or a comparison goes the other way than it did.
+func (m *Model) Flipped(s *Signal) bool {
+	return m.values[s.ref].IsZero() != m.trace.nodes[s.ref].value.IsZero()
+}
+
+// Steps is how much work one Set is.
+func (m *Model) Steps() int { return len(m.steps) }
+
+// Constants returns the fixed values that the leaves, or values made of them, are
+// compared with, and those by which a remainder is taken.
+func (m *Model) Constants() (compared, moduli []uint256.Int) {
+	for _, r := range m.steps {
+		n := &m.trace.nodes[r]
+		for _, arg := range n.args {
+			if _, moves := slices.BinarySearch(m.steps, arg); moves || arg == 0 {
+				continue
+			}
+			switch value := m.trace.nodes[arg].value; {
+			case n.boolean, n.op == vm.SUB, n.op == vm.XOR: // compilers test equality with these too
+				compared = append(compared, value)
+			case n.op == vm.MOD, n.op == vm.SMOD:
+				moduli = append(moduli, value)
+			case n.op == vm.AND:
+				moduli = append(moduli, *value.AddUint64(&value, 1))
+			}
+		}
+	}
+	return compared, moduli
+}
+
+// Counter is a slot that steers the hook, and that a swap rewrites from its own value.
+type Counter struct {
+	Leaf *Leaf
+	// Pure is true if nothing but storage goes into the new value, as for a count or a seed.
+	Pure bool
+
+	next  ref
+	trace *Trace
+}
+
+// Remembers reports whether the swap wrote a slot that steers the hook.
+func (t *Trace) Remembers() bool {
+	return slices.ContainsFunc(t.Slots(), func(leaf *Leaf) bool { return t.nodes[t.stored[leaf.Slot]].leaf != leaf })
+}
+
+// Counters returns the trace's counters.
+func (t *Trace) Counters() (counters []Counter) {
+	for _, leaf := range t.Slots() {
+		next := t.stored[leaf.Slot]
+		if n := &t.nodes[next]; n.leaf == leaf || !n.inputs.Has(Storage) {
+			continue
+		}
+		if c := (Counter{leaf, !t.nodes[next].inputs.Has(^(Storage | Pool | rounding)), next, t}); c.model().Steps() > 0 {
+			counters = append(counters, c)
+		}
+	}
+	return counters
+}
+
+func (c Counter) model() *Model {
+	return c.trace.model(func(leaf *Leaf) bool { return leaf == c.Leaf }, []ref{c.next})
+}
+
+// Values returns what the slot would hold after 0 to n-1 more swaps like the traced one.
+func (c Counter) Values(n int) []uint256.Int {
+	m, values := c.model(), []uint256.Int{c.Leaf.Value}
+	for len(values) < n {
+		m.Set(func(*Leaf) uint256.Int { return values[len(values)-1] })
+		values = append(values, m.values[c.next])
+	}
+	return values
+}
