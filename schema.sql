@@ -25,8 +25,19 @@ CREATE TABLE meta (
   checked_at    INTEGER NOT NULL DEFAULT 0, -- wall clock: the head was last seen to be the chain's
   advanced_at   INTEGER NOT NULL DEFAULT 0, -- wall clock: the head last moved
   pools         INTEGER NOT NULL DEFAULT 0, -- with a known key
-  swaps         INTEGER NOT NULL DEFAULT 0  -- ever counted
+  swaps         INTEGER NOT NULL DEFAULT 0, -- ever counted, of v4
+  v3_swaps      INTEGER NOT NULL DEFAULT 0,
+  v3_from       INTEGER NOT NULL DEFAULT 0, -- older blocks were counted in format 1, without their v3 swaps
+  alive_at      INTEGER NOT NULL DEFAULT 0  -- wall clock: an indexer was last running
 ) STRICT;
+
+-- The running indexer's work that keeps failing.
+CREATE TABLE failures (
+  job   TEXT PRIMARY KEY,
+  cause TEXT NOT NULL,    -- a store.Cause; '' for work that can wait
+  since INTEGER NOT NULL, -- wall clock
+  error TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
 
 -- Block ranges, disjoint within a stream, committed with the rows they describe.
 CREATE TABLE coverage (
@@ -64,11 +75,12 @@ CREATE TABLE tokens (
   name       TEXT,
   decimals   INTEGER,
   is_stock   INTEGER,
-  read_hour  INTEGER NOT NULL DEFAULT 0 -- the head's, when it was last asked
+  symbol_key TEXT     -- the same for symbols that look alike
 ) STRICT;
 CREATE INDEX tokens_unread ON tokens (id) WHERE read_block IS NULL;
 CREATE INDEX tokens_stock ON tokens (id) WHERE is_stock;
 CREATE INDEX tokens_by_symbol ON tokens (symbol COLLATE NOCASE, pools) WHERE symbol IS NOT NULL;
+CREATE INDEX tokens_by_key ON tokens (symbol_key, pools) WHERE symbol_key IS NOT NULL;
 CREATE INDEX tokens_by_name ON tokens (name COLLATE NOCASE) WHERE name IS NOT NULL;
 
 CREATE TABLE hooks (
@@ -140,10 +152,30 @@ CREATE TABLE swaps (
   amount0   ANY NOT NULL,
   amount1   ANY NOT NULL,
   tx_hash   BLOB NOT NULL,
+  price     REAL,             -- units of currency1 for one of currency0; 0 for none; NULL until read
   PRIMARY KEY (block, log_index)
 ) STRICT, WITHOUT ROWID;
 -- Leading with the hour keeps inserts in a few pages, however large the table.
 CREATE INDEX swaps_by_pool ON swaps (hour, pool);
+
+-- The same for the factory's v3 pools, with the trader's signs. A table of their
+-- own lets each stream fill its pages.
+CREATE TABLE v3_swaps (
+  block     INTEGER NOT NULL,
+  log_index INTEGER NOT NULL,
+  hour      INTEGER NOT NULL,
+  second    INTEGER NOT NULL,
+  pool      INTEGER NOT NULL,
+  sender    INTEGER NOT NULL,
+  fee       INTEGER NOT NULL,
+  depth     INTEGER NOT NULL,
+  amount0   ANY NOT NULL,
+  amount1   ANY NOT NULL,
+  tx_hash   BLOB NOT NULL,
+  price     REAL,
+  PRIMARY KEY (block, log_index)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX v3_swaps_by_pool ON v3_swaps (hour, pool);
 
 CREATE TABLE liquidity_changes (
   block      INTEGER NOT NULL,
@@ -190,6 +222,17 @@ CREATE TABLE pool_hours (
   fee_max INTEGER NOT NULL,
   volume0 ANY NOT NULL,
   volume1 ANY NOT NULL,
+  -- The rest is NULL in an hour that format 1 counted, unless its swaps were read again.
+  paid0    ANY,     -- the part of volume0 that traders paid in
+  paid1    ANY,
+  fees0    ANY,     -- the part of paid0 that was the logged fee, LP and protocol together
+  fees1    ANY,
+  open     REAL,    -- of swaps.price; high is 0 while no swap has one
+  high     REAL,
+  low      REAL,
+  close    REAL,
+  open_at  INTEGER, -- block << 24 | log_index
+  close_at INTEGER,
   PRIMARY KEY (hour, pool)
 ) STRICT, WITHOUT ROWID;
 
@@ -200,7 +243,8 @@ CREATE TABLE pool_totals (
   changes   INTEGER NOT NULL, -- of liquidity: adds, removals and fee collections
   adds      INTEGER NOT NULL,
   removals  INTEGER NOT NULL,
-  last_hour INTEGER NOT NULL  -- with a swap; 0 for none
+  last_hour INTEGER NOT NULL, -- with a swap; 0 for none
+  last_block INTEGER NOT NULL DEFAULT 0 -- no log of the pool is newer
 ) STRICT;
 CREATE INDEX pool_totals_by_swaps ON pool_totals (swaps);
 
@@ -212,6 +256,31 @@ CREATE TABLE hours (
 ) STRICT;
 
 --------------------------------------------------------------------------------
+-- Read from the chain's state
+
+-- What pools that trade hold. A row without a block asks for a first read.
+CREATE TABLE pool_states (
+  pool          INTEGER PRIMARY KEY,
+  block         INTEGER,
+  price         REAL,    -- units of currency1 for one of currency0
+  liquidity     REAL,    -- in range
+  amount0       REAL,
+  amount1       REAL,
+  protocol_fee0 INTEGER, -- millionths: in v4 of what a trader pays in currency0, in v3 of the fee on it
+  protocol_fee1 INTEGER
+) STRICT;
+CREATE INDEX pool_states_unread ON pool_states (pool) WHERE block IS NULL;
+
+-- The last answer of a token's price feed in each hour.
+CREATE TABLE feed_prices (
+  token        INTEGER NOT NULL,
+  hour         INTEGER NOT NULL,
+  usd          REAL NOT NULL,    -- per smallest unit
+  updated_hour INTEGER NOT NULL, -- when the feed took that price
+  PRIMARY KEY (token, hour)
+) STRICT, WITHOUT ROWID;
+
+--------------------------------------------------------------------------------
 -- Derived from the rollups by the ranking job. Dollars are whole millionths in
 -- a REAL: their sums cannot overflow and do not depend on the order of adding.
 
@@ -221,6 +290,9 @@ CREATE TABLE prices (
   tier          INTEGER NOT NULL, -- 0 USDG, 1 ETH, 2 Stock Token: the lower side values a swap
   usd           REAL NOT NULL,    -- per smallest unit
   measured_hour INTEGER NOT NULL,
+  pool          INTEGER NOT NULL DEFAULT 0, -- that has most capital behind this price; 0 for none
+  capital       REAL NOT NULL DEFAULT 0,    -- in dollars
+  micro_usd     REAL,                       -- the token's volume in all pools
   PRIMARY KEY (hour, token)
 ) STRICT, WITHOUT ROWID;
 
@@ -246,16 +318,19 @@ CREATE TABLE hook_ranks (
   organic_pools INTEGER NOT NULL,
   organic_swaps INTEGER NOT NULL,
   organic_usd   REAL,
+  tvl_micro_usd REAL,          -- in the 24h row only
   PRIMARY KEY (span, hook)
 ) STRICT, WITHOUT ROWID;
 
 -- Pools that traded in the last 24 hours.
 CREATE TABLE busy_pools (
-  pool      INTEGER PRIMARY KEY,
-  asset0    INTEGER NOT NULL,
-  asset1    INTEGER NOT NULL,
-  swaps     INTEGER NOT NULL,
-  micro_usd REAL
+  pool          INTEGER PRIMARY KEY,
+  asset0        INTEGER NOT NULL,
+  asset1        INTEGER NOT NULL,
+  swaps         INTEGER NOT NULL,
+  micro_usd     REAL,
+  lp_micro_usd  REAL,
+  tvl_micro_usd REAL
 ) STRICT;
 CREATE INDEX busy_pools_by_pair ON busy_pools (asset0, asset1, swaps);
 
@@ -271,8 +346,23 @@ JOIN pools p ON p.id = s.pool
 LEFT JOIN prices a ON a.hour = s.hour AND a.token = p.currency0
 LEFT JOIN prices b ON b.hour = s.hour AND b.token = p.currency1;
 
+CREATE VIEW valued_v3_swaps AS
+SELECT s.*, s.hour * 3600 + s.second AS time, p.pool_id, p.hook,
+  CASE WHEN s.amount0 = 0 AND s.amount1 = 0 THEN NULL
+       WHEN a.tier <= coalesce(b.tier, 9) THEN abs(CAST(s.amount0 AS REAL)) * a.usd
+       ELSE abs(CAST(s.amount1 AS REAL)) * b.usd END AS usd
+FROM v3_swaps s
+JOIN pools p ON p.id = s.pool
+LEFT JOIN prices a ON a.hour = s.hour AND a.token = p.currency0
+LEFT JOIN prices b ON b.hour = s.hour AND b.token = p.currency1;
+
+CREATE VIEW valued_trades AS
+SELECT 'v4' AS protocol, * FROM valued_swaps UNION ALL SELECT 'v3', * FROM valued_v3_swaps;
+
 CREATE VIEW valued_hours AS
-SELECT r.*, p.pool_id, p.hook,
+SELECT r.*, p.pool_id, p.hook, p.protocol, p.fee AS key_fee, p.asset0, p.asset1,
+  iif(a.tier <= coalesce(b.tier, 9), a.usd, NULL) AS usd0, -- only the side that values the swaps has one
+  iif(a.tier <= coalesce(b.tier, 9), NULL, b.usd) AS usd1,
   iif(a.tier IS NULL AND b.tier IS NULL, r.swaps, r.blind) AS unpriced,
   round(1e6 * CASE WHEN r.blind = r.swaps THEN NULL
                    WHEN a.tier <= coalesce(b.tier, 9) THEN CAST(r.volume0 AS REAL) * a.usd
@@ -281,6 +371,28 @@ FROM pool_hours r
 JOIN pools p ON p.id = r.pool
 LEFT JOIN prices a ON a.hour = r.hour AND a.token = p.currency0
 LEFT JOIN prices b ON b.hour = r.hour AND b.token = p.currency1;
+
+-- valued_hours with what liquidity providers earned: the logged fees less the
+-- protocol's part. A fixed v4 fee gives that part away; otherwise it goes by the
+-- pool's last known state. Fees in the other currency go by the hour's average rate.
+CREATE VIEW valued_fees AS
+SELECT *, round(1e6 * coalesce(
+    usd0 * (lp0 + coalesce(lp1 / rate, 0)),
+    usd1 * (lp1 + coalesce(lp0 * rate, 0)))) AS lp_micro_usd
+FROM (
+  SELECT v.*, (CAST(volume1 AS REAL) - fees1) / (CAST(volume0 AS REAL) - fees0) AS rate,
+    CASE WHEN protocol = 3 THEN fees0 * (1 - coalesce(s.protocol_fee0, 0) / 1e6)
+         WHEN key_fee < 1e6 THEN min(CAST(fees0 AS REAL), key_fee * (CAST(paid0 AS REAL) - fees0) / (1e6 - key_fee))
+         ELSE max(0, fees0 - paid0 * (coalesce(s.protocol_fee0, 0) / 1e6)) END AS lp0,
+    CASE WHEN protocol = 3 THEN fees1 * (1 - coalesce(s.protocol_fee1, 0) / 1e6)
+         WHEN key_fee < 1e6 THEN min(CAST(fees1 AS REAL), key_fee * (CAST(paid1 AS REAL) - fees1) / (1e6 - key_fee))
+         ELSE max(0, fees1 - paid1 * (coalesce(s.protocol_fee1, 0) / 1e6)) END AS lp1
+  FROM valued_hours v LEFT JOIN pool_states s ON s.pool = v.pool);
+
+-- What turns a pool's price into whole currency1 for a whole currency0.
+CREATE VIEW price_scales AS
+SELECT p.id AS pool, CAST('1e' || (a.decimals - b.decimals) AS REAL) AS scale
+FROM pools p JOIN tokens a ON a.id = p.currency0 JOIN tokens b ON b.id = p.currency1;
 
 --------------------------------------------------------------------------------
 -- Trust. Pins, their events and probes are history, not a cache of the chain: no
@@ -520,12 +632,15 @@ SELECT
   p.tick_spacing,
   nullif('0x' || lower(hex(h.address)), '0x') AS hook,
   p.created_block,                               -- NULL until the backfill reaches it
-  coalesce(n.swaps, 0) AS swaps,                 -- v4 only, as are the figures below
+  coalesce(n.swaps, 0) AS swaps,
   coalesce(b.swaps, 0) AS swaps_24h,
   iif(b.pool IS NULL, 0.0, b.micro_usd / 1e6) AS volume_usd_24h, -- NULL when unpriced
-  coalesce(n.adds, 0) AS liquidity_adds,
+  coalesce(n.adds, 0) AS liquidity_adds,         -- these two are of v4 pools only
   coalesce(n.removals, 0) AS liquidity_removals,
-  r.few_accounts                                 -- NULL when not sampled
+  r.few_accounts,                                -- NULL when not sampled
+  b.tvl_micro_usd / 1e6 AS tvl_usd,              -- NULL when idle for 24 hours, unpriced, or kept by the hook
+  iif(b.pool IS NULL, 0.0, b.lp_micro_usd / 1e6) AS lp_fees_usd_24h,
+  36500 * b.lp_micro_usd / b.tvl_micro_usd AS fee_apr_pct -- those fees over a year, in percent of tvl_usd
 FROM pools p
 LEFT JOIN tokens t0 ON t0.id = p.currency0
 LEFT JOIN tokens t1 ON t1.id = p.currency1
@@ -550,6 +665,21 @@ SELECT
   s.hour                                         -- time / 3600; quicker to filter by than time
 FROM valued_swaps s;
 
+CREATE VIEW v_trades AS
+SELECT
+  s.block AS block_number,
+  s.log_index,
+  s.time,
+  '0x' || lower(hex(s.tx_hash)) AS tx_hash,
+  s.protocol,                                    -- v3 or v4
+  s.pool_id,
+  (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = s.hook) AS hook,
+  CAST(s.amount0 AS TEXT) AS amount0,            -- negative: the trader paid it, in v3 too
+  CAST(s.amount1 AS TEXT) AS amount1,
+  nullif(s.price, 0) * (SELECT scale FROM price_scales WHERE pool = s.pool) AS price, -- the pool's, after the swap
+  s.usd
+FROM valued_trades s;
+
 CREATE VIEW v_hooks AS
 SELECT
   '0x' || lower(hex(h.address)) AS hook,
@@ -562,7 +692,8 @@ SELECT
   pass.rating,
   h.flags,
   h.first_block,
-  h.first_time
+  h.first_time,
+  d.tvl_micro_usd / 1e6 AS tvl_usd               -- the sum over its pools that have one
 FROM hooks h
 LEFT JOIN hook_ranks a ON a.span = 'all' AND a.hook = h.id
 LEFT JOIN hook_ranks d ON d.span = '24h' AND d.hook = h.id
@@ -583,7 +714,8 @@ SELECT
   r.micro_usd / 1e6 AS volume_usd,
   r.organic_pools AS organic_active_pools,       -- organic: without pools traded by few accounts
   r.organic_swaps,
-  iif(r.organic_swaps = 0, 0.0, r.organic_usd / 1e6) AS organic_volume_usd
+  iif(r.organic_swaps = 0, 0.0, r.organic_usd / 1e6) AS organic_volume_usd,
+  (SELECT tvl_micro_usd / 1e6 FROM hook_ranks WHERE span = '24h' AND hook = r.hook) AS tvl_usd -- at present, whatever the span
 FROM hook_ranks r
 JOIN hooks h ON h.id = r.hook;
 
@@ -610,22 +742,38 @@ SELECT
   r.pool_id,
   (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = r.hook) AS hook,
   r.swaps,
-  r.blind AS hook_filled_swaps,                  -- these log 0 and 0: their volume is unknown
+  iif(r.protocol = 4, r.blind, 0) AS hook_filled_swaps, -- these log 0 and 0: their volume is unknown
   r.sold0 AS zero_for_one_swaps,
   r.unpriced AS unpriced_swaps,
   CAST(r.volume0 AS TEXT) AS volume0,            -- exact sum of absolute amounts
   CAST(r.volume1 AS TEXT) AS volume1,
   r.micro_usd / 1e6 AS volume_usd,
   r.fee_min,
-  r.fee_max
-FROM valued_hours r;
+  r.fee_max,
+  iif(r.high > 0, r.open * x.scale, NULL) AS open, -- whole currency1 for a whole currency0
+  iif(r.high > 0, r.high * x.scale, NULL) AS high,
+  iif(r.high > 0, r.low * x.scale, NULL) AS low,
+  iif(r.high > 0, r.close * x.scale, NULL) AS close
+FROM valued_hours r
+LEFT JOIN price_scales x ON x.pool = r.pool;
 
 CREATE VIEW v_pool_days AS
-SELECT date(time, 'unixepoch') AS day, pool_id, hook,
-  sum(swaps) AS swaps, sum(hook_filled_swaps) AS hook_filled_swaps, sum(unpriced_swaps) AS unpriced_swaps,
-  sum(volume_usd) AS volume_usd, min(fee_min) AS fee_min, max(fee_max) AS fee_max
-FROM v_pool_hours
-GROUP BY pool_id, day;
+SELECT d.day, d.pool_id,
+  (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = d.hook) AS hook,
+  d.swaps, d.hook_filled_swaps, d.unpriced_swaps, d.volume_usd, d.fee_min, d.fee_max,
+  (SELECT open FROM pool_hours WHERE hour = d.first_hour AND pool = d.pool) * d.scale AS open,
+  d.high * d.scale AS high,
+  d.low * d.scale AS low,
+  (SELECT close FROM pool_hours WHERE hour = d.last_hour AND pool = d.pool) * d.scale AS close
+FROM (
+  SELECT date(hour * 3600, 'unixepoch') AS day, pool_id, pool, hook,
+    sum(swaps) AS swaps, sum(iif(protocol = 4, blind, 0)) AS hook_filled_swaps, sum(unpriced) AS unpriced_swaps,
+    sum(micro_usd / 1e6) AS volume_usd, min(fee_min) AS fee_min, max(fee_max) AS fee_max,
+    min(hour) FILTER (WHERE high > 0) AS first_hour, max(hour) FILTER (WHERE high > 0) AS last_hour,
+    max(high) FILTER (WHERE high > 0) AS high, min(low) FILTER (WHERE high > 0) AS low,
+    iif(count(high) = count(*), (SELECT scale FROM price_scales WHERE pool = r.pool), NULL) AS scale
+  FROM valued_hours r
+  GROUP BY pool_id, day) d;
 
 CREATE VIEW v_liquidity_changes AS
 SELECT
@@ -792,17 +940,20 @@ CREATE VIEW v_hours AS
 SELECT
   hour,                                          -- Unix time / 3600, for each hour that had a swap
   (SELECT count(*) FROM swaps WHERE hour = h.hour) AS kept_swaps,
-  iif(dirty, NULL, revision) AS revision         -- changes with the hour's swaps or their values; NULL while it does
+  iif(dirty, NULL, revision) AS revision,        -- changes with the hour's swaps or their values; NULL while it does
+  (SELECT count(*) FROM v3_swaps WHERE hour = h.hour) AS kept_v3_swaps
 FROM hours h;
 
 CREATE VIEW v_coverage AS
-SELECT stream, from_block, to_block              -- v3_pools, v4_pools, swaps, rollups or provisional
-FROM coverage;
+SELECT stream, from_block, to_block              -- v3_pools, v4_pools, swaps, rollups, v3_swaps, v3_rollups or provisional
+FROM coverage
+WHERE stream != 'swap_prices';
 
 CREATE VIEW v_status AS
 SELECT chain_id, pool_manager, start_block, head_block, head_time, pools, swaps,
   nullif(history, 0) AS history_seconds,         -- NULL: all swaps are kept
-  history_block
+  history_block,
+  v3_swaps                                       -- swaps counts those of v4
 FROM meta;
 
 --------------------------------------------------------------------------------
@@ -813,6 +964,8 @@ ANALYZE sqlite_schema;
 INSERT INTO sqlite_stat1 VALUES
   ('swaps', 'swaps', '4000000 4 1'),
   ('swaps', 'swaps_by_pool', '4000000 80000 16'),
+  ('v3_swaps', 'v3_swaps', '3000000 3 1'),
+  ('v3_swaps', 'v3_swaps_by_pool', '3000000 60000 40'),
   ('pool_hours', 'pool_hours', '1000000 5000 1'),
   ('hook_hours', 'hook_hours', '60000 300 1'),
   ('hooks', NULL, '5000'),

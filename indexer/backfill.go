@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
@@ -17,15 +18,18 @@ import (
 const logsPerCommit = 25_000
 
 // readers is how many ranges of a stream are read at once.
-var readers = map[store.Stream]int{store.Swaps: 3, store.V4Pools: 1, store.V3Pools: 1}
+var readers = map[store.Stream]int{store.Swaps: 3, store.SwapPrices: 1, store.V4Pools: 1, store.V3Pools: 1, store.V3Swaps: 2}
 
-// backfill fills the gaps of every stream, side by side.
+// lanes run side by side, and the streams of one in turn.
+var lanes = [][]store.Stream{{store.Swaps, store.SwapPrices}, {store.V4Pools}, {store.V3Pools, store.V3Swaps}}
+
+// backfill fills the gaps of every stream.
 func (x *Indexer) backfill(ctx context.Context, m mode) error {
 	for {
 		on := x.current.Load()
 		group, ctx := errgroup.WithContext(ctx)
-		for stream := range readers {
-			group.Go(func() error { return x.backfillStream(ctx, m, stream) })
+		for _, lane := range lanes {
+			group.Go(func() error { return x.backfillLane(ctx, m, lane) })
 		}
 		if err := group.Wait(); err != nil || on == x.current.Load() {
 			return err
@@ -33,17 +37,21 @@ func (x *Indexer) backfill(ctx context.Context, m mode) error {
 	}
 }
 
-func (x *Indexer) backfillStream(ctx context.Context, m mode, stream store.Stream) error {
+func (x *Indexer) backfillLane(ctx context.Context, m mode, lane []store.Stream) error {
 	for {
-		var done bool
-		err := x.persist(ctx, m, "backfill "+string(stream), func(ctx context.Context) (err error) {
-			done, err = x.fillGaps(ctx, stream)
-			return err
-		})
-		if err != nil || done && m == untilCaughtUp {
-			return err
+		idle := true
+		for _, stream := range lane {
+			job := chain.Job{Name: "backfill " + string(stream)}
+			err := x.persist(ctx, m, job, func(ctx context.Context) error {
+				done, err := x.fillGaps(ctx, stream)
+				idle = idle && done
+				return err
+			})
+			if err != nil {
+				return err
+			}
 		}
-		if done && !pause(ctx, x.scaled(2*time.Second)) {
+		if idle && (m == untilCaughtUp || !pause(ctx, x.scaled(2*time.Second))) {
 			return ctx.Err()
 		}
 	}
@@ -55,13 +63,21 @@ func (x *Indexer) gaps(ctx context.Context, on *branch, stream store.Stream) (ga
 	if err == nil && status.Empty() {
 		err = errBehind // rolled back to nothing: the head comes first
 	}
-	if err == nil && stream == store.Swaps && !status.HistoryKnown {
+	if err == nil && (stream == store.Swaps || stream == store.V3Swaps) && !status.HistoryKnown {
 		status.HistoryBlock, err = x.moveHistory(ctx, on, on.settled, status, headOf(status))
 	}
 	if err != nil {
 		return nil, 0, err
 	}
-	return status.Missing(stream).Without(young(status, status.HeadBlock)...), status.HeadBlock, nil
+	gaps = status.Missing(stream).Without(young(status, status.HeadBlock)...)
+	switch stream {
+	case store.SwapPrices:
+		gaps = status.Coverage[stream]
+	case store.V3Swaps:
+		// Only the list of the factory's pools tells their swaps from those of forks.
+		gaps = gaps.Without(store.Ranges{{To: status.HeadBlock}}.Without(status.Coverage.V3PoolsKnown(status.StartBlock)...)...)
+	}
+	return gaps, status.HeadBlock, nil
 }
 
 // fillGaps makes one pass over a stream's gaps, newest first, with reading,

@@ -3,18 +3,21 @@ package indexer_test
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"net/http"
 	"path/filepath"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/testkit/indextest"
+	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -43,7 +46,7 @@ func newRig(t testing.TB, c *fakechain.Chain, faults fakechain.Faults) *rig {
 }
 
 func smallChain(seed uint64) *fakechain.Chain {
-	return fakechain.New(fakechain.Config{Seed: seed, Blocks: 3000, Pools: 80, Swaps: 600})
+	return fakechain.New(fakechain.Config{Seed: seed, Blocks: 3000, Pools: 80, Swaps: 600, V3Share: 0.3})
 }
 
 func (r *rig) indexer() *indexer.Indexer {
@@ -101,14 +104,37 @@ func (r *rig) trueSwaps(from uint64) (lines []string) {
 	return lines
 }
 
-// comparedViews is all that the chain alone decides. Left out is the sample of
-// traders, which depends on when it was drawn.
+func (r *rig) storedTrades() []string {
+	return r.rows(`SELECT block_number, log_index, tx_hash, protocol, pool_id, amount0, amount1 FROM v_trades ORDER BY 1, 2`)
+}
+
+// trueTrades leaves out the swaps of v3's forks.
+func (r *rig) trueTrades() (lines []string) {
+	pools := map[common.Address]bool{}
+	for _, log := range r.chain.Logs(chain.Filter{}, 0, r.chain.Head()) {
+		if pool, err := uniswap.ParsePoolCreated(&log); err == nil {
+			pools[pool.Address] = true
+		} else if s, err := uniswap.ParseSwap(&log); err == nil {
+			lines = append(lines, fmt.Sprint(log.Block, log.Index, log.TxHash, " v4 ", s.PoolID, s.Amount0, s.Amount1))
+		} else if pools[log.Address] {
+			traders := func(word []byte) *big.Int {
+				return new(big.Int).Neg(new(big.Int).Sub(new(big.Int).SetBytes(word), new(big.Int).Lsh(big.NewInt(int64(word[0]>>7)), 256)))
+			}
+			lines = append(lines, fmt.Sprint(log.Block, log.Index, log.TxHash, " v3 ", text.Hex(log.Address), " ", traders(log.Data[:32]), traders(log.Data[32:64])))
+		}
+	}
+	return lines
+}
+
+// comparedViews is all that the chain alone decides. Left out are the sample of
+// traders and what pools hold, which depend on when they were read.
 var comparedViews = []string{
-	`* FROM v_swaps`, `* FROM v_liquidity_changes`, `* FROM v_hooks`, `* FROM v_tokens`, `* FROM v_prices`,
+	`* FROM v_swaps`, `* FROM v_liquidity_changes`, `* FROM v_trades`, `* FROM v_pool_days`, `* FROM v_tokens`, `* FROM v_prices`,
 	`* FROM v_pool_hours`, `* FROM v_hook_hours`, `* FROM v_coverage`, `* FROM v_status`,
+	`hook, pools, swaps, swaps_24h, volume_usd_24h, pin_status, flags, first_block, first_time FROM v_hooks`,
 	`span, hook, active_pools, swaps, unpriced_swaps, volume_usd FROM v_hook_ranks`,
 	`pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, swaps, swaps_24h, volume_usd_24h,
-		liquidity_adds, liquidity_removals FROM v_pools`,
+		liquidity_adds, liquidity_removals, lp_fees_usd_24h FROM v_pools`,
 }
 
 // requireClean compares the index with that of one undisturbed run, row for row.
@@ -116,6 +142,7 @@ func (r *rig) requireClean() {
 	r.t.Helper()
 	clean := newRig(r.t, r.chain, fakechain.Faults{}).once()
 	require.Equal(r.t, r.trueSwaps(0), clean.storedSwaps())
+	require.Equal(r.t, r.trueTrades(), clean.storedTrades())
 	for _, view := range comparedViews {
 		query := `SELECT ` + view + ` ORDER BY 1, 2`
 		require.Equal(r.t, clean.rows(query), r.rows(query), query)

@@ -12,16 +12,15 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-// settleDepth is how many blocks, about a minute's, stay provisional. Nodes
-// behind one load balancer have been seen some eight blocks apart.
-const settleDepth = 600
+// headJob goes before all other requests.
+var headJob = chain.Job{Name: store.HeadJob, Urgent: true}
 
 var errBehind = errors.New("the endpoint is behind the index")
 
 // firstProvisional is the oldest block that must still be read again. One that
 // is older than the kept history is old enough, however few blocks followed it.
 func firstProvisional(status store.Status, head uint64) uint64 {
-	return max(status.HistoryBlock, head+1-min(head+1, settleDepth))
+	return max(status.HistoryBlock, head+1-min(head+1, store.ProvisionalBlocks))
 }
 
 // young is the blocks that are the head's to read, and not the backfill's. One
@@ -54,7 +53,7 @@ func (x *Indexer) start(ctx context.Context) error {
 func (x *Indexer) follow(ctx context.Context) error {
 	for wait := x.opts.Poll; pause(ctx, wait); {
 		began := time.Now()
-		if err := x.persist(ctx, forever, "follow the head", x.step); err != nil && ctx.Err() == nil {
+		if err := x.persist(ctx, forever, headJob, x.step); err != nil && ctx.Err() == nil {
 			return err
 		}
 		wait = x.opts.Poll - time.Since(began)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hookline/hookline/chain"
@@ -42,6 +43,7 @@ func (x *Indexer) ageOut(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	old := store.Ranges{{To: status.HeadBlock}}.Without(store.Range{From: before, To: math.MaxInt64})
 	if x.opts.Archive != nil {
 		if _, err := x.rankNow(ctx); err != nil { // which gives swaps their dollar value
 			return false, err
@@ -52,9 +54,10 @@ func (x *Indexer) ageOut(ctx context.Context) (bool, error) {
 		if len(status.Missing(store.V4Pools)) > 0 {
 			return false, nil // some swaps do not have their hook and value yet
 		}
+		// Only what was there before the archive was written: the backfill may have added more.
+		old = old.Without(slices.Concat(status.Missing(store.Swaps), status.Missing(store.V3Swaps), status.Coverage[store.Provisional])...)
 	}
-	// Only what was there before the archive was written: the backfill may have added more.
-	for _, r := range status.Coverage[store.Swaps].Without(store.Range{From: before, To: math.MaxInt64}) {
+	for _, r := range old {
 		if err := x.store.Prune(ctx, r); err != nil {
 			return false, err
 		}

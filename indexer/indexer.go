@@ -4,7 +4,7 @@
 // block, swaps as far as the kept history. The newest blocks are provisional and
 // are read again once they have aged, because a node that lags answers with too
 // few logs and no error. Recurring jobs add what logs do not tell: token names,
-// pool depths, ranks, and through a passport.Inspector, pins and passports.
+// pool depths and holdings, ranks, and through a passport.Inspector, pins and passports.
 package indexer
 
 import (
@@ -66,9 +66,10 @@ type Indexer struct {
 	log                *slog.Logger
 
 	committer
-	tail    tailState
-	ranking rankingState
-	v3Asked v3Asked
+	tail     tailState
+	ranking  rankingState
+	v3Asked  v3Asked
+	failures failures
 
 	logs, reorgs, faults atomic.Uint64
 }
@@ -83,6 +84,7 @@ func New(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) (*Inde
 	x.log = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	x.lookup = lookup.Chain{Client: x.background, Contracts: p.Contracts}
 	x.current.Store(x.newBranch())
+	x.failures.listed = map[string]bool{}
 	x.ranking.due.Store(true)
 	return x, nil
 }
@@ -102,9 +104,9 @@ func (x *Indexer) Stats() Stats {
 
 // Run follows the chain until ctx ends, and then returns nil. It outlasts any
 // fault of an endpoint or of the disk. It returns an error only if another
-// indexer holds the index or an endpoint serves another chain.
+// indexer holds the index, its files are deleted, or an endpoint serves another chain.
 func (x *Indexer) Run(ctx context.Context) error {
-	err := x.claimed(ctx, func() error { return x.serve(ctx, forever) })
+	err := x.claimed(ctx, func(ctx context.Context) error { return x.serve(ctx, forever) })
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -112,36 +114,39 @@ func (x *Indexer) Run(ctx context.Context) error {
 }
 
 // Once catches up with the chain, runs every job until nothing is due, and
-// returns. It fails if it cannot catch up. A job that fails is only logged.
+// returns. It fails if it cannot catch up, or if a job fails.
 func (x *Indexer) Once(ctx context.Context) error {
-	return x.claimed(ctx, func() error {
+	return x.claimed(ctx, func(ctx context.Context) error {
 		if err := x.catchUp(ctx); err != nil {
 			return fmt.Errorf("could not catch up: %w", err)
 		}
-		x.drain(ctx)
-		return ctx.Err()
+		return x.drain(ctx)
 	})
 }
 
 // catchUp goes by what the index holds in the end: a reorg, or a step at the head
 // that was cut short, may open a gap behind the backfill.
 func (x *Indexer) catchUp(ctx context.Context) error {
+	var stuck streak
 	for {
 		on := x.current.Load()
 		if err := x.serve(ctx, untilCaughtUp); err != nil {
 			return err
 		}
-		if err := x.persist(ctx, untilCaughtUp, "read the tail again", x.rereadAll); err != nil {
+		if err := x.persist(ctx, untilCaughtUp, chain.Job{Name: tailJob}, x.rereadAll); err != nil {
 			return err
 		}
 		status, err := x.store.Status(ctx)
 		if err != nil || on == x.current.Load() && len(frontier(status)) == 0 {
 			return err
 		}
+		if stuck.add(frontier(status)); stuck.failures > minTries && len(stuck.at) > 0 {
+			return fmt.Errorf("blocks stay unread, of which the newest are %v", stuck.at)
+		}
 	}
 }
 
-func (x *Indexer) claimed(ctx context.Context, work func() error) (err error) {
+func (x *Indexer) claimed(ctx context.Context, work func(context.Context) error) (err error) {
 	release, err := x.store.Claim()
 	if err != nil {
 		return err
@@ -152,12 +157,19 @@ func (x *Indexer) claimed(ctx context.Context, work func() error) (err error) {
 			return err
 		}
 	}
-	return work()
+	if err := x.store.Begin(ctx); err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	watching, stop := context.WithCancel(ctx)
+	group.Go(func() error { return x.watch(watching) })
+	group.Go(func() error { defer stop(); return work(ctx) })
+	return group.Wait()
 }
 
 // serve runs the head, the backfill and the jobs side by side.
 func (x *Indexer) serve(ctx context.Context, m mode) error {
-	if err := x.persist(ctx, m, "reach the head", x.start); err != nil {
+	if err := x.persist(ctx, m, headJob, x.start); err != nil {
 		return err
 	}
 	x.warmUp(ctx)

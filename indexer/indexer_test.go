@@ -106,7 +106,8 @@ func TestNothingAgesOutBeforeItIsArchived(t *testing.T) {
 	r := newRig(t, fakechain.New(fakechain.Config{Blocks: 50_000, Pools: 20, Swaps: 300}), fakechain.Faults{}).once()
 	r.opts.History = 30 * time.Minute
 	r.opts.Archive = func(context.Context) error { return errors.New("disk full") }
-	assert.Equal(t, r.trueSwaps(0), r.once().storedSwaps())
+	require.ErrorContains(t, r.indexer().Once(t.Context()), "disk full")
+	assert.Equal(t, r.trueSwaps(0), r.storedSwaps())
 
 	var archived []string
 	r.opts.Archive = func(context.Context) error { archived = append(archived, r.storedSwaps()...); return nil }

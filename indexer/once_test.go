@@ -82,7 +82,7 @@ func (r *rig) failBlocks(from, to uint64) (healed *atomic.Bool) {
 	return healed
 }
 
-func TestOnceNeedsOnlyBlocksAndLogs(t *testing.T) {
+func TestPoolsAndSwapsNeedOnlyBlocksAndLogs(t *testing.T) {
 	for _, answer := range []string{strangeError, `"result":"0x"`, `"result":null`, `"error":{"code":-32601,"message":"no"}`} {
 		r := newRig(t, smallChain(10), fakechain.Faults{})
 		var calls atomic.Int32
@@ -93,7 +93,8 @@ func TestOnceNeedsOnlyBlocksAndLogs(t *testing.T) {
 			calls.Add(1)
 			return answer
 		}}
-		assert.Equal(t, r.trueSwaps(0), r.once().storedSwaps(), answer)
+		require.ErrorContains(t, r.indexer().Once(t.Context()), `the job "tokens" failed`)
+		assert.Equal(t, r.trueTrades(), r.storedTrades(), answer)
 		assert.Positive(t, calls.Load())
 		assert.Empty(t, r.rows(`SELECT pool_id FROM v_pools WHERE few_accounts IS NOT NULL`), "no sample, no verdict")
 	}

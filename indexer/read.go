@@ -3,6 +3,7 @@ package indexer
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -15,25 +16,29 @@ import (
 
 // source is a way of reading logs, and the streams that it fills.
 type source struct {
-	client  *chain.Client
-	clock   *clock.Clock
-	filter  chain.Filter
-	streams []store.Stream
+	client    *chain.Client
+	clock     *clock.Clock
+	contracts *chain.Contracts
+	filter    chain.Filter
+	streams   []store.Stream
 }
 
 // source reads one stream. The pool streams ask for one address and one topic,
-// for which providers allow far longer ranges than for a list.
+// for which providers allow far longer ranges than for a list. The v3 pools are
+// too many to list, so their swaps are asked for by topic alone, and so is the
+// head, which then takes one request.
 func (x *Indexer) source(on *branch, stream store.Stream) source {
-	manager, factory := x.profile.Contracts.PoolManager.Address, x.profile.Contracts.V3Factory.Address
-	s := source{client: x.background, clock: on.settled, streams: []store.Stream{stream}}
-	addresses, topics := []common.Address{manager}, []common.Hash{uniswap.TopicSwap, uniswap.TopicModifyLiquidity}
+	s := source{client: x.background, clock: on.settled, contracts: &x.profile.Contracts, streams: []store.Stream{stream}}
+	addresses, topics := []common.Address{s.contracts.PoolManager.Address}, []common.Hash{uniswap.TopicSwap, uniswap.TopicModifyLiquidity}
 	switch stream {
 	case store.V3Pools:
-		addresses, topics = []common.Address{factory}, []common.Hash{uniswap.TopicPoolCreated}
+		addresses, topics = []common.Address{s.contracts.V3Factory.Address}, []common.Hash{uniswap.TopicPoolCreated}
 	case store.V4Pools:
 		topics = []common.Hash{uniswap.TopicInitialize}
+	case store.V3Swaps:
+		addresses, topics = nil, []common.Hash{uniswap.TopicV3Swap}
 	case store.Provisional:
-		addresses, topics = append(addresses, factory), append(topics, uniswap.TopicInitialize, uniswap.TopicPoolCreated)
+		addresses, topics = nil, append(topics, uniswap.TopicInitialize, uniswap.TopicPoolCreated, uniswap.TopicV3Swap)
 		s.client, s.clock, s.filter.Provisional = x.client, on.recent, true
 	}
 	s.filter.Addresses, s.filter.Topics = addresses, [][]common.Hash{topics}
@@ -43,8 +48,7 @@ func (x *Indexer) source(on *branch, stream store.Stream) source {
 // settling reads all that a provisional block holds, for the last time.
 func (x *Indexer) settling(on *branch) source {
 	s := x.source(on, store.Provisional)
-	s.client, s.clock, s.filter.Provisional = x.background, on.settled, false
-	s.streams = []store.Stream{store.V3Pools, store.V4Pools, store.Swaps}
+	s.client, s.clock, s.filter.Provisional, s.streams = x.background, on.settled, false, store.LogStreams
 	return s
 }
 
@@ -75,11 +79,28 @@ func (s source) newest(ctx context.Context, r store.Range, head uint64) (*ingest
 	return b, nil
 }
 
+// foreign reports a log that only shares its topic with Uniswap's. Whether a v3
+// swap is of the factory's pools is for the index to say.
+func (s source) foreign(log chain.Log) bool {
+	switch log.Topics[0] {
+	case uniswap.TopicV3Swap:
+		return false
+	case uniswap.TopicPoolCreated:
+		return log.Address != s.contracts.V3Factory.Address
+	}
+	return log.Address != s.contracts.PoolManager.Address
+}
+
+func isTimed(log *chain.Log) bool {
+	return log.Topics[0] != uniswap.TopicInitialize && log.Topics[0] != uniswap.TopicPoolCreated
+}
+
 func (s source) decode(ctx context.Context, page chain.Page, head uint64) (*ingest.Batch, error) {
+	logs := slices.DeleteFunc(page.Logs, s.foreign)
 	var timed []uint64
-	for i := range page.Logs {
-		if log := &page.Logs[i]; log.Topics[0] == uniswap.TopicSwap || log.Topics[0] == uniswap.TopicModifyLiquidity {
-			timed = append(timed, log.Block)
+	for i := range logs {
+		if isTimed(&logs[i]) {
+			timed = append(timed, logs[i].Block)
 		}
 	}
 	times, err := s.clock.Times(ctx, timed, head)
@@ -87,32 +108,41 @@ func (s source) decode(ctx context.Context, page chain.Page, head uint64) (*inge
 		return nil, err
 	}
 
-	b := &ingest.Batch{Range: store.Range{From: page.From, To: page.To}, Streams: s.streams, Swaps: make([]ingest.Swap, 0, len(timed))}
-	for i := range page.Logs {
-		if err := appendLog(b, &page.Logs[i], times); err != nil {
+	b := &ingest.Batch{Range: store.Range{From: page.From, To: page.To}, Streams: s.streams}
+	if s.streams[0] == store.Swaps {
+		b.Swaps = make([]ingest.Swap, 0, len(timed))
+	}
+	for i := range logs {
+		log := &logs[i]
+		origin := ingest.Origin{Block: log.Block, Index: log.Index, TxHash: log.TxHash}
+		if isTimed(log) {
+			origin.Time, times = times[0], times[1:]
+		}
+		if err := appendLog(b, log, origin); err != nil {
 			return nil, err
 		}
 	}
 	return b, nil
 }
 
-// appendLog adds a log to a batch. times are those of the swaps and liquidity
-// changes, in order.
-func appendLog(b *ingest.Batch, log *chain.Log, times []uint64) error {
+func appendLog(b *ingest.Batch, log *chain.Log, origin ingest.Origin) error {
 	if n := len(b.Blocks); n == 0 || b.Blocks[n-1].Number != log.Block {
 		b.Blocks = append(b.Blocks, ingest.BlockID{Number: log.Block, Hash: log.BlockHash})
-	}
-	origin := func() ingest.Origin {
-		return ingest.Origin{Block: log.Block, Index: log.Index, TxHash: log.TxHash, Time: times[len(b.Swaps)+len(b.Changes)]}
 	}
 	switch log.Topics[0] {
 	case uniswap.TopicSwap:
 		swap, err := uniswap.ParseSwap(log)
-		b.Swaps = append(b.Swaps, ingest.Swap{Origin: origin(), Swap: swap})
+		b.Swaps = append(b.Swaps, ingest.Swap{Origin: origin, Swap: swap})
 		return err
+	case uniswap.TopicV3Swap:
+		// Any contract can write this topic. One that gets the rest wrong is no pool.
+		if swap, err := uniswap.ParseV3Swap(log); err == nil {
+			b.V3Swaps = append(b.V3Swaps, ingest.V3Swap{Origin: origin, V3Swap: swap})
+		}
+		return nil
 	case uniswap.TopicModifyLiquidity:
 		change, err := uniswap.ParseModifyLiquidity(log)
-		b.Changes = append(b.Changes, ingest.LiquidityChange{Origin: origin(), ModifyLiquidity: change})
+		b.Changes = append(b.Changes, ingest.LiquidityChange{Origin: origin, ModifyLiquidity: change})
 		return err
 	case uniswap.TopicInitialize:
 		pool, err := uniswap.ParseInitialize(log)
@@ -125,4 +155,6 @@ func appendLog(b *ingest.Batch, log *chain.Log, times []uint64) error {
 	}
 }
 
-func logCount(b *ingest.Batch) int { return len(b.Pools) + len(b.Swaps) + len(b.Changes) }
+func logCount(b *ingest.Batch) int {
+	return len(b.Pools) + len(b.Swaps) + len(b.V3Swaps) + len(b.Changes)
+}

@@ -40,7 +40,7 @@ func (x *Indexer) checkShorter(ctx context.Context, on *branch, head chain.Heade
 	}
 	read := slices.Concat(status.Coverage[store.Provisional], status.Coverage[store.Swaps])
 	unsure := x.source(x.newBranch(), store.Provisional) // its headers must not time the index's swaps
-	b, err := unsure.newest(ctx, store.Range{From: head.Number - min(head.Number, settleDepth), To: head.Number}, head.Number)
+	b, err := unsure.newest(ctx, store.Range{From: head.Number - min(head.Number, store.ProvisionalBlocks), To: head.Number}, head.Number)
 	if err != nil {
 		return err
 	}

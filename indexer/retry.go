@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/store"
 )
@@ -33,12 +35,19 @@ var errReorg = errors.New("the chain reorganised")
 
 // persist repeats a step until it succeeds, pausing longer each time. The chain
 // client has retried already: what arrives here is an outage or a full disk.
-func (x *Indexer) persist(ctx context.Context, m mode, name string, step func(context.Context) error) error {
+func (x *Indexer) persist(ctx context.Context, m mode, job chain.Job, step func(context.Context) error) error {
+	ctx = chain.WithJob(ctx, job)
+	longest := x.scaled(maxPause)
+	if m == untilCaughtUp {
+		longest = x.scaled(patience) / 10
+	}
 	var stuck streak
+	pauses := growing(min(x.opts.Poll, longest), longest)
 	for {
 		err := step(ctx)
 		switch {
 		case err == nil:
+			x.noteSuccess(ctx, job.Name)
 			return nil
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -48,24 +57,32 @@ func (x *Indexer) persist(ctx context.Context, m mode, name string, step func(co
 			continue
 		}
 		status, _ := x.store.Status(ctx) // an index that cannot be read gets no further
-		stuck.add(frontier(status))
-		longest := x.scaled(maxPause)
-		if m == untilCaughtUp {
-			if x.hopeless(stuck) {
-				return err
-			}
-			longest = x.scaled(patience) / 10
+		if stuck.add(frontier(status)); stuck.failures == 1 {
+			pauses.Reset()
 		}
-		x.fault(name, err)
-		pause(ctx, min(x.opts.Poll<<min(stuck.failures-1, 10), longest))
+		if job == headJob {
+			x.noteFailure(ctx, job.Name, headCause(err), err)
+		} else if stuck.failures > 1 {
+			x.noteFailure(ctx, job.Name, "", err)
+		}
+		if m == untilCaughtUp && x.hopeless(stuck) {
+			return err
+		}
+		x.fault(job.Name, err)
+		pause(ctx, pauses.NextBackOff())
 	}
+}
+
+// growing gives pauses that double.
+func growing(first, longest time.Duration) backoff.BackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: first, Multiplier: 2, MaxInterval: longest}
 }
 
 // frontier is the newest block that each stream lacks. Only its moving counts as
 // progress: other commits go on while a range fails.
 func frontier(status store.Status) map[store.Stream]uint64 {
 	newest := map[store.Stream]uint64{}
-	for stream := range readers {
+	for _, stream := range store.LogStreams {
 		if missing := status.Missing(stream); len(missing) > 0 {
 			newest[stream] = missing[len(missing)-1].To
 		}

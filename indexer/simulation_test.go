@@ -28,7 +28,7 @@ func TestSimulation(t *testing.T) {
 func simulate(t *testing.T, seed uint64) {
 	dice := rand.New(rand.NewPCG(seed, 1))
 	c := fakechain.New(fakechain.Config{
-		Seed: seed, Blocks: 2500, Pools: 60, Swaps: 300,
+		Seed: seed, Blocks: 2500, Pools: 60, Swaps: 400, V3Share: 0.35,
 		Halts: []fakechain.Halt{{Block: 1 + dice.Uint64N(2500), Seconds: dice.Uint64N(8000)}},
 	})
 	r := newRig(t, c, fakechain.Chaos(seed))

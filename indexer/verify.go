@@ -2,6 +2,7 @@ package indexer
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/hookline/hookline/internal/index/ingest"
@@ -22,19 +23,19 @@ type Difference struct {
 	Doubtful bool `json:"doubtful"`
 }
 
-// Verify reads again every covered block within a range, and reports each
-// difference as it is found. With repair it makes the index agree. It may run
-// beside another process's indexer.
+// Verify reads every covered block within a range again, and the holes between
+// them, and reports each difference as it is found. With repair it makes the index
+// agree. It may run beside another process's indexer.
 func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, report func(Difference)) error {
 	on, repaired := x.current.Load(), false
 	status, err := x.store.Status(ctx)
 	if err != nil {
 		return err
 	}
-	for _, stream := range []store.Stream{store.Provisional, store.Swaps, store.V4Pools, store.V3Pools} {
+	for _, stream := range []store.Stream{store.Swaps, store.V4Pools, store.V3Pools, store.V3Swaps, store.Provisional} {
 		s := x.source(on, stream)
 		s.client, s.filter.Provisional = x.background, false
-		for _, r := range slices.Backward(status.Coverage[stream].Within(within.From, within.To)) {
+		for _, r := range slices.Backward(toVerify(status, stream).Within(within.From, within.To)) {
 			err := s.each(ctx, r, max(r.To, status.HeadBlock), func(b *ingest.Batch) error {
 				d, differs, err := x.compare(ctx, stream, b)
 				if err != nil || !differs {
@@ -60,6 +61,22 @@ func (x *Indexer) Verify(ctx context.Context, within store.Range, repair bool, r
 	return nil
 }
 
+// toVerify is a stream's blocks, and those that it lacks after its first. Older
+// ones are a backfill that is under way.
+func toVerify(status store.Status, stream store.Stream) store.Ranges {
+	have := status.Coverage[stream]
+	if stream == store.Provisional {
+		return have
+	}
+	counted := map[store.Stream]store.Stream{store.Swaps: store.Rollups, store.V3Swaps: store.V3Rollups}[stream]
+	first := uint64(math.MaxInt64)
+	for _, r := range slices.Concat(have, status.Coverage[counted], status.Coverage[store.Provisional]) {
+		first = min(first, r.From)
+	}
+	holes := status.Missing(stream).Without(status.Coverage[counted]...).Within(first, status.HeadBlock)
+	return slices.Concat(holes, have)
+}
+
 func (x *Indexer) compare(ctx context.Context, stream store.Stream, b *ingest.Batch) (d Difference, differs bool, err error) {
 	mismatches, err := x.store.Compare(ctx, b)
 	if err != nil || len(mismatches) == 0 {
@@ -70,7 +87,10 @@ func (x *Indexer) compare(ctx context.Context, stream store.Stream, b *ingest.Ba
 	if err != nil {
 		return d, false, err
 	}
-	kept := slices.Concat(status.Coverage[stream], status.Coverage[store.Swaps])
+	kept := toVerify(status, stream)
+	if stream == store.Provisional {
+		kept = slices.Concat(kept, status.Coverage[store.Swaps])
+	}
 	mismatches = slices.DeleteFunc(mismatches, func(m ingest.Mismatch) bool { return len(kept.Within(m.Block, m.Block)) == 0 })
 	if len(mismatches) == 0 {
 		return d, false, nil

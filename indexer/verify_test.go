@@ -4,9 +4,11 @@ import (
 	"math"
 	"testing"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/store"
@@ -23,6 +25,8 @@ func TestVerifyNamesAndRepairsWhatDiffers(t *testing.T) {
 	told, truth := smallChain(1), smallChain(1)
 	told.Script(1000, told.Swap(swap))
 	truth.Script(1200, truth.Swap(swap))
+	v3Swap := told.Logs(chain.Filter{Addresses: []common.Address{told.Pools()[8].Address}}, 0, 3000)[0]
+	truth.Script(1400, fakechain.Event{Log: v3Swap})
 	truth.Script(1300, truth.Initialize(uniswap.PoolKey{Currency1: truth.Stocks()[0].Address, Fee: 7, TickSpacing: 7}))
 
 	r := newRig(t, told, fakechain.Faults{}).once()
@@ -32,9 +36,10 @@ func TestVerifyNamesAndRepairsWhatDiffers(t *testing.T) {
 	want := []indexer.Difference{
 		{Stream: store.Swaps, Range: store.Range{From: 1000, To: 1200}, Missing: 1, Surplus: 1},
 		{Stream: store.V4Pools, Range: store.Range{From: 1300, To: 1300}, Missing: 1},
+		{Stream: store.V3Swaps, Range: store.Range{From: 1400, To: 1400}, Missing: 1},
 	}
 	assert.Equal(t, want, r.verify(false))
-	want[0].Repaired, want[1].Repaired = true, true
+	want[0].Repaired, want[1].Repaired, want[2].Repaired = true, true, true
 	assert.Equal(t, want, r.verify(true))
 	assert.Empty(t, r.verify(false))
 	r.once().requireClean()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/store"
 )
 
@@ -27,7 +28,7 @@ func (x *Indexer) warmUp(ctx context.Context) {
 		{Name: "v3 pools", Run: x.findV3Pools},
 		{Name: "tokens", Run: x.readBusiestTokens},
 	} {
-		if _, err := step.Run(ctx); err != nil && ctx.Err() == nil {
+		if _, err := step.Run(chain.WithJob(ctx, chain.Job{Name: step.Name})); err != nil && ctx.Err() == nil {
 			x.fault(step.Name, err)
 		}
 	}

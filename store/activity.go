@@ -28,7 +28,7 @@ func (s *Store) HookHours(ctx context.Context, hook common.Address, since uint64
 		WHERE h.hour >= ? ORDER BY h.hour`, hook.Bytes(), since/index.SecondsPerHour)
 }
 
-// PoolHours is HookHours for a v4 pool.
+// PoolHours is HookHours for a pool.
 func (s *Store) PoolHours(ctx context.Context, id common.Hash, since uint64) ([]Hour, error) {
 	return index.List(ctx, s.file(), (*Hour).fields, `
 		WITH traded AS MATERIALIZED (
@@ -37,13 +37,16 @@ func (s *Store) PoolHours(ctx context.Context, id common.Hash, since uint64) ([]
 			WHERE h.hour >= ?2)
 		SELECT hour * 3600, sum(swaps), sum(unpriced), sum(micro_usd) / 1e6
 		FROM (SELECT * FROM traded UNION ALL SELECT hour, 0, 0, NULL FROM hours WHERE hour >= ?2)
-		GROUP BY hour ORDER BY hour`, id.Hex(), since/index.SecondsPerHour)
+		GROUP BY hour ORDER BY hour`, poolName(id), since/index.SecondsPerHour)
 }
 
-// PoolTrading is what a v4 pool's swaps show.
+// PoolTrading is what a pool's swaps show.
 type PoolTrading struct {
 	// VolumeUSD is over the last 24 hours, and nil if all of it is unpriced.
 	VolumeUSD *float64
+	// LPFeesUSD is what liquidity providers earned in that time, and FeeAPRPct is
+	// that over a year, in percent of what the pool holds. Either is nil if unknown.
+	LPFeesUSD, FeeAPRPct *float64
 	// Accounts sent the Samples swaps whose senders were looked up. FewAccounts
 	// is the verdict that a handful sent nearly all.
 	Samples, Accounts int
@@ -52,7 +55,7 @@ type PoolTrading struct {
 	Latest []ValuedSwap
 }
 
-// ValuedSwap is a swap as v_swaps shows it.
+// ValuedSwap is a swap as v_trades shows it.
 type ValuedSwap struct {
 	Block  uint64
 	Index  uint32
@@ -65,14 +68,20 @@ type ValuedSwap struct {
 	USD *float64
 }
 
-// PoolTrading reads a v4 pool's trading, with so many of its latest swaps.
+// PoolTrading reads a pool's trading, with so many of its latest swaps.
 func (s *Store) PoolTrading(ctx context.Context, id common.Hash, swaps int) (PoolTrading, error) {
-	t, _, err := index.Find(ctx, s.file(), func(t *PoolTrading) []any { return []any{&t.VolumeUSD, &t.Samples, &t.Accounts, &t.FewAccounts} }, `
-		SELECT iif(b.pool IS NULL, 0.0, b.micro_usd / 1e6), coalesce(r.samples, 0), coalesce(r.accounts, 0), r.few_accounts IS 1
-		FROM pools p LEFT JOIN busy_pools b ON b.pool = p.id LEFT JOIN pool_traders r ON r.pool = p.id
-		WHERE p.pool_id = ?`, id.Hex())
+	t, _, err := index.Find(ctx, s.file(), func(t *PoolTrading) []any {
+		return []any{&t.VolumeUSD, &t.LPFeesUSD, &t.FeeAPRPct, &t.Samples, &t.Accounts, &t.FewAccounts}
+	}, `
+		SELECT v.volume_usd_24h, v.lp_fees_usd_24h, v.fee_apr_pct, coalesce(r.samples, 0), coalesce(r.accounts, 0), r.few_accounts IS 1
+		FROM v_pools v LEFT JOIN pool_traders r ON r.pool = (SELECT id FROM pools WHERE pool_id = ?1)
+		WHERE v.pool_id = ?1`, poolName(id))
 	if err != nil {
 		return t, err
+	}
+	table := `swaps`
+	if poolName(id) != id.Hex() {
+		table = `v3_swaps`
 	}
 	t.Latest, err = index.List(ctx, s.file(), func(w *ValuedSwap) []any {
 		return []any{&w.Block, &w.Index, &w.TxHash, &w.Time, &w.Amount0, &w.Amount1, &w.Fee, &w.USD}
@@ -80,10 +89,10 @@ func (s *Store) PoolTrading(ctx context.Context, id common.Hash, swaps int) (Poo
 		SELECT block, log_index, tx_hash, time, CAST(amount0 AS TEXT), CAST(amount1 AS TEXT), fee, usd
 		FROM (
 			SELECT s.block, s.log_index
-			FROM hours h CROSS JOIN swaps s ON s.hour = h.hour AND s.pool = (SELECT id FROM pools WHERE pool_id = ?)
-			WHERE h.hour >= (SELECT min(hour) FROM swaps)
+			FROM hours h CROSS JOIN `+table+` s ON s.hour = h.hour AND s.pool = (SELECT id FROM pools WHERE pool_id = ?)
+			WHERE h.hour >= (SELECT min(hour) FROM `+table+`)
 			ORDER BY h.hour DESC, s.block DESC, s.log_index DESC LIMIT ?
-		) CROSS JOIN valued_swaps USING (block, log_index)
-		ORDER BY block DESC, log_index DESC`, id.Hex(), swaps)
+		) CROSS JOIN valued_`+table+` USING (block, log_index)
+		ORDER BY block DESC, log_index DESC`, poolName(id), swaps)
 	return t, err
 }

@@ -25,11 +25,11 @@ func early() []any {
 }
 
 func late() []any {
-	dearer := swap(hookedPool, 103, "1", "-7e30", deep)
-	dearer.Fee = 9000
+	costly := swap(hookedPool, 103, "1", "-7e30", deep)
+	costly.Fee = 9000
 	young := v4(otherMeme, meme, 100, hookB)
 	return []any{
-		created(young, 101), created(v3Pool, 102), dearer, change(hookedPool, 104, -5), change(young, 105, 0),
+		created(young, 101), created(v3Pool, 102), costly, change(hookedPool, 104, -5), change(young, 105, 0),
 		swap(young, 106, "0", "0", 0), swap(v4(eth, stock, 1, eth), 107, "1", "-1", 1), swap(ethPool, 2*hour, "-1e18", "4000e6", deep),
 	}
 }

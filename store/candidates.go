@@ -81,7 +81,7 @@ type Partner struct {
 	Token common.Address
 	// Hub is true for ETH, USDG and genuine Stock Tokens.
 	Hub bool
-	// RecentSwaps counts the pair's v4 swaps in the last 24 hours.
+	// RecentSwaps counts the pair's swaps in the last 24 hours.
 	RecentSwaps int64
 }
 

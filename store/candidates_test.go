@@ -63,7 +63,7 @@ func TestPartnersAndTokenSearch(t *testing.T) {
 	withStock := v4(meme, stock, 1, eth)
 	x := newIndex(t)
 	x.advance(0, 10, created(v4(meme, otherMeme, 1, eth), 1), created(v4(meme, weth, 1, eth), 1), created(withStock, 1), swap(withStock, 2, "1", "-1", 1))
-	due, err := x.TokensDue(t.Context(), 0, 10)
+	due, err := x.TokensDue(t.Context(), 10)
 	require.NoError(t, err)
 	assert.ElementsMatch(t, []common.Address{usdg, weth, meme, stock}, due, "hubs and busy tokens first")
 	require.NoError(t, x.SaveTokens(t.Context(), 10, []store.Token{

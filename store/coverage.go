@@ -1,5 +1,7 @@
 package store
 
+import "math"
+
 // Stream is a kind of rows whose progress is kept by itself.
 type Stream string
 
@@ -11,10 +13,23 @@ const (
 	Swaps Stream = "swaps"
 	// Rollups are the blocks whose swaps have been counted, which stay.
 	Rollups Stream = "rollups"
+	// V3Swaps and V3Rollups are the same for the swaps of the factory's v3 pools.
+	V3Swaps   Stream = "v3_swaps"
+	V3Rollups Stream = "v3_rollups"
+	// SwapPrices are the blocks whose swaps a conversion left without their prices.
+	// This one lists what is still to be read.
+	SwapPrices Stream = "swap_prices"
 	// Provisional blocks have their rows of every stream, but were read so soon
 	// after they were made that they must be read again.
 	Provisional Stream = "provisional"
 )
+
+// LogStreams are those that are read from the chain, each after any that it needs.
+var LogStreams = []Stream{V4Pools, V3Pools, Swaps, V3Swaps}
+
+// ProvisionalBlocks, about a minute's, stay provisional. Nodes behind one load
+// balancer have been seen some eight blocks apart.
+const ProvisionalBlocks = 600
 
 // Range is the blocks From to To, both included.
 type Range struct {
@@ -62,3 +77,23 @@ func (rs Ranges) Within(from, to uint64) (part Ranges) {
 
 // Coverage is the blocks that each stream has been read for.
 type Coverage map[Stream]Ranges
+
+// V3PoolsKnown is the blocks for which every v3 pool is known: those up to the
+// first that has not settled, from the chain's start block on.
+func (c Coverage) V3PoolsKnown(start uint64) Ranges {
+	if pools := c[V3Pools].Within(start, math.MaxInt64); len(pools) > 0 && pools[0].From == start {
+		return pools[:1]
+	}
+	return nil
+}
+
+// first is the oldest block of some streams, or past any block if they have none.
+func (c Coverage) first(streams ...Stream) uint64 {
+	first := uint64(math.MaxInt64)
+	for _, stream := range streams {
+		if len(c[stream]) > 0 {
+			first = min(first, c[stream][0].From)
+		}
+	}
+	return first
+}

@@ -26,7 +26,7 @@ const (
 )
 
 var (
-	profile    = chain.Robinhood()
+	profile    = localProfile()
 	eth        common.Address
 	weth, usdg = profile.Contracts.WETH.Address, profile.Contracts.USDG.Address
 	stock      = common.HexToAddress("0xd000000000000000000000000000000000000001")
@@ -34,8 +34,14 @@ var (
 	otherMeme  = common.HexToAddress("0xe000000000000000000000000000000000000003")
 	hookA      = common.HexToAddress("0xa0000000000000000000000000000000000000c4")
 	hookB      = common.HexToAddress("0xb000000000000000000000000000000000000080")
-	settled    = []store.Stream{store.V3Pools, store.V4Pools, store.Swaps}
 )
+
+// localProfile lets blocks be of any age.
+func localProfile() *chain.Profile {
+	p := chain.Robinhood()
+	p.MaxBlockAgeSeconds = 0
+	return p
+}
 
 type testIndex struct {
 	ingest.Index
@@ -71,8 +77,13 @@ func origin(block uint64, index uint32) ingest.Origin {
 }
 
 func swap(pool uniswap.Pool, block uint64, amount0, amount1 string, liquidity float64) ingest.Swap {
+	var sqrtPrice uint256.Int // the pool ends at the price that was paid
+	if a, b := int128(amount0).Big(), int128(amount1).Big(); a.Sign() != 0 {
+		sqrtPrice.SetFromBig(b.Sqrt(b.Abs(b.Quo(b.Lsh(b, 192), a))))
+	}
 	return ingest.Swap{Origin: origin(block, 0), Swap: uniswap.Swap{
-		PoolID: pool.ID(), Amount0: int128(amount0), Amount1: int128(amount1), Fee: pool.Key.Fee,
+		SqrtPriceX96: sqrtPrice,
+		PoolID:       pool.ID(), Amount0: int128(amount0), Amount1: int128(amount1), Fee: pool.Key.Fee,
 		Liquidity: *uint256.MustFromDecimal(fmt.Sprintf("%.0f", math.Round(liquidity))),
 	}}
 }
@@ -83,7 +94,7 @@ func change(pool uniswap.Pool, block uint64, delta int64) ingest.LiquidityChange
 
 // batch makes a settled batch of pools, swaps and liquidity changes.
 func batch(from, to uint64, logs ...any) *ingest.Batch {
-	b := &ingest.Batch{Range: store.Range{From: from, To: to}, Streams: settled}
+	b := &ingest.Batch{Range: store.Range{From: from, To: to}, Streams: store.LogStreams}
 	for _, log := range logs {
 		switch log := log.(type) {
 		case ingest.NewPool:

@@ -26,6 +26,9 @@ type Hook struct {
 	Since uint64
 	// Activity is over the window asked for: the last 24 hours by default.
 	Activity Activity
+	// TVLUSD sums the present value of its pools that traded in the last 24 hours.
+	// It is nil if none of them has one.
+	TVLUSD *float64
 	// PinStatus is match, changed, new or no-code.
 	PinStatus string
 	// Score is nil, and Rating empty, until the hook has a passport.
@@ -43,17 +46,6 @@ type Activity struct {
 	UnpricedSwaps, FewAccountSwaps int64
 }
 
-// Window is a span of time that ends at the newest indexed block.
-type Window string
-
-// The windows that hooks are ranked over.
-const (
-	LastHour Window = "1h"
-	LastDay  Window = "24h"
-	LastWeek Window = "7d"
-	AllTime  Window = "all"
-)
-
 // Order is what hooks are ranked by.
 type Order string
 
@@ -62,6 +54,7 @@ const (
 	BySwaps  Order = "swaps"
 	ByVolume Order = "volume"
 	ByPools  Order = "pools"
+	ByTVL    Order = "tvl"
 )
 
 // HookFilter selects and orders hooks. Zero fields select all.
@@ -85,9 +78,9 @@ type HookFilter struct {
 // rankColumns names the columns of hook_ranks r for each order.
 func rankColumns(organic bool) map[Order]string {
 	if organic {
-		return map[Order]string{BySwaps: "r.organic_swaps", ByVolume: "r.organic_usd", ByPools: "r.organic_pools"}
+		return map[Order]string{BySwaps: "r.organic_swaps", ByVolume: "r.organic_usd", ByPools: "r.organic_pools", ByTVL: "r.tvl_micro_usd"}
 	}
-	return map[Order]string{BySwaps: "r.swaps", ByVolume: "r.micro_usd", ByPools: "r.pools"}
+	return map[Order]string{BySwaps: "r.swaps", ByVolume: "r.micro_usd", ByPools: "r.pools", ByTVL: "r.tvl_micro_usd"}
 }
 
 // selectHooks reads the hooks h that from yields, for the window ?1.
@@ -98,7 +91,8 @@ func selectHooks(from string, organic bool) string {
 			coalesce(min(h.first_time, h.older_than), h.first_time, h.older_than, 0),
 			coalesce(%[1]s, 0), coalesce(%[2]s, 0), iif(%[2]s, %[3]s / 1e6, 0.0),
 			coalesce(r.unpriced, 0), coalesce(r.swaps - r.organic_swaps, 0),
-			coalesce(pin.status, 'new'), pass.score, coalesce(pass.rating, '')
+			coalesce(pin.status, 'new'), pass.score, coalesce(pass.rating, ''),
+			(SELECT tvl_micro_usd / 1e6 FROM hook_ranks WHERE span = '24h' AND hook = h.id)
 		FROM %[4]s
 		LEFT JOIN hook_ranks r ON r.span = ?1 AND r.hook = h.id
 		LEFT JOIN hook_ranks a ON a.span = 'all' AND a.hook = h.id
@@ -110,7 +104,7 @@ func (h *Hook) fields() []any {
 	a := &h.Activity
 	return []any{
 		&h.Address, &h.Pools, &h.Swaps, &h.FirstBlock, &h.Since,
-		&a.Pools, &a.Swaps, &a.VolumeUSD, &a.UnpricedSwaps, &a.FewAccountSwaps, &h.PinStatus, &h.Score, &h.Rating,
+		&a.Pools, &a.Swaps, &a.VolumeUSD, &a.UnpricedSwaps, &a.FewAccountSwaps, &h.PinStatus, &h.Score, &h.Rating, &h.TVLUSD,
 	}
 }
 
@@ -125,9 +119,9 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 	window, columns := cmp.Or(f.Window, LastDay), rankColumns(f.Organic)
 	order, known := columns[cmp.Or(f.Order, BySwaps)]
 	if !known {
-		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume or pools", text.Sanitize(string(f.Order), 20))
+		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume, pools or tvl", text.Sanitize(string(f.Order), 20))
 	}
-	if !slices.Contains([]Window{LastHour, LastDay, LastWeek, AllTime}, window) {
+	if !slices.Contains(Windows, window) {
 		return nil, 0, fmt.Errorf("there is no window %q: use 1h, 24h, 7d or all", text.Sanitize(string(window), 20))
 	}
 	var token string
@@ -140,15 +134,19 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 	if err != nil || total == 0 {
 		return nil, 0, err
 	}
+	span := `?1`
+	if f.Order == ByTVL {
+		span = `'24h'` // it is of the present, whatever the window
+	}
 	// Few hooks are active, so they are sorted alone and the rest come from an index.
 	hooks, err = index.List(ctx, s.file(), (*Hook).fields, selectHooks(fmt.Sprintf(`(
 		SELECT * FROM (
-			SELECT h.id FROM hook_ranks r CROSS JOIN hooks h ON h.id = r.hook WHERE r.span = ?1 AND %[1]s
+			SELECT h.id FROM hook_ranks r CROSS JOIN hooks h ON h.id = r.hook WHERE r.span = %[4]s AND %[1]s
 			ORDER BY %[2]s DESC, %[3]s DESC, h.address LIMIT ?6 + ?7)
 		UNION ALL SELECT * FROM (
-			SELECT h.id FROM hooks h WHERE %[1]s AND NOT EXISTS (SELECT 1 FROM hook_ranks WHERE span = ?1 AND hook = h.id)
+			SELECT h.id FROM hooks h WHERE %[1]s AND NOT EXISTS (SELECT 1 FROM hook_ranks WHERE span = %[4]s AND hook = h.id)
 			ORDER BY h.pools DESC, h.id DESC LIMIT ?6 + ?7)
-		LIMIT ?6 OFFSET ?7) CROSS JOIN hooks h USING (id)`, where, order, columns[BySwaps]), f.Organic), append(args, rows)...)
+		LIMIT ?6 OFFSET ?7) CROSS JOIN hooks h USING (id)`, where, order, columns[BySwaps], span), f.Organic), append(args, rows)...)
 	return hooks, total, err
 }
 

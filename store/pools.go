@@ -11,18 +11,20 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-// Pool is a pool and what the index knows of its use. Only v4 pools have
-// figures: v3 swaps are not indexed.
+// Pool is a pool and what the index knows of its use.
 type Pool struct {
 	uniswap.Pool
 	// CreatedBlock is 0 until the backfill reaches the pool.
 	CreatedBlock uint64
 	// Swaps counts all indexed swaps, and RecentSwaps those of the last 24 hours.
 	Swaps, RecentSwaps int64
-	// Positions counts the indexed additions of liquidity.
+	// Positions counts the indexed additions of liquidity to a v4 pool.
 	Positions int64
-	// Liquidity was in range at the last survey. It is -1 before the first.
+	// Liquidity was in range at the last survey. It is -1 before the first, and in v3.
 	Liquidity float64
+	// TVLUSD is what the pool holds. It is nil if it has not traded for 24 hours,
+	// is unpriced, or has a hook that keeps the reserves.
+	TVLUSD *float64
 }
 
 const poolColumns = `
@@ -33,23 +35,26 @@ const poolColumns = `
 	coalesce((SELECT swaps FROM pool_totals WHERE pool = p.id), 0),
 	coalesce((SELECT swaps FROM busy_pools WHERE pool = p.id), 0),
 	coalesce((SELECT adds FROM pool_totals WHERE pool = p.id), 0),
-	coalesce(p.liquidity, -1)`
+	coalesce(p.liquidity, -1), (SELECT tvl_micro_usd / 1e6 FROM busy_pools WHERE pool = p.id)`
 
 func (p *Pool) fields() []any {
 	return []any{
 		&p.Protocol, index.HexAddress(&p.Address), index.HexAddress(&p.Key.Currency0), index.HexAddress(&p.Key.Currency1),
-		&p.Key.Fee, &p.Key.TickSpacing, &p.Key.Hooks, &p.CreatedBlock, &p.Swaps, &p.RecentSwaps, &p.Positions, &p.Liquidity,
+		&p.Key.Fee, &p.Key.TickSpacing, &p.Key.Hooks, &p.CreatedBlock, &p.Swaps, &p.RecentSwaps, &p.Positions, &p.Liquidity, &p.TVLUSD,
 	}
 }
 
 // Pool finds a pool by uniswap.Pool.ID. One whose key is unknown is not found.
 func (s *Store) Pool(ctx context.Context, id common.Hash) (Pool, bool, error) {
-	var v3 string
+	return index.Find(ctx, s.file(), (*Pool).fields, `SELECT `+poolColumns+` FROM pools p WHERE p.pool_id = ? AND p.currency0 IS NOT NULL`, poolName(id))
+}
+
+// poolName is a uniswap.Pool.ID as the index spells it. No v4 id, being a hash, starts with twelve zero bytes.
+func poolName(id common.Hash) string {
 	if address := common.BytesToAddress(id[:]); common.BytesToHash(address[:]) == id {
-		v3 = text.Hex(address)
+		return text.Hex(address)
 	}
-	return index.Find(ctx, s.file(), (*Pool).fields,
-		`SELECT `+poolColumns+` FROM pools p WHERE p.pool_id IN (?, ?) AND p.currency0 IS NOT NULL`, id.Hex(), v3)
+	return id.Hex()
 }
 
 // PoolFilter selects pools. A nil field selects all.

@@ -81,18 +81,6 @@ func TestLookAlikes(t *testing.T) {
 	}
 }
 
-func BenchmarkLookAlikes(b *testing.B) {
-	symbols := make([]string, 200_000)
-	for i := range symbols {
-		symbols[i] = fmt.Sprintf("%c%X", "ABCDEFGHIJKLMNOPQRSTUVWXYZ$"[i%27], i)
-	}
-	s := indexOfSymbols(b, symbols...)
-	for b.Loop() {
-		_, err := s.LookAlikes(b.Context(), "USDG", 10)
-		require.NoError(b, err)
-	}
-}
-
 func indexOfSymbols(t testing.TB, symbols ...string) *Store {
 	s, err := Open(t.Context(), filepath.Join(t.TempDir(), "index.db"), chain.Robinhood())
 	require.NoError(t, err)
@@ -106,7 +94,7 @@ func addSymbols(t testing.TB, s *Store, symbols ...string) {
 	encoded, err := json.Marshal(symbols)
 	require.NoError(t, err)
 	require.NoError(t, s.file().Update(t.Context(), "add symbols", func(tx *index.Txn) {
-		tx.Exec(`INSERT INTO tokens (address, pools, read_block, symbol, name, decimals, is_stock)
-			SELECT printf('0x%040x', key + 1), key, 1, value, '', 18, 0 FROM json_each(?) WHERE key IS NOT NULL`, string(encoded))
+		tx.Exec(`INSERT INTO tokens (address, pools, read_block, symbol, name, decimals, is_stock, symbol_key)
+			SELECT printf('0x%040x', key + 1), key, 1, value, '', 18, 0, hookline_symbol_key(value) FROM json_each(?) WHERE key IS NOT NULL`, string(encoded))
 	}))
 }

@@ -24,7 +24,7 @@ func TestDollarsComeFromTheTrustedSideAtThatTime(t *testing.T) {
 		swap(dust, 11, "-1e15", "9000e6", 1e6),      // must not price ETH at nine million
 		swap(hookedPool, 12, "2e18", "-5e30", deep), // by its ETH
 		swap(hookedPool, 13, "0", "0", deep),        // filled by the hook
-		swap(stockPool, 14, "-100e6", "1e18", deep),
+		swap(stockPool, 14, "-2000e6", "20e18", deep),
 		swap(memeStock, 15, "-1e40", "3e18", deep), // by its Stock Token, though that sorts second
 		swap(memes, 16, "-1e18", "1e18", deep),
 		swap(ethPool, hour, "-1e18", "3000e6", deep),
@@ -32,7 +32,7 @@ func TestDollarsComeFromTheTrustedSideAtThatTime(t *testing.T) {
 		swap(hookedPool, 20*hour, "1e18", "-1", deep), // at the last price
 		swap(hookedPool, 27*hour, "1e18", "-1", deep), // which is now too old
 	)
-	assert.Equal(t, []string{"2000", "9000", "4000", "<nil>", "100", "300", "<nil>", "3000", "3000", "3000", "<nil>"},
+	assert.Equal(t, []string{"2000", "9000", "4000", "<nil>", "2000", "300", "<nil>", "3000", "3000", "3000", "<nil>"},
 		x.rows(`SELECT round(usd, 6) FROM v_swaps ORDER BY block_number`))
 	assert.Equal(t, []string{"5 2 10000", "2 1 300"},
 		x.rows(`SELECT swaps, unpriced_swaps, volume_usd FROM v_hook_ranks WHERE span = 'all' ORDER BY hook`))

@@ -2,18 +2,10 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"math"
 	"time"
 
 	"github.com/hookline/hookline/internal/index"
-)
-
-const (
-	// MaxLag is how long the index may go without seeing the chain's head before
-	// it counts as stale.
-	MaxLag = time.Minute
-	// maxLagBlocks is MaxLag at ten blocks a second.
-	maxLagBlocks = 600
 )
 
 // Status says how far the index has come. It is cheap to read.
@@ -25,20 +17,29 @@ type Status struct {
 	// CheckedAt is when an indexer last saw that HeadBlock was the chain's head,
 	// and AdvancedAt when HeadBlock last moved.
 	CheckedAt, AdvancedAt time.Time
+	// AliveAt is when an indexer was last running, and Failures is its work that kept failing.
+	AliveAt  time.Time
+	Failures []Failure
 	// History is how long raw swaps are kept; 0 keeps them all. HistoryBlock is
 	// where that begins, once HistoryKnown.
 	History      time.Duration
 	HistoryBlock uint64
 	HistoryKnown bool
 	Coverage     Coverage
-	// Pools counts those with a known key, and Swaps every swap ever indexed.
-	Pools, Hooks, Swaps int64
+	// Pools counts those with a known key. Swaps and V3Swaps count those ever
+	// indexed of v4 and of v3.
+	Pools, Hooks, Swaps, V3Swaps int64
+
+	maxBlockAge time.Duration
+	// v3From is where the counting of v3 swaps begins in a converted index.
+	v3From uint64
 }
 
 // Status reads the index's progress.
 func (s *Store) Status(ctx context.Context) (Status, error) {
-	var st Status
-	var checked, advanced, history int64
+	st := Status{maxBlockAge: time.Duration(s.file().Profile().MaxBlockAgeSeconds) * time.Second}
+	var checked, advanced, alive, history int64
+	var failing bool
 	type covered struct {
 		stream Stream
 		Range
@@ -46,33 +47,60 @@ func (s *Store) Status(ctx context.Context) (Status, error) {
 	rows, err := index.List(ctx, s.file(), func(c *covered) []any {
 		return []any{
 			&c.stream, &c.From, &c.To, &st.ChainID, &st.StartBlock, &st.HeadBlock, &st.HeadTime, &checked, &advanced,
-			&history, &st.HistoryBlock, &st.HistoryKnown, &st.Pools, &st.Hooks, &st.Swaps,
+			&history, &st.HistoryBlock, &st.HistoryKnown, &st.Pools, &st.Hooks, &st.Swaps, &st.V3Swaps, &st.v3From, &alive, &failing,
 		}
 	}, `
 		SELECT coalesce(stream, ''), coalesce(from_block, 0), coalesce(to_block, 0),
 			chain_id, start_block, head_block, head_time, checked_at, advanced_at,
-			history, coalesce(history_block, start_block), history_block IS NOT NULL, pools, (SELECT count(*) FROM hooks), swaps
+			history, coalesce(history_block, start_block), history_block IS NOT NULL, pools, (SELECT count(*) FROM hooks), swaps,
+			v3_swaps, v3_from, alive_at, EXISTS (SELECT 1 FROM failures)
 		FROM meta LEFT JOIN coverage ORDER BY stream, from_block`)
 	st.CheckedAt, st.AdvancedAt, st.History = time.Unix(checked, 0), time.Unix(advanced, 0), time.Duration(history)*time.Second
-	st.Coverage = Coverage{}
+	st.AliveAt, st.Coverage = time.Unix(alive, 0), Coverage{}
 	for _, row := range rows {
 		if row.stream != "" {
 			st.Coverage[row.stream] = append(st.Coverage[row.stream], row.Range)
 		}
 	}
+	if failing {
+		st.Failures, err = index.List(ctx, s.file(), func(f *Failure) []any { return []any{&f.Job, &f.Cause, (*unixTime)(&f.Since), &f.Error} },
+			`SELECT job, cause, since, error FROM failures ORDER BY job`)
+	}
 	return st, err
+}
+
+type unixTime time.Time
+
+func (t *unixTime) Scan(src any) error {
+	seconds, _ := src.(int64)
+	*t = unixTime(time.Unix(seconds, 0).UTC())
+	return nil
+}
+
+// FirstSwapHour is the Unix time of the oldest hour in the totals, or 0 if there is none.
+func (s *Store) FirstSwapHour(ctx context.Context) (uint64, error) {
+	start, _, err := index.Find(ctx, s.file(), index.Column[uint64], `SELECT coalesce(min(hour), 0) * 3600 FROM hours`)
+	return start, err
 }
 
 // Empty reports whether no block has been indexed.
 func (st Status) Empty() bool { return st.HeadTime == 0 }
 
-// wanted is the blocks that a stream should hold.
+// wanted is the blocks that a stream should hold. For swaps that is the kept
+// history, and before it whatever the totals lack since they began: an outage
+// longer than the history would leave a hole in them.
 func (st Status) wanted(stream Stream) Ranges {
-	from := st.StartBlock
-	if stream == Swaps {
-		from = st.HistoryBlock
+	all := Ranges{{0, st.HeadBlock}}.Within(st.StartBlock, st.HeadBlock)
+	counted, from := Rollups, st.Coverage.first(Rollups, Provisional)
+	switch stream {
+	case Swaps:
+	case V3Swaps:
+		counted, from = V3Rollups, min(max(from, st.v3From), st.Coverage.first(V3Rollups))
+	default:
+		return all
 	}
-	return Ranges{{0, st.HeadBlock}}.Within(from, st.HeadBlock)
+	done := st.Coverage[counted].Without(Range{st.HistoryBlock, math.MaxInt64})
+	return all.Within(min(from, st.HistoryBlock), st.HeadBlock).Without(done...)
 }
 
 // Missing is the blocks that a stream has still to read for the first time.
@@ -97,20 +125,5 @@ func (st Status) Lag() time.Duration {
 	return max(0, time.Since(st.CheckedAt).Truncate(time.Second))
 }
 
-// Problem is one line on why answers from the index may be out of date or
-// incomplete, with the command that fixes it. It is "" for a sound index.
-// chainHead is the chain's newest block, or 0 if the caller does not know it.
-func (st Status) Problem(chainHead uint64) string {
-	pools := min(st.Progress(V3Pools), st.Progress(V4Pools))
-	switch {
-	case st.Empty():
-		return "The index is empty. Fill it with `indexer run`."
-	case chainHead > st.HeadBlock+maxLagBlocks:
-		return fmt.Sprintf("The index is stale: %d blocks behind the chain. Keep `indexer run` running.", chainHead-st.HeadBlock)
-	case st.Lag() > MaxLag && (chainHead == 0 || chainHead > st.HeadBlock):
-		return fmt.Sprintf("The index is stale: last updated %s ago. Keep `indexer run` running.", st.Lag())
-	case pools < 1:
-		return fmt.Sprintf("The index has read %d%% of the chain for pools, so a quiet old pool may be missing. Keep `indexer run` running.", int(100*pools))
-	}
-	return ""
-}
+// SwapProgress is the Progress of v4's or v3's swaps, whichever is less.
+func (st Status) SwapProgress() float64 { return min(st.Progress(Swaps), st.Progress(V3Swaps)) }

@@ -21,9 +21,9 @@ func exportCommand(flags *settings.Chain) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export --out DIR",
 		Short: "Write the index to Parquet",
-		Long: `Writes swaps as Parquet files in a folder for each day, with pools, hooks and
-tokens beside them. Run it again to add what is new: swaps that have since aged
-out of the index stay in the folder.`,
+		Long: `Writes the swaps of v4 and of v3 as Parquet files in a folder for each day, with
+pools, hooks and tokens beside them. Run it again to add what is new: swaps that
+have since aged out of the index stay in the folder.`,
 		Example: `  indexer export --out archive`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -22,7 +22,7 @@ func hooksCommand(flags *settings.Chain) *cobra.Command {
 	var f hooksFlags
 	cmd := &cobra.Command{
 		Use:   "hooks",
-		Short: "Rank hooks by swaps, volume or active pools",
+		Short: "Rank hooks by swaps, volume, active pools or the value that they hold",
 		Long: `Ranks hooks over a window that ends at the newest indexed block. Volume is an
 estimate in USD: "unpriced" is not zero, and a plus means that unpriced swaps
 come on top. TAKE is what a hook was measured to keep beyond the LP fee.`,
@@ -38,7 +38,7 @@ come on top. TAKE is what a hook was measured to keep beyond the LP fee.`,
 			return read(cmd, flags, func(s session) error { return f.rank(cmd, s) })
 		},
 	}
-	cmd.Flags().StringVar(&f.Sort, "sort", "swaps", "rank by this `figure`: swaps, volume or pools")
+	cmd.Flags().StringVar(&f.Sort, "sort", "swaps", "rank by this `figure`: swaps, volume, pools or tvl")
 	cmd.Flags().StringVar(&f.Window, "window", "24h", "count over this `span`: 1h, 24h, 7d or all")
 	cmd.Flags().StringVar(&f.Token, "token", "", "only hooks with a pool of this `token`: an address, ETH, WETH, USDG or a Stock Token's symbol")
 	cmd.Flags().StringSliceVar(&f.Flags, "flag", nil, "only hooks with all these `permissions`, such as beforeSwap")

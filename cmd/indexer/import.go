@@ -9,7 +9,6 @@ import (
 	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/store"
 )
 
 const maxHooklist = 64 << 20
@@ -29,7 +28,7 @@ score and no pin. It may run before the indexer's first start, or beside it.`,
 			if err != nil {
 				return err
 			}
-			return with(cmd.Context(), flags, store.Open, cli.Logger(), func(s session) error {
+			return with(cmd.Context(), flags, converting(cli.Logger()), cli.Logger(), func(s session) error {
 				n, err := s.inspector(s.client, 0).ImportHooklist(cmd.Context(), data)
 				if err == nil {
 					fmt.Fprintf(cmd.OutOrStdout(), "Imported %s of chain %d from Uniswap's hooklist.\n", report.Plural(n, "hook"), s.profile.ChainID)

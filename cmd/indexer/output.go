@@ -65,7 +65,7 @@ func read(cmd *cobra.Command, flags *settings.Chain, work func(session) error) e
 		if problem := status.Problem(0); problem != "" {
 			cmd.PrintErrln(problem)
 		}
-		if done := status.Progress(store.Swaps); done < 1 {
+		if done := status.SwapProgress(); done < 1 {
 			cmd.PrintErrf("The index has read %d%% of its history for swaps, so counts and volumes are partial.\n", int(100*done))
 		}
 		return nil

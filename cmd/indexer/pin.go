@@ -16,7 +16,6 @@ import (
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/internal/text"
-	"github.com/hookline/hookline/store"
 )
 
 func pinCommand(flags *settings.Chain) *cobra.Command {
@@ -84,7 +83,7 @@ it printed: any other code is refused.`,
 			if err != nil {
 				return cli.Misuse(err)
 			}
-			return with(cmd.Context(), flags, existing(store.Open), cli.Logger(), func(s session) error {
+			return with(cmd.Context(), flags, existing(converting(cli.Logger())), cli.Logger(), func(s session) error {
 				return f.accept(cmd, s, address)
 			})
 		},

@@ -5,14 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/cmd/indexer/internal/alert"
 	"github.com/hookline/hookline/cmd/indexer/internal/progress"
 	"github.com/hookline/hookline/indexer"
@@ -20,7 +23,6 @@ import (
 	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text/units"
-	"github.com/hookline/hookline/store"
 )
 
 // heapGoal is a soft limit on Go's memory. The backfill makes garbage by the
@@ -60,7 +62,7 @@ at any time: it goes on where it left off.`,
 				debug.SetMemoryLimit(heapGoal)
 			}
 			display := progress.New(os.Stderr)
-			return with(cmd.Context(), flags, store.Open, display.Log, func(s session) error {
+			return with(cmd.Context(), flags, converting(display.Log), display.Log, func(s session) error {
 				opts := indexer.Options{
 					History: history, Inspector: s.inspector(s.client.Background(), trustAge), Archive: s.archiveTo(f.archive), Logger: s.log,
 				}
@@ -71,7 +73,7 @@ at any time: it goes on where it left off.`,
 	cmd.Flags().StringVar(&f.history, "history", "", "how far back swaps are fetched and kept: a `span` such as 30d, or all (default: as last time, or 2d)")
 	cmd.Flags().StringVar(&f.trustAge, "trust-age", "", "how old a hook's first pool must be before it is pinned: a `span` (default $HOOKLINE_TRUST_AGE, or 24h)")
 	cmd.Flags().StringVar(&f.archive, "archive", "", "write swaps to Parquet in this `folder` before they age out")
-	cmd.Flags().BoolVar(&f.once, "once", false, "catch up, run every job until nothing is due, and exit")
+	cmd.Flags().BoolVar(&f.once, "once", false, "catch up, run every job until nothing is due, and exit: with 1 if one failed")
 	f.web.bind(cmd, "")
 	complete(cmd, "history", oneOf("2d", "7d", "30d", "all"))
 	complete(cmd, "archive", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
@@ -130,10 +132,20 @@ func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, disp
 			return x.Run(ctx)
 		}
 		err := x.Once(ctx)
+		s.log.Info("requests", requestsByJob(s.client)...)
 		if errors.Is(err, context.Canceled) {
 			return errors.New("stopped before it had caught up")
 		}
 		return err
 	})
 	return group.Wait()
+}
+
+// requestsByJob is log attributes: each job's name and its number of requests.
+func requestsByJob(client *chain.Client) (attributes []any) {
+	stats := client.JobStats()
+	for _, job := range slices.Sorted(maps.Keys(stats)) {
+		attributes = append(attributes, strings.ReplaceAll(job, " ", "_"), stats[job].Requests)
+	}
+	return attributes
 }

@@ -27,8 +27,9 @@ func verifyCommand(flags *settings.Chain) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Compare the stored logs with the chain",
-		Long: `Reads every covered block again and names each range in which the index differs
-from the chain. It exits 1 if any is left. It may run beside the indexer, and is
+		Long: `Reads every covered block again, and the holes between them, and names each range
+in which the index differs from the chain.
+It exits 1 if any is left. It may run beside the indexer, and is
 most telling against another provider than the one that filled the index.`,
 		Example: `  indexer verify
   indexer verify --from 150000000 --repair --rpc https://rpc.example/KEY`,
@@ -42,7 +43,7 @@ most telling against another provider than the one that filled the index.`,
 			}
 			open := store.OpenReader
 			if f.repair {
-				open = store.Open
+				open = converting(cli.Logger())
 			}
 			return with(cmd.Context(), flags, existing(open), cli.Logger(), func(s session) error {
 				return f.verify(cmd.Context(), s, cmd.OutOrStdout())
@@ -57,9 +58,11 @@ most telling against another provider than the one that filled the index.`,
 }
 
 func (f verifyFlags) verify(ctx context.Context, s session, out io.Writer) error {
-	if status, err := s.index.Status(ctx); err != nil {
+	status, err := s.index.Status(ctx)
+	if err != nil {
 		return err
-	} else if status.Empty() {
+	}
+	if status.Empty() {
 		return fmt.Errorf("the index %s is empty; fill it with `indexer run`", s.index.Path())
 	}
 	x, err := indexer.New(s.client, s.profile, s.index, indexer.Options{Logger: s.log})
@@ -83,6 +86,8 @@ func (f verifyFlags) verify(ctx context.Context, s session, out io.Writer) error
 		return err
 	case f.json:
 		err = json.NewEncoder(out).Encode(map[string]any{"ok": left == 0, "differences": differences})
+	case left == 0 && status.SwapProgress() < 1 && len(differences) == 0:
+		fmt.Fprintf(out, "What the index has agrees with the chain, but it has read only %d%% of its history for swaps.\n", int(100*status.SwapProgress()))
 	case left == 0:
 		fmt.Fprintln(out, "The index agrees with the chain.")
 	}

@@ -28,7 +28,7 @@ func TestAnAgentTradesThroughTheOfficialClient(t *testing.T) {
 	env := onChain(t, c).With("HOOKLINE_DB=" + index)
 	client := env.Stdio(t, "mcp")
 	assert.ElementsMatch(t, []string{
-		"quote", "build_swap", "simulate", "list_hook_pools", "hook_passport", "token_price", "stock_tokens", "spending_policy",
+		"quote", "build_swap", "simulate", "list_hook_pools", "hook_passport", "token_price", "price_history", "stock_tokens", "spending_policy",
 		"find_token", "index_status", "query", "portfolio", "trade_status", "trade_history",
 	}, client.Tools)
 

@@ -127,7 +127,9 @@ func OpenMarket(ctx context.Context, flags settings.Chain, spending Spending, lo
 // Start is for a server: it logs what the operator should mend, watches for fills,
 // and begins the scan for pools if one was asked for.
 func (m *Market) Start(ctx context.Context) {
-	if status, err := m.Store.Status(ctx); err == nil && status.Problem(0) != "" {
+	if status, err := m.Store.Status(ctx); err != nil {
+		m.log.Warn("the index cannot be read", "cause", err)
+	} else if status.Problem(0) != "" {
 		m.log.Warn(status.Problem(0), "index", m.Store.Path())
 	}
 	if err := m.Ledger.Usage(ctx, ledger.KindSwap, 0).Err; err != nil {

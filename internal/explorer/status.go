@@ -1,7 +1,6 @@
 package explorer
 
 import (
-	"github.com/hookline/hookline/internal/explorer/health"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
 )
@@ -19,5 +18,5 @@ func (v *visit) health() (page, error) {
 		return page{}, err
 	}
 	pins, err := report.ReadPins(v.ctx(), v.index, trust.PinFilter{Addresses: v.contracts()})
-	return page{Template: "status", Title: "Index", Body: statusPage{status, health.Problem(v.status), pins}}, err
+	return page{Template: "status", Title: "Index", Body: statusPage{status, v.status.Health().Problem, pins}}, err
 }

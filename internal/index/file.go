@@ -15,7 +15,6 @@ import (
 	"sync"
 
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/text"
 )
 
 // The tokens that every index starts with. schema.sql relies on these ids.
@@ -44,8 +43,6 @@ const (
 	maxReaders = 8
 )
 
-var errReadOnly = errors.New("the index is open for reading only")
-
 // File is an open index. It is safe for concurrent use.
 type File struct {
 	path    string
@@ -54,6 +51,8 @@ type File struct {
 	writeMu sync.Mutex
 	writer  *sql.DB // one connection; nil after OpenReader
 	ids     idCache // guarded by writeMu
+	// written is the files that the writer opened, by their suffix.
+	written map[string]fs.FileInfo
 
 	readMu  sync.Mutex
 	readers *readPool
@@ -115,72 +114,6 @@ func (f *File) Close() error {
 		err = errors.Join(err, f.writer.Close())
 	}
 	return err
-}
-
-func (f *File) openWriter(ctx context.Context, report func(MigrationStep)) (err error) {
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
-		return err
-	}
-	if f.writer, err = sql.Open("sqlite", text.FileURI(f.path, writeOptions)); err != nil {
-		return err
-	}
-	f.writer.SetMaxOpenConns(1)
-	if _, err := f.writer.ExecContext(ctx, `PRAGMA page_size = 8192; PRAGMA journal_mode = WAL`); err != nil {
-		return err
-	}
-	return f.write(ctx, func(tx *sql.Tx) error {
-		version, err := checkFormat(ctx, tx, f.profile)
-		if err != nil || version == formatVersion {
-			return err
-		}
-		if version == 0 {
-			_, err = tx.ExecContext(ctx, creationScript(f.profile))
-		} else if err = migrate(ctx, tx, version, f.profile, report); err != nil {
-			err = fmt.Errorf("convert from format %d, in which it stays: %w", version, err)
-		}
-		return err
-	})
-}
-
-// write runs one transaction. A transaction that has begun is not cancelled: it
-// is short, and stopping cleanly should not throw away its work.
-func (f *File) write(ctx context.Context, change func(*sql.Tx) error) error {
-	if f.writer == nil {
-		return errReadOnly
-	}
-	f.writeMu.Lock()
-	defer f.writeMu.Unlock()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	tx, err := f.writer.BeginTx(context.WithoutCancel(ctx), nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // a no-op after Commit; otherwise the first error is the one to report
-
-	if err = change(tx); err == nil {
-		err = tx.Commit()
-	}
-	if err != nil {
-		f.ids = idCache{} // it may name rows that were rolled back
-	}
-	return err
-}
-
-// TruncateWAL empties the write-ahead log. SQLite reuses it by itself only from a
-// moment when nobody reads, which overlapping readers can put off for ever.
-// This waits briefly for such a moment, and leaves the log as it is otherwise.
-func (f *File) TruncateWAL(ctx context.Context) error {
-	if f.writer == nil {
-		return errReadOnly
-	}
-	f.writeMu.Lock()
-	defer f.writeMu.Unlock()
-	ctx = context.WithoutCancel(ctx)
-	_, err := f.writer.ExecContext(ctx, `PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)`)
-	_, restoreErr := f.writer.ExecContext(ctx, `PRAGMA busy_timeout = 30000`) // also after a full disk
-	return errors.Join(err, restoreErr)
 }
 
 // readPool returns connections to the file as it is now.

@@ -12,6 +12,7 @@ import (
 	"github.com/hookline/hookline"
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/token/lookalike"
 )
 
 // These repeat the first lines of schema.sql.
@@ -81,9 +82,10 @@ func creationScript(p *chain.Profile) string {
 	return hookline.Schema + fmt.Sprintf(`
 		INSERT INTO meta (one, chain_id, pool_manager, start_block, history) VALUES (1, %d, '%s', %d, %d);
 		INSERT INTO tokens (id, address) VALUES (%d, '%s'), (%d, '%s');
-		INSERT INTO tokens (id, address, read_block, symbol, name, decimals, is_stock) VALUES (%d, '%s', 0, 'ETH', 'Ether', 18, 0);
+		INSERT INTO tokens (id, address, read_block, symbol, name, decimals, is_stock, symbol_key)
+		VALUES (%d, '%s', 0, 'ETH', 'Ether', 18, 0, '%s');
 		ANALYZE sqlite_schema;`,
 		p.ChainID, text.Hex(p.Contracts.PoolManager.Address), p.StartBlock, defaultHistory/time.Second,
 		USDGRow, text.Hex(p.Contracts.USDG.Address), WETHRow, text.Hex(p.Contracts.WETH.Address),
-		ETHRow, text.Hex(common.Address{}))
+		ETHRow, text.Hex(common.Address{}), lookalike.Key("ETH"))
 }

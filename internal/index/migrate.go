@@ -3,13 +3,17 @@ package index
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"embed"
 	"fmt"
 	"io/fs"
 	"path"
 	"strings"
 
+	"modernc.org/sqlite"
+
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/token/lookalike"
 )
 
 // migrations holds a folder for each format version after the first. Its scripts
@@ -17,6 +21,15 @@ import (
 //
 //go:embed migrations
 var migrations embed.FS
+
+// The scripts may call hookline_symbol_key, which is lookalike.Key.
+func init() {
+	sqlite.MustRegisterDeterministicScalarFunction("hookline_symbol_key", 1,
+		func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			symbol, _ := args[0].(string)
+			return lookalike.Key(symbol), nil
+		})
+}
 
 // MigrationStep is the part of a conversion that is about to run.
 type MigrationStep struct {
@@ -49,7 +62,7 @@ func migrate(ctx context.Context, tx *sql.Tx, from int, p *chain.Profile, report
 	if err := createViewsAndTriggers(ctx, tx, p); err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, fmt.Sprintf(`PRAGMA user_version = %d`, formatVersion))
+	_, err = tx.ExecContext(ctx, fmt.Sprintf(`ANALYZE sqlite_schema; PRAGMA user_version = %d`, formatVersion))
 	return err
 }
 

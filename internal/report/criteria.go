@@ -15,12 +15,19 @@ import (
 
 // The values that Criteria and a list of pins take. The first sort and window are the defaults.
 var (
-	Sorts       = []string{"swaps", "volume", "pools"}
-	Windows     = []string{"24h", "1h", "7d", "all"}
+	Sorts       = []string{"swaps", "volume", "pools", "tvl"}
+	Windows     = spell(store.Windows)
 	Ratings     = []string{"low", "medium", "high", "very-high", "not-a-hook"}
 	FlagNames   = (^uniswap.Flags(0)).Names()
 	PinStatuses = []string{"match", "changed", "new", "no-code"}
 )
+
+func spell[T ~string](values []T) (names []string) {
+	for _, v := range values {
+		names = append(names, string(v))
+	}
+	return names
+}
 
 // Criteria choose and order hooks, as a person types them. Empty fields are the defaults.
 type Criteria struct {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -46,26 +45,19 @@ func Rank(ctx context.Context, index *store.Store, f store.HookFilter) (Ranking,
 	return Ranking{f, hooks, total}, err
 }
 
-var windowSpans = map[store.Window]time.Duration{store.LastHour: time.Hour, store.LastDay: 24 * time.Hour, store.LastWeek: 7 * 24 * time.Hour}
-
 // Shortfall says if a window reaches back further than the index's swaps do, as
 // a week does in a new index. Otherwise it is "".
 func Shortfall(ctx context.Context, index *store.Store, window store.Window) (string, error) {
-	span := windowSpans[window]
 	status, err := index.Status(ctx)
-	if err != nil || status.History == 0 || status.History >= span || status.HistoryKnown && status.HistoryBlock <= status.StartBlock {
+	if err != nil || status.History == 0 || status.History >= window.Span() || status.HistoryKnown && status.HistoryBlock <= status.StartBlock {
 		return "", err
 	}
 	// Hourly totals outlive raw swaps, so an index that has run for long reaches past its history.
-	rows, err := index.Query(ctx, `SELECT min(hour) * 3600 FROM v_hours`, store.QueryLimits{})
-	if err != nil {
+	oldest, err := index.FirstSwapHour(ctx)
+	if err != nil || oldest == 0 || int64(oldest) <= window.Start(int64(status.HeadTime)) {
 		return "", err
 	}
-	oldest, found := rows.Values[0][0].(int64)
-	if !found || oldest <= int64(status.HeadTime)-int64(span.Seconds()) {
-		return "", nil
-	}
-	return fmt.Sprintf("The index has swaps only since %s. For the whole window, use `indexer run --history %s`.", Time(uint64(oldest)), window), nil
+	return fmt.Sprintf("The index has swaps only since %s. For the whole window, use `indexer run --history %s`.", Time(oldest), window), nil
 }
 
 // Describe adds names and measurements to hooks.
@@ -103,7 +95,7 @@ func (h Hook) Warnings() (warnings []string) {
 
 // Caption says what is ranked, as in "by swaps in the last 24h".
 func (r Ranking) Caption() string {
-	caption := map[store.Order]string{store.BySwaps: "by swaps", store.ByVolume: "by volume", store.ByPools: "by active pools"}[r.Filter.Order]
+	caption := map[store.Order]string{store.BySwaps: "by swaps", store.ByVolume: "by volume", store.ByPools: "by active pools", store.ByTVL: "by what their pools hold, with trading"}[r.Filter.Order]
 	if r.Filter.Window == store.AllTime {
 		caption += " in all that is indexed"
 	} else {
@@ -121,13 +113,16 @@ func (r Ranking) WriteText(w io.Writer) error {
 		_, err := fmt.Fprintln(w, "No hook matches.")
 		return err
 	}
-	t := table.Table{Header: []string{"#", "HOOK", "NAME", "SWAPS", "VOLUME", "POOLS", "TAKE", "PIN", "SCORE", "RISK", "NOTES"}}
+	t := table.Table{Header: []string{"#", "HOOK", "NAME", "SWAPS", "VOLUME", "TVL", "POOLS", "TAKE", "PIN", "SCORE", "RISK", "NOTES"}}
 	for _, h := range r.Hooks {
-		take, a := "-", h.Activity
+		take, tvl, a := "-", "-", h.Activity
+		if h.TVLUSD != nil {
+			tvl = USD(h.TVLUSD)
+		}
 		if h.TakeBps != nil {
 			take = Percent(*h.TakeBps)
 		}
-		t.Add(h.Rank, text.Hex(h.Address), text.Sanitize(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)),
+		t.Add(h.Rank, text.Hex(h.Address), text.Sanitize(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)), table.Figure(tvl),
 			table.Figure(Count(a.Pools)+"/"+Count(h.Pools)), table.Figure(take), h.PinStatus, table.Nullable(h.Score),
 			cmp.Or(h.Rating, "unrated"), listed(h.Warnings(), ""))
 	}
@@ -142,13 +137,13 @@ func (r Ranking) WriteText(w io.Writer) error {
 func (r Ranking) Data() table.Table {
 	t := table.Table{Header: []string{
 		"rank", "hook", "name", "window", "swaps", "volumeUsd", "unpricedSwaps", "fewAccountSwaps", "activePools",
-		"pools", "totalSwaps", "firstBlock", "pinStatus", "score", "rating", "takeBps", "executionGapBps", "sellBlocked", "flags",
+		"pools", "totalSwaps", "firstBlock", "pinStatus", "score", "rating", "takeBps", "executionGapBps", "sellBlocked", "flags", "tvlUsd",
 	}}
 	for _, h := range r.Hooks {
 		a := h.Activity
 		t.Add(h.Rank, text.Hex(h.Address), table.NonZero(h.Name), r.Filter.Window, a.Swaps, table.Nullable(a.VolumeUSD), a.UnpricedSwaps, a.FewAccountSwaps, a.Pools,
 			h.Pools, h.Swaps, table.NonZero(h.FirstBlock), h.PinStatus, table.Nullable(h.Score), table.NonZero(h.Rating),
-			table.Nullable(h.TakeBps), table.Nullable(h.GapBps), table.Nullable(h.SellBlocked), uniswap.HookFlags(h.Address).Names())
+			table.Nullable(h.TakeBps), table.Nullable(h.GapBps), table.Nullable(h.SellBlocked), uniswap.HookFlags(h.Address).Names(), table.Nullable(h.TVLUSD))
 	}
 	return t
 }

@@ -19,17 +19,21 @@ import (
 // Status is the index's progress. Its JSON is that of `indexer status --json`.
 type Status struct {
 	// OK is true if Problem is nil.
-	OK         bool       `json:"ok"`
-	Problem    *string    `json:"problem"`
-	ChainID    uint64     `json:"chainId"`
-	ChainName  string     `json:"chainName"`
-	StartBlock uint64     `json:"startBlock"`
-	HeadBlock  uint64     `json:"headBlock"`
-	HeadTime   *time.Time `json:"headTime"`
-	LagSeconds *int64     `json:"lagSeconds"`
-	Pools      int64      `json:"pools"`
-	Hooks      int64      `json:"hooks"`
-	Swaps      int64      `json:"swaps"`
+	OK      bool    `json:"ok"`
+	Problem *string `json:"problem"`
+	// Cause is set while /healthz answers 503.
+	Cause       store.Cause     `json:"cause,omitempty"`
+	FailingJobs []store.Failure `json:"failingJobs"`
+	ChainID     uint64          `json:"chainId"`
+	ChainName   string          `json:"chainName"`
+	StartBlock  uint64          `json:"startBlock"`
+	HeadBlock   uint64          `json:"headBlock"`
+	HeadTime    *time.Time      `json:"headTime"`
+	LagSeconds  *int64          `json:"lagSeconds"`
+	Pools       int64           `json:"pools"`
+	Hooks       int64           `json:"hooks"`
+	Swaps       int64           `json:"swaps"`
+	V3Swaps     int64           `json:"v3Swaps"`
 	// HistorySeconds is nil when all swaps are kept.
 	HistorySeconds *int64   `json:"historySeconds"`
 	Coverage       []Stream `json:"coverage"`
@@ -38,6 +42,8 @@ type Status struct {
 	File        string       `json:"file"`
 	// FileBytes includes the write-ahead log.
 	FileBytes int64 `json:"fileBytes"`
+
+	verdict string
 }
 
 // Stream is the coverage of one kind of rows.
@@ -57,7 +63,8 @@ func ReadStatus(ctx context.Context, index *store.Store, p *chain.Profile) (Stat
 	}
 	s := Status{
 		OK: true, ChainID: st.ChainID, ChainName: p.Name, StartBlock: st.StartBlock, HeadBlock: st.HeadBlock,
-		Pools: st.Pools, Hooks: st.Hooks, Swaps: st.Swaps, File: index.Path(),
+		Pools: st.Pools, Hooks: st.Hooks, Swaps: st.Swaps, V3Swaps: st.V3Swaps, File: index.Path(),
+		Cause: st.Health().Cause, FailingJobs: append([]store.Failure{}, st.Failures...), verdict: st.Verdict(),
 		Provisional: append(store.Ranges{}, st.Coverage[store.Provisional]...),
 	}
 	if problem := st.Problem(0); problem != "" {
@@ -69,7 +76,7 @@ func ReadStatus(ctx context.Context, index *store.Store, p *chain.Profile) (Stat
 	if st.History > 0 {
 		s.HistorySeconds = new(int64(st.History.Seconds()))
 	}
-	for _, stream := range []store.Stream{store.V4Pools, store.V3Pools, store.Swaps} {
+	for _, stream := range store.LogStreams {
 		s.Coverage = append(s.Coverage, Stream{stream, st.Progress(stream), st.Missing(stream).Blocks(), append(store.Ranges{}, st.Coverage[stream]...)})
 	}
 	if file, err := os.Stat(index.Path()); err == nil {
@@ -86,13 +93,16 @@ func (s Status) Facts() []Fact {
 		f.add("Head", fmt.Sprintf("block %d, %s", s.HeadBlock, Time(uint64(s.HeadTime.Unix()))))
 		f.add("Lag", (time.Duration(*s.LagSeconds) * time.Second).String())
 	}
-	f.add("Indexed", listed([]string{Plural(s.Pools, "pool"), Plural(s.Hooks, "hook"), Plural(s.Swaps, "swap")}, ""))
+	f.add("Indexed", listed([]string{Plural(s.Pools, "pool"), Plural(s.Hooks, "hook"), Plural(s.Swaps, "swap") + " in v4", Count(s.V3Swaps) + " in v3"}, ""))
 	if s.HistorySeconds == nil {
 		f.add("History", "all raw swaps are kept")
 	} else {
 		f.add("History", "raw swaps are kept for "+Span(time.Duration(*s.HistorySeconds)*time.Second))
 	}
 	f.add("Size", humanize.Bytes(uint64(s.FileBytes)))
+	for _, job := range s.FailingJobs {
+		f.add("Failing", fmt.Sprintf("%s, since %s: %s", job.Job, Time(uint64(job.Since.Unix())), job.Error))
+	}
 	return f
 }
 
@@ -133,9 +143,4 @@ func (s Status) WriteText(w io.Writer) error {
 }
 
 // Verdict is the problem, or that there is none.
-func (s Status) Verdict() string {
-	if s.Problem != nil {
-		return *s.Problem
-	}
-	return "The index is current."
-}
+func (s Status) Verdict() string { return s.verdict }

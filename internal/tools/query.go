@@ -51,8 +51,10 @@ func (t Trading) query() *Operation {
 		Title: "Query the index with SQL",
 		Description: "Runs one read-only SQLite statement on the index, for up to 10 seconds. The main views: " +
 			"v_hooks(hook, pools, swaps, swaps_24h, volume_usd_24h, pin_status, score), " +
-			"v_pools(pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, swaps), " +
+			"v_pools(pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, swaps, tvl_usd), " +
 			"v_swaps(block_number, log_index, time, tx_hash, pool_id, sender, amount0, amount1, fee, usd), " +
+			"v_trades (the same for v3 and v4, with protocol and price, without sender and fee), " +
+			"v_pool_hours(time, pool_id, open, high, low, close, volume_usd), " +
 			"v_tokens(address, symbol, name, decimals, is_stock_token), " +
 			"v_pin_events(address, block_number, event, codehash, implementation). " +
 			"Addresses are lower-case 0x text, and native ETH is the zero address. The resource " + schemaURI + " has every view.",

@@ -1,7 +1,7 @@
 // Package clock tells the time of blocks from few headers.
 //
-// Logs on Robinhood Chain carry no usable timestamp, and a header per block is
-// too dear. So blocks are grouped into aligned cells, and times are interpolated
+// Logs on Robinhood Chain carry no usable timestamp, and a header per block costs
+// too many requests. So blocks are grouped into aligned cells, and times are interpolated
 // between the headers at a cell's ends. A cell that spans more than MaxError, as
 // it does across a halt, is halved until its parts do not. A block's time thus
 // depends on the chain alone, not on which other blocks were asked about.

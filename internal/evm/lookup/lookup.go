@@ -4,7 +4,6 @@ package lookup
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -53,10 +52,10 @@ func (c Chain) Keys(ctx context.Context, ids []common.Hash) (found []Found, err 
 	replies, _, err := evm.ReadAll(ctx, c.Client, chain.Latest, reads)
 	for i, reply := range replies {
 		if len(reply.Data) == 5*wordSize && crypto.Keccak256Hash(reply.Data) == ids[i] {
-			field := func(n int) *uint256.Int { return new(uint256.Int).SetBytes32(reply.Data[wordSize*n:]) }
+			part := func(n int) *uint256.Int { return new(uint256.Int).SetBytes32(reply.Data[wordSize*n:]) }
 			found = append(found, Found{Pool: uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{
-				Currency0: field(0).Bytes20(), Currency1: field(1).Bytes20(),
-				Fee: uint32(field(2).Uint64()), TickSpacing: int32(field(3).Uint64()), Hooks: field(4).Bytes20(),
+				Currency0: part(0).Bytes20(), Currency1: part(1).Bytes20(),
+				Fee: uint32(part(2).Uint64()), TickSpacing: int32(part(3).Uint64()), Hooks: part(4).Bytes20(),
 			}}})
 		}
 	}
@@ -117,40 +116,4 @@ func (c Chain) V3Pools(ctx context.Context, block uint64, pairs [][2]common.Addr
 		}
 	}
 	return found, err
-}
-
-// Depth is a pool's liquidity at its present tick.
-type Depth struct {
-	Liquidity float64
-	Tick      int32
-}
-
-// Depths reads the depth of v4 pools from the PoolManager's storage.
-func (c Chain) Depths(ctx context.Context, ids []common.Hash) (depths []Depth, err error) {
-	const poolsPerRead, arrayHead = 250, 2 * wordSize
-	var reads []evm.Read
-	for part := range slices.Chunk(ids, poolsPerRead) {
-		// The pools are a mapping at slot 6. A pool's first word holds its tick above
-		// the 160 bits of its price, and its fourth word is its liquidity.
-		data := slices.Concat(extsload, word(wordSize), word(2*len(part)))
-		for _, id := range part {
-			first := new(uint256.Int).SetBytes(crypto.Keccak256(id[:], word(6)))
-			data = append(data, first.PaddedBytes(wordSize)...)
-			data = append(data, first.AddUint64(first, 3).PaddedBytes(wordSize)...)
-		}
-		reads = append(reads, evm.Read{To: c.Contracts.PoolManager.Address, Data: data, Gas: 1_500_000, MaxReply: len(data) - len(extsload)})
-	}
-	replies, _, err := evm.ReadAll(ctx, c.Client, chain.Latest, reads)
-	for i, reply := range replies {
-		if !reply.OK || len(reply.Data) != reads[i].MaxReply {
-			return nil, errors.New("the PoolManager did not return the slots that it was asked for")
-		}
-		for words := range slices.Chunk(reply.Data[arrayHead:], 2*wordSize) {
-			depths = append(depths, Depth{
-				Liquidity: new(uint256.Int).SetBytes(words[wordSize+16:]).Float64(),
-				Tick:      int32(int8(words[9]))<<16 | int32(words[10])<<8 | int32(words[11]),
-			})
-		}
-	}
-	return depths, err
 }

@@ -3,44 +3,31 @@ package health
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net/http"
-	"time"
 
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/store"
 )
 
-// maxStandstill is how long the head may stay the same. The chain makes ten
-// blocks a second, so either it has halted or the endpoint is stuck.
-const maxStandstill = 5 * time.Minute
-
-// Problem says why an index is not keeping up with the chain, or is "". A
-// backfill that is under way is no problem.
-func Problem(status store.Status) string {
-	switch still := time.Since(status.AdvancedAt).Truncate(time.Second); {
-	case status.Empty():
-		return "the index is empty"
-	case status.Lag() > store.MaxLag:
-		return fmt.Sprintf("the index was last at the chain's head %s ago", status.Lag())
-	case still > maxStandstill:
-		return fmt.Sprintf("the endpoint has shown no new block for %s", still)
-	}
-	return ""
-}
-
-// Check answers 200 while the index keeps up, and 503 with the reason otherwise.
-func Check(index *store.Store) http.Handler {
+// Check answers 200 while the index is healthy, and 503 with the reason otherwise.
+func Check(s *store.Store) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var reply struct {
-			OK         bool   `json:"ok"`
-			Problem    string `json:"problem,omitempty"`
-			HeadBlock  uint64 `json:"headBlock"`
-			LagSeconds *int64 `json:"lagSeconds"`
+			OK         bool        `json:"ok"`
+			Problem    string      `json:"problem,omitempty"`
+			Cause      store.Cause `json:"cause,omitempty"`
+			HeadBlock  uint64      `json:"headBlock"`
+			LagSeconds *int64      `json:"lagSeconds"`
 		}
-		status, err := index.Status(r.Context())
-		if reply.Problem = Problem(status); err != nil {
-			reply.Problem = "the index cannot be read"
+		status, err := s.Status(r.Context())
+		health := status.Health()
+		if errors.Is(err, index.ErrOutdated) {
+			health = store.Health{Cause: store.OutdatedFormat, Problem: "The index cannot be read, since " + index.ErrOutdated.Error() + "."}
+		} else if err != nil {
+			health = store.Health{Problem: "The index cannot be read. Run `indexer doctor`."}
 		}
+		reply.Cause, reply.Problem = health.Cause, health.Problem
 		if !status.Empty() {
 			reply.HeadBlock, reply.LagSeconds = status.HeadBlock, new(int64(status.Lag().Seconds()))
 		}

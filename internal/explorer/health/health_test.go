@@ -16,13 +16,6 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-func TestALaggingIndexIsUnhealthy(t *testing.T) {
-	now := time.Now()
-	assert.Empty(t, health.Problem(store.Status{HeadTime: 1, CheckedAt: now, AdvancedAt: now}))
-	assert.Contains(t, health.Problem(store.Status{HeadTime: 1, CheckedAt: now.Add(-2 * time.Minute), AdvancedAt: now}), "last at the chain's head 2m")
-	assert.Contains(t, health.Problem(store.Status{HeadTime: 1, CheckedAt: now, AdvancedAt: now.Add(-time.Hour)}), "no new block for 1h")
-}
-
 func TestEndpointsFollowTheIndex(t *testing.T) {
 	profile := chain.Robinhood()
 	profile.RPCURLs = []string{"http://127.0.0.1:1/secret-one", "http://127.0.0.1:1/secret-two"}
@@ -41,7 +34,7 @@ func TestEndpointsFollowTheIndex(t *testing.T) {
 	assert.Equal(t, http.StatusServiceUnavailable, get(check).Code)
 	assert.Contains(t, get(metrics).Body.String(), "hookline_healthy 0")
 
-	require.NoError(t, ingest.Into(index).Apply(t.Context(), &ingest.Batch{Head: &chain.Header{Number: 8939, Time: 1}}))
+	require.NoError(t, ingest.Into(index).Apply(t.Context(), &ingest.Batch{Head: &chain.Header{Number: 8939, Time: uint64(time.Now().Unix())}}))
 	assert.Equal(t, http.StatusOK, get(check).Code)
 	body := get(metrics).Body.String()
 	for _, want := range []string{"hookline_healthy 1", "hookline_head_block 8939", `hookline_missing_blocks{stream="v4_pools"} 10`, "hookline_rpc_requests_total{"} {

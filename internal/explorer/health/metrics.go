@@ -53,7 +53,7 @@ func (c collector) collectIndex(m metrics) {
 	defer cancel()
 	status, err := c.Index.Status(ctx)
 	healthy := 0.0
-	if err == nil && Problem(status) == "" {
+	if err == nil && status.Health().Cause == "" {
 		healthy = 1
 	}
 	m.gauge("healthy", "1 while /healthz answers 200.", healthy)
@@ -66,8 +66,10 @@ func (c collector) collectIndex(m metrics) {
 	m.gauge("lag_seconds", "Time since the index was last at the chain's head.", status.Lag().Seconds())
 	m.gauge("pools", "Pools with a known key.", float64(status.Pools))
 	m.gauge("hooks", "Hooks.", float64(status.Hooks))
-	m.gauge("swaps", "Swaps indexed, also those that have aged out.", float64(status.Swaps))
-	for _, stream := range []store.Stream{store.Swaps, store.V3Pools, store.V4Pools} {
+	m.gauge("swaps", "Swaps of v4 indexed, also those that have aged out.", float64(status.Swaps))
+	m.gauge("v3_swaps", "The same for v3.", float64(status.V3Swaps))
+	m.gauge("failing_jobs", "Jobs that keep failing.", float64(len(status.Failures)))
+	for _, stream := range store.LogStreams {
 		m.gauge("missing_blocks", "Blocks that the backfill has still to read.", float64(status.Missing(stream).Blocks()), "stream", string(stream))
 	}
 }
@@ -78,6 +80,11 @@ func (c collector) collectEndpoints(m metrics) {
 		m.counter("rpc_calls_total", "JSON-RPC calls inside those requests.", e.Calls, "endpoint", e.Name)
 		m.counter("rpc_errors_total", "Failed requests, throttles aside.", e.Errors, "endpoint", e.Name)
 		m.counter("rpc_throttles_total", "Requests refused for their rate.", e.Throttles, "endpoint", e.Name)
+		m.gauge("rpc_rate_limit", "Units a second that the endpoint is known to allow; 0 for no limit.", e.RateLimit, "endpoint", e.Name)
+	}
+	for job, s := range c.Client.JobStats() {
+		m.counter("job_requests_total", "HTTP requests of a job.", s.Requests, "job_name", job)
+		m.emit(prometheus.CounterValue, "job_units_total", "What those count against a rate limit.", s.Units, []string{"job_name", job})
 	}
 }
 

@@ -16,11 +16,14 @@ import (
 // Batch is everything that happened in a range of blocks, for some streams.
 type Batch struct {
 	store.Range
-	// Streams are those that the batch is complete for: any of V3Pools, V4Pools
-	// and Swaps, or Provisional alone, which stands for all three.
+	// Streams are those that the batch is complete for: any of
+	// store.LogStreams, or Provisional alone, which stands for all of them, or
+	// SwapPrices alone.
 	Streams []store.Stream
 	Pools   []NewPool
 	Swaps   []Swap
+	// V3Swaps may be of any contract. Only those of known v3 pools are stored.
+	V3Swaps []V3Swap
 	Changes []LiquidityChange
 	// Blocks are those that have logs, in order. A provisional batch's are kept
 	// as its witnesses.
@@ -55,6 +58,12 @@ type Swap struct {
 	uniswap.Swap
 }
 
+// V3Swap is a log in the form of a v3 pool's Swap.
+type V3Swap struct {
+	Origin
+	uniswap.V3Swap
+}
+
 // LiquidityChange is a ModifyLiquidity log.
 type LiquidityChange struct {
 	Origin
@@ -84,11 +93,11 @@ type writer struct {
 	*index.Txn
 	covered store.Coverage
 	rollup  rollup
-	census  census
+	counts  poolCounts
 }
 
 func newWriter(t *index.Txn) *writer {
-	return &writer{Txn: t, covered: readCoverage(t), rollup: newRollup(), census: newCensus()}
+	return &writer{Txn: t, covered: readCoverage(t), rollup: newRollup(), counts: newPoolCounts()}
 }
 
 func (w *writer) apply(b *Batch) {
@@ -99,8 +108,14 @@ func (w *writer) apply(b *Batch) {
 		w.replacePools(uniswap.V4, b.Range, b.Pools)
 	}
 	if b.holds(store.Swaps) {
-		w.replaceSwaps(b.Range, b.Swaps)
+		w.replaceSwaps(v4Swaps, b.Range, w.v4Rows(b.Swaps))
 		w.replaceChanges(b.Range, b.Changes)
+	}
+	if b.holds(store.V3Swaps) {
+		w.replaceSwaps(v3Swaps, b.Range, w.v3Rows(b.V3Swaps))
+	}
+	if slices.Contains(b.Streams, store.SwapPrices) {
+		w.fillPrices(b.Swaps)
 	}
 	w.cover(b)
 	if b.Head != nil {
@@ -121,17 +136,30 @@ func (w *writer) cover(b *Batch) {
 		}
 	}
 	for _, stream := range b.Streams {
-		w.covered[stream] = union(w.covered[stream], b.Range)
-		if stream == store.Swaps {
-			w.covered[store.Rollups] = union(w.covered[store.Rollups], b.Range)
+		switch stream {
+		case store.SwapPrices:
+			w.covered[stream] = w.covered[stream].Without(b.Range)
+		case store.Swaps:
+			w.coverSwaps(v4Swaps, b.Range)
 			// One checkpoint in each settled stretch is enough to find a deep fork.
 			w.Exec(`DELETE FROM checkpoints WHERE block >= ?1 AND block < (SELECT max(block) FROM checkpoints WHERE block <= ?2)`, b.From, b.To)
+		case store.V3Swaps:
+			// A swap of a pool that is not known yet was taken for a fork's.
+			for _, r := range w.covered.V3PoolsKnown(uint64(w.Number(`SELECT start_block FROM meta`))).Within(b.From, b.To) {
+				w.coverSwaps(v3Swaps, r)
+			}
+		default:
+			w.covered[stream] = union(w.covered[stream], b.Range)
 		}
 	}
 }
 
+func (w *writer) coverSwaps(table swapTable, r store.Range) {
+	w.covered[table.raw], w.covered[table.counted] = union(w.covered[table.raw], r), union(w.covered[table.counted], r)
+}
+
 func (w *writer) finish() {
 	w.saveRollup()
-	w.saveCensus()
+	w.savePoolCounts()
 	saveCoverage(w.Txn, w.covered)
 }

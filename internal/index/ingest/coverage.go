@@ -25,11 +25,6 @@ func contains(set store.Ranges, block uint64) bool {
 	return slices.ContainsFunc(set, func(r store.Range) bool { return r.From <= block && block <= r.To })
 }
 
-// agedOut is the blocks whose swaps are in the rollups but have no raw rows.
-func agedOut(c store.Coverage) store.Ranges {
-	return c[store.Rollups].Without(c[store.Swaps]...)
-}
-
 func readCoverage(t *index.Txn) store.Coverage {
 	type covered struct {
 		stream store.Stream

@@ -6,7 +6,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/index"
-	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 )
 
@@ -18,7 +17,7 @@ import (
 func (s Index) UnknownPools(ctx context.Context, failedLookups, minSwaps, limit int) ([]common.Hash, error) {
 	return index.List(ctx, s.file(), func(id *common.Hash) []any { return []any{index.HexHash(id)} }, `
 		SELECT p.pool_id FROM pools p INDEXED BY pools_by_block CROSS JOIN pool_totals n ON n.pool = p.id
-		WHERE p.created_block IS NULL AND p.currency0 IS NULL AND p.lookups = ? AND n.swaps >= ?
+		WHERE p.created_block IS NULL AND p.currency0 IS NULL AND p.protocol = 4 AND p.lookups = ? AND n.swaps >= ?
 		ORDER BY n.swaps DESC LIMIT ?`, failedLookups, minSwaps, limit)
 }
 
@@ -39,40 +38,6 @@ func (s Index) BusyPairs(ctx context.Context, limit int) ([][2]common.Address, e
 	}, `
 		SELECT (SELECT address FROM tokens WHERE id = asset0), (SELECT address FROM tokens WHERE id = asset1)
 		FROM busy_pools WHERE asset0 != asset1 GROUP BY asset0, asset1 ORDER BY sum(swaps) DESC LIMIT ?`, limit)
-}
-
-// TokensDue lists tokens to read, those of busy pools first. A pool can be made
-// before its token, so a busy one that gave no answer is asked again.
-func (s Index) TokensDue(ctx context.Context, askedBefore uint64, limit int) ([]common.Address, error) {
-	fields := func(a *common.Address) []any { return []any{index.HexAddress(a)} }
-	busy, err := index.List(ctx, s.file(), fields, `
-		SELECT t.address FROM (
-			SELECT asset0 AS id, swaps FROM busy_pools UNION ALL SELECT asset1, swaps FROM busy_pools
-			UNION ALL SELECT id, 1e9 FROM tokens WHERE id <= 3
-		) b CROSS JOIN tokens t USING (id)
-		WHERE t.symbol IS NULL AND coalesce(t.read_block, -1) < ?
-		GROUP BY t.id ORDER BY sum(b.swaps) DESC LIMIT ?`, askedBefore, limit)
-	if err != nil || len(busy) > 0 {
-		return busy, err
-	}
-	return index.List(ctx, s.file(), fields, `SELECT address FROM tokens WHERE read_block IS NULL ORDER BY id LIMIT ?`, limit)
-}
-
-// SaveTokens stores what tokens said of themselves at a block, and which
-// addresses did not answer as a token does.
-func (s Index) SaveTokens(ctx context.Context, block uint64, tokens []store.Token, mute []common.Address) error {
-	return s.file().Update(ctx, "store tokens", func(t *index.Txn) {
-		for _, token := range tokens {
-			t.Exec(`UPDATE tokens SET read_block = ?, symbol = ?, name = ?, decimals = ?, is_stock = ? WHERE address = ?`,
-				block, token.Symbol, token.Name, token.Decimals, token.IsStock, text.Hex(token.Address))
-			if token.IsStock || token.Address == s.file().Profile().Contracts.USDG.Address {
-				t.Exec(`UPDATE hours SET dirty = 1 WHERE NOT dirty`) // it prices swaps
-			}
-		}
-		for _, address := range mute {
-			t.Exec(`UPDATE tokens SET read_block = ? WHERE address = ?`, block, text.Hex(address))
-		}
-	})
 }
 
 // Survey is a v4 pool's state at about the head.

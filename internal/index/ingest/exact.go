@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"math/big"
+	"strings"
 
 	"github.com/holiman/uint256"
 	"modernc.org/sqlite"
@@ -11,88 +12,84 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
-// An exact amount is stored as an integer where it fits 64 bits and as decimal
-// text otherwise. SQLite's own arithmetic would overflow or round it, so the
-// writer adds amounts with hookline_add. No view needs that function.
+// amount is an exact signed amount, in two's complement. It is stored as an
+// integer where it fits 64 bits and as decimal text otherwise.
+type amount struct{ uint256.Int }
+
+// SQLite's own arithmetic would overflow or round an amount, so the writer adds
+// them with hookline_add. No view needs that function.
 func init() {
 	sqlite.MustRegisterDeterministicScalarFunction("hookline_add", 2,
 		func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
-			a, err := parseExact(args[0])
-			if err != nil {
+			if args[0] == nil {
+				return nil, nil // a sum with an unknown part
+			}
+			var a, b amount
+			if err := a.Scan(args[0]); err != nil {
 				return nil, err
 			}
-			b, err := parseExact(args[1])
-			if err != nil {
+			if err := b.Scan(args[1]); err != nil {
 				return nil, err
 			}
-			return exactBig(a.Add(a, b)), nil
+			a.add(b, +1)
+			return a.stored(), nil
 		})
 }
 
-func exactValue(x uniswap.Int128) any {
-	if x.IsInt64() {
-		return x.Int64()
-	}
-	return x.String()
-}
-
-func exactBig(x *big.Int) any {
-	if x.IsInt64() {
-		return x.Int64()
-	}
-	return x.String()
-}
-
-func parseExact(stored any) (*big.Int, error) {
-	switch v := stored.(type) {
-	case int64:
-		return big.NewInt(v), nil
-	case string:
-		if x, ok := new(big.Int).SetString(v, 10); ok {
-			return x, nil
-		}
-	}
-	return nil, fmt.Errorf("a stored %T is not an exact amount", stored)
-}
-
-// exactAmount scans an exact amount.
-type exactAmount struct{ *uniswap.Int128 }
-
-func (a exactAmount) Scan(src any) error {
-	x, err := parseExact(src)
-	if err == nil {
-		*a.Int128 = toInt128(x)
-	}
-	return err
-}
-
-func toInt128(x *big.Int) uniswap.Int128 {
-	words, _ := uint256.FromBig(x) // two's complement
-	return uniswap.Int128{Hi: int64(words[1]), Lo: words[0]}
-}
-
-// volume is a signed sum of magnitudes, in two's complement.
-type volume uint256.Int
-
-// add adds the magnitude of x, or subtracts it if sign is negative.
-func (v *volume) add(x uniswap.Int128, sign int64) {
+func fromInt128(x uniswap.Int128) amount {
 	extension := uint64(x.Hi >> 63)
-	sum, term := (*uint256.Int)(v), &uint256.Int{x.Lo, uint64(x.Hi), extension, extension}
-	if (x.Hi < 0) == (sign < 0) {
-		sum.Add(sum, term)
+	return amount{uint256.Int{x.Lo, uint64(x.Hi), extension, extension}}
+}
+
+func fromBig(x *big.Int) (a amount) {
+	a.SetFromBig(x)
+	return a
+}
+
+func (a *amount) stored() any {
+	if extension := uint64(int64(a.Int[0]) >> 63); a.Int == (uint256.Int{a.Int[0], extension, extension, extension}) {
+		return int64(a.Int[0])
+	}
+	if a.Sign() < 0 {
+		magnitude := a.magnitude()
+		return "-" + magnitude.Dec()
+	}
+	return a.Dec()
+}
+
+// Scan reads a stored amount.
+func (a *amount) Scan(src any) error {
+	switch v := src.(type) {
+	case int64:
+		*a = fromInt128(uniswap.Int128{Hi: v >> 63, Lo: uint64(v)})
+		return nil
+	case string:
+		digits, negative := strings.CutPrefix(v, "-")
+		err := a.SetFromDecimal(digits)
+		if negative {
+			a.Neg(&a.Int)
+		}
+		return err
+	}
+	return fmt.Errorf("a stored %T is not an exact amount", src)
+}
+
+func (a *amount) magnitude() (m amount) {
+	m.Abs(&a.Int)
+	return m
+}
+
+// add adds x, or subtracts it if sign is negative.
+func (a *amount) add(x amount, sign int64) {
+	if sign < 0 {
+		a.Sub(&a.Int, &x.Int)
 	} else {
-		sum.Sub(sum, term)
+		a.Add(&a.Int, &x.Int)
 	}
 }
 
-func (v *volume) value() any {
-	sum := (*uint256.Int)(v)
-	if sum.Sign() < 0 {
-		magnitude := new(uint256.Int).Neg(sum).ToBig()
-		return exactBig(magnitude.Neg(magnitude))
-	}
-	if sum.BitLen() < 64 {
-		return int64(sum.Uint64())
-	}
-	return sum.Dec()
+// millionths is that part of an amount which is not negative, rounded down.
+func (a *amount) millionths(n int64) (part amount) {
+	part.Div(part.Mul(&a.Int, uint256.NewInt(uint64(n))), uint256.NewInt(1e6))
+	return part
 }

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 	"slices"
 
@@ -83,13 +82,13 @@ func (w *writer) addPool(pool NewPool) {
 				currency0 = ?3, currency1 = ?4, fee = ?5, tick_spacing = ?6, hook = excluded.hook,
 				created_block = excluded.created_block, stale = excluded.stale`,
 			name, int64(pool.Protocol), links.currency0, links.currency1, key.Fee, key.TickSpacing, links.hook, pool.Block)
-		w.census.count(links, +1)
+		w.counts.count(links, +1)
 		if old.id != 0 {
 			revalueHoursOf(w.Txn, old.id) // its swaps came first, and now have a pair and a hook
 		}
 	} else if pool.Block != 0 {
 		w.Exec(`UPDATE pools SET created_block = ? WHERE id = ?`, pool.Block, old.id)
-		w.census.count(old, 0)
+		w.counts.count(old, 0)
 	}
 }
 
@@ -99,85 +98,16 @@ func (w *writer) forgetPool(old poolLinks) {
 		UPDATE pools SET currency0 = NULL, currency1 = NULL, fee = NULL, tick_spacing = NULL, hook = NULL,
 			seen_block = NULL, created_block = NULL, lookups = 0, liquidity = NULL, tick = NULL, stale = 0
 		WHERE id = ?`, old.id)
+	w.Exec(`DELETE FROM pool_states WHERE pool = ?`, old.id)
 	revalueHoursOf(w.Txn, old.id)
 	if old.currency0 != 0 {
-		w.census.count(old, -1)
+		w.counts.count(old, -1)
 	}
-	w.census.suspects[old.id] = true
+	w.counts.suspects[old.id] = true
 }
 
 func revalueHoursOf(t *index.Txn, pool int64) {
 	t.Exec(`
 		UPDATE hours SET dirty = 1
 		WHERE NOT dirty AND EXISTS (SELECT 1 FROM pool_hours WHERE hour = hours.hour AND pool = ?)`, pool)
-}
-
-// census gathers changes to the pool counts of tokens and hooks.
-type census struct {
-	pools         int64
-	tokens, hooks map[int64]int64
-	hookTokens    map[[2]int64]int64
-	// suspects are pools that may have lost the last log that named them.
-	suspects map[int64]bool
-}
-
-func newCensus() census {
-	return census{tokens: map[int64]int64{}, hooks: map[int64]int64{}, hookTokens: map[[2]int64]int64{}, suspects: map[int64]bool{}}
-}
-
-func (c *census) count(pool poolLinks, n int64) {
-	c.pools += n
-	for _, token := range []int64{pool.currency0, pool.currency1} {
-		c.tokens[token] += n
-		if pool.hook != 0 {
-			c.hookTokens[[2]int64{token, pool.hook}] += n
-		}
-	}
-	if pool.hook != 0 {
-		c.hooks[pool.hook] += n
-	}
-}
-
-func (w *writer) saveCensus() {
-	c := &w.census
-	w.deleteUnnamedPools()
-	w.Exec(`UPDATE meta SET pools = pools + ?`, c.pools)
-	for token, n := range c.tokens {
-		w.Exec(`UPDATE tokens SET pools = pools + ? WHERE id = ?`, n, token)
-		if n <= 0 {
-			w.Exec(`DELETE FROM tokens WHERE id = ? AND id > ? AND pools = 0`, token, index.WETHRow)
-		}
-	}
-	for pair, n := range c.hookTokens {
-		w.Exec(`INSERT INTO hook_tokens VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET pools = pools + excluded.pools`, pair[0], pair[1], n)
-		if n <= 0 {
-			w.Exec(`DELETE FROM hook_tokens WHERE token = ? AND hook = ? AND pools = 0`, pair[0], pair[1])
-		}
-	}
-	for hook, n := range c.hooks {
-		block := w.Number(`SELECT min(created_block) FROM pools WHERE hook = ?`, hook)
-		w.Exec(`
-			UPDATE hooks SET pools = pools + ?1, first_time = iif(first_block = ?2 AND ?1 >= 0, first_time, NULL), first_block = ?2
-			WHERE id = ?3`, n, sql.NullInt64{Int64: block, Valid: block != 0}, hook)
-		if n <= 0 && w.Number(`DELETE FROM hooks WHERE id = ? AND pools = 0 RETURNING id`, hook) != 0 {
-			w.Exec(`DELETE FROM hook_ranks WHERE hook = ?`, hook) // before a new hook takes the id
-		}
-	}
-}
-
-// deleteUnnamedPools removes the suspects that no stored log names any more.
-func (w *writer) deleteUnnamedPools() {
-	for id := range w.census.suspects {
-		for _, gone := range index.Rows(w.Txn, (*poolLinks).fields,
-			selectLinks+`WHERE id = ?1 AND created_block IS NULL AND NOT EXISTS (SELECT 1 FROM pool_totals WHERE pool = ?1)`, id) {
-			if gone.currency0 != 0 {
-				w.census.count(gone, -1)
-			}
-			w.Exec(`DELETE FROM pools WHERE id = ?`, id)
-			w.Exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
-		}
-	}
-	if len(w.census.suspects) > 0 {
-		w.ForgetRows()
-	}
 }

@@ -1,25 +1,23 @@
 package ingest
 
 import (
-	"cmp"
 	"maps"
 	"math"
-	"slices"
 
 	"github.com/hookline/hookline/internal/index"
+	"github.com/hookline/hookline/internal/index/pricing"
 )
 
-// A pool sets an hour's price only within these bounds.
+// A pool has a say in the price of ETH or a Stock Token only within these bounds.
 const (
-	// minPriceDepthUSD is the least depth: the value of the quote currency in a
-	// full-range pool of the same liquidity.
+	minPriceCapitalUSD = 1000
+	// minPriceDepthUSD is of the hour's own liquidity, as the value of the quote
+	// currency in a full-range pool. It bars a pool that got its capital later.
 	minPriceDepthUSD = 10_000
 	// minPriceVolumeUSD keeps rounding out of the price.
 	minPriceVolumeUSD = 0.10
 	// maxPriceFee, in millionths, keeps the fee out of it.
 	maxPriceFee = 30_000
-	// maxPriceAge is how many hours a price stands in for a missing one.
-	maxPriceAge = 24
 )
 
 // Tiers say which side of a pair values a swap: the lower.
@@ -30,66 +28,77 @@ const (
 )
 
 type price struct {
-	tier         int64
-	usd          float64 // per smallest unit
-	measuredHour int64
+	tier int64
+	pricing.Vote
 }
 
-// trading is one pool's hour, for a pair of USDG, ETH and Stock Tokens. The
+// hubTrading is one pool's hour, for a pair of USDG, ETH and Stock Tokens. The
 // quote is the side with the lower tier.
-type trading struct {
-	quote, base             int64
-	quoteVolume, baseVolume float64
-	liquidity               float64
+type hubTrading struct {
+	pricing.Trading
+	quote, base int64
+	liquidity   float64
 }
 
-// hourPrices prices ETH and the Stock Tokens by what they traded for in deep
-// pools, and falls back on the recent ones among earlier prices.
-func hourPrices(hour int64, usdgUnit float64, trades []trading, earlier map[int64]price) map[int64]price {
-	prices := maps.Clone(earlier)
-	maps.DeleteFunc(prices, func(_ int64, p price) bool { return hour-p.measuredHour > maxPriceAge })
-	prices[index.USDGRow] = price{tierUSDG, usdgUnit, hour}
+// market is what an hour's prices are made from.
+type market struct {
+	hour     int64
+	usdgUnit float64
+	trades   map[int64][]hubTrading // by base
+	feeds    map[int64]pricing.Feed
+	earlier  map[int64]price
+}
 
-	byBase := map[int64][]trading{}
-	for _, t := range trades {
-		byBase[t.base] = append(byBase[t.base], t)
+// prices prices ETH, and then the Stock Tokens, which may trade against it.
+func (m market) prices() map[int64]price {
+	prices := map[int64]price{index.USDGRow: {tierUSDG, pricing.Vote{Hour: m.hour, USD: m.usdgUnit}}}
+	if vote, ok := m.price(index.ETHRow, prices); ok {
+		prices[index.ETHRow], prices[index.WETHRow] = price{tierETH, vote}, price{tierETH, vote}
 	}
-	if usd, ok := deepPrice(byBase[index.ETHRow], prices); ok {
-		prices[index.ETHRow] = price{tierETH, usd, hour}
-		prices[index.WETHRow] = prices[index.ETHRow]
+	stocks := map[int64]bool{}
+	for token := range m.trades {
+		stocks[token] = true
 	}
-	delete(byBase, index.ETHRow)
-	for stock, pools := range byBase {
-		if usd, ok := deepPrice(pools, prices); ok {
-			prices[stock] = price{tierStock, usd, hour}
+	for token := range m.feeds {
+		stocks[token] = true
+	}
+	for token := range m.earlier {
+		stocks[token] = true
+	}
+	for token := range stocks {
+		if token > index.WETHRow {
+			if vote, ok := m.price(token, prices); ok {
+				prices[token] = price{tierStock, vote}
+			}
 		}
 	}
 	return prices
 }
 
-// deepPrice is the median of the pools' average prices, weighted by depth.
-// Volume carries no weight, since wash trading is cheaper than capital.
-func deepPrice(pools []trading, known map[int64]price) (usd float64, ok bool) {
-	type vote struct{ usd, depth float64 }
-	var votes []vote
-	for _, t := range pools {
-		unit, rate := known[t.quote].usd, t.quoteVolume/t.baseVolume
-		depth := t.liquidity * math.Sqrt(rate) * unit
-		if t.baseVolume > 0 && depth >= minPriceDepthUSD && t.quoteVolume*unit >= minPriceVolumeUSD {
-			votes = append(votes, vote{rate * unit, depth})
+// price goes by the hour's trades, else by a recent price, else by the feed.
+func (m market) price(token int64, known map[int64]price) (pricing.Vote, bool) {
+	feed, last := m.feeds[token], m.earlier[token].Vote
+	if last.USD != 0 && !feed.Allows(last.USD, m.hour) {
+		last = pricing.Vote{}
+	}
+	var votes []pricing.Vote
+	for _, t := range m.trades[token] {
+		unit := known[t.quote].USD
+		v, ok := t.Vote(m.hour, unit)
+		if ok && v.Capital >= minPriceCapitalUSD && t.liquidity*math.Sqrt(v.USD*unit) >= minPriceDepthUSD &&
+			t.Volume[1-t.Base]*unit >= minPriceVolumeUSD && feed.Allows(v.USD, m.hour) {
+			votes = append(votes, v)
 		}
 	}
-	slices.SortFunc(votes, func(a, b vote) int { return cmp.Or(cmp.Compare(a.usd, b.usd), cmp.Compare(a.depth, b.depth)) })
-	var half float64
-	for _, v := range votes {
-		half += v.depth / 2
+	if elected, ok := pricing.Elect(votes, last); ok {
+		return elected, true
 	}
-	for _, v := range votes {
-		if half -= v.depth; half <= 0 {
-			return v.usd, true
-		}
+	// A price that came from the feed, and so has no capital, follows the feed.
+	fresh := feed.USD != 0 && feed.Distance(m.hour) <= pricing.MaxAge
+	if m.hour-last.Hour <= pricing.MaxAge && (last.Capital > 0 || !fresh) {
+		return last, true
 	}
-	return 0, false
+	return pricing.Vote{Hour: min(m.hour, feed.UpdatedHour), USD: feed.USD}, fresh
 }
 
 func pricesAt(t *index.Txn, hour int64) map[int64]price {
@@ -98,38 +107,70 @@ func pricesAt(t *index.Txn, hour int64) map[int64]price {
 		price
 	}
 	prices := map[int64]price{}
-	for _, r := range index.Rows(t, func(r *row) []any { return []any{&r.token, &r.tier, &r.usd, &r.measuredHour} },
-		`SELECT token, tier, usd, measured_hour FROM prices WHERE hour = ?`, hour) {
+	for _, r := range index.Rows(t, func(r *row) []any { return []any{&r.token, &r.tier, &r.USD, &r.Hour, &r.Pool, &r.Capital} },
+		`SELECT token, tier, usd, measured_hour, pool, capital FROM prices WHERE hour = ?`, hour) {
 		prices[r.token] = r.price
 	}
 	return prices
 }
 
-func tradingAt(t *index.Txn, hour int64) []trading {
-	return index.Rows(t, func(r *trading) []any { return []any{&r.quote, &r.base, &r.quoteVolume, &r.baseVolume, &r.liquidity} }, `
-		SELECT p.asset0, p.asset1,
-			CAST(iif(p.currency0 < p.currency1, r.volume0, r.volume1) AS REAL),
-			CAST(iif(p.currency0 < p.currency1, r.volume1, r.volume0) AS REAL),
-			pow(2, 1.0 * r.depth / r.swaps - 0.5)
-		FROM pool_hours r CROSS JOIN pools p ON p.id = r.pool
+// tradingAt also asks for the state of those pools that have none.
+func tradingAt(t *index.Txn, hour int64) map[int64][]hubTrading {
+	byBase := map[int64][]hubTrading{}
+	for _, r := range index.Rows(t, func(r *hubTrading) []any {
+		return append([]any{&r.quote, &r.base, &r.liquidity, &r.Pool, &r.Swaps, &r.Volume[0], &r.Volume[1], &r.Base}, r.State.Fields()...)
+	}, `
+		SELECT p.asset0, p.asset1, pow(2, 1.0 * r.depth / r.swaps - 0.5),
+			r.pool, r.swaps, CAST(r.volume0 AS REAL), CAST(r.volume1 AS REAL), p.currency0 < p.currency1, `+pricing.StateColumns+`
+		FROM pool_hours r CROSS JOIN pools p ON p.id = r.pool LEFT JOIN pool_states s ON s.pool = r.pool
 		WHERE r.hour = ?1 AND r.fee_max <= ?2 AND p.asset0 <= ?3 AND p.asset0 != p.asset1
-			AND (p.asset1 = ?3 OR p.asset1 IN (SELECT id FROM tokens WHERE is_stock))`, hour, maxPriceFee, index.ETHRow)
+			AND (p.asset1 = ?3 OR p.asset1 IN (SELECT id FROM tokens WHERE is_stock))`, hour, maxPriceFee, index.ETHRow) {
+		byBase[r.base] = append(byBase[r.base], r)
+		if r.State.Price == 0 {
+			t.Exec(`INSERT OR IGNORE INTO pool_states (pool) VALUES (?)`, r.Pool)
+		}
+	}
+	return byBase
+}
+
+// feedsAt is each feed's answer that is nearest to an hour.
+func feedsAt(t *index.Txn, hour int64) map[int64]pricing.Feed {
+	type row struct {
+		token int64
+		pricing.Feed
+	}
+	feeds := map[int64]pricing.Feed{}
+	for _, r := range index.Rows(t, func(r *row) []any { return []any{&r.token, &r.USD, &r.UpdatedHour, &r.ReadHour} }, `
+		SELECT f.token, f.usd, f.updated_hour, f.hour
+		FROM (SELECT ?2 AS id UNION ALL SELECT id FROM tokens WHERE is_stock) t CROSS JOIN feed_prices f ON f.token = t.id
+		WHERE f.hour IN ((SELECT max(hour) FROM feed_prices WHERE token = t.id AND hour < ?1),
+			(SELECT min(hour) FROM feed_prices WHERE token = t.id AND hour >= ?1))`, hour, index.ETHRow) {
+		if other, ok := feeds[r.token]; !ok || r.Distance(hour) <= other.Distance(hour) {
+			feeds[r.token] = r.Feed
+		}
+	}
+	return feeds
 }
 
 // reprice brings an hour's prices up to date and reports whether they changed.
 func reprice(t *index.Txn, hour int64, empty bool) bool {
 	prices := map[int64]price{}
 	if !empty {
-		decimals := t.Number(`SELECT coalesce(decimals, 6) FROM tokens WHERE id = ?`, index.USDGRow)
-		earlier := pricesAt(t, t.Number(`SELECT max(hour) FROM prices WHERE hour < ?`, hour))
-		prices = hourPrices(hour, math.Pow10(-int(decimals)), tradingAt(t, hour), earlier)
+		prices = market{
+			hour:     hour,
+			usdgUnit: math.Pow10(-int(t.Number(`SELECT coalesce(decimals, 6) FROM tokens WHERE id = ?`, index.USDGRow))),
+			trades:   tradingAt(t, hour),
+			feeds:    feedsAt(t, hour),
+			earlier:  pricesAt(t, t.Number(`SELECT max(hour) FROM prices WHERE hour < ?`, hour)),
+		}.prices()
 	}
 	if maps.Equal(prices, pricesAt(t, hour)) {
 		return false
 	}
 	t.Exec(`DELETE FROM prices WHERE hour = ?`, hour)
 	for token, p := range prices {
-		t.Exec(`INSERT INTO prices VALUES (?, ?, ?, ?, ?)`, hour, token, p.tier, p.usd, p.measuredHour)
+		t.Exec(`INSERT INTO prices (hour, token, tier, usd, measured_hour, pool, capital) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			hour, token, p.tier, p.USD, p.Hour, p.Pool, p.Capital)
 	}
 	return true
 }

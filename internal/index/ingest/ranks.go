@@ -4,18 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"math"
 
 	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/store"
 )
-
-var windowSeconds = map[store.Window]int64{
-	store.LastHour: index.SecondsPerHour,
-	store.LastDay:  24 * index.SecondsPerHour,
-	store.LastWeek: 7 * 24 * index.SecondsPerHour,
-	store.AllTime:  math.MaxInt32 * index.SecondsPerHour,
-}
 
 // Rank brings what is derived from the rollups up to date: prices, each hook's
 // hours, the ranking for every window, and the list of busy pools. The long
@@ -52,6 +44,13 @@ func revalue(t *index.Txn, hour int64) {
 		FROM valued_hours v LEFT JOIN pool_traders f ON f.pool = v.pool
 		WHERE v.hour = ?1 AND +v.hook IS NOT NULL
 		GROUP BY +v.hook`, hour)
+	t.Exec(`
+		WITH traded AS MATERIALIZED (SELECT asset0, asset1, micro_usd FROM valued_hours WHERE hour = ?1),
+		volumes AS MATERIALIZED (
+			SELECT asset, total(micro_usd) AS micro_usd
+			FROM (SELECT asset0 AS asset, micro_usd FROM traded UNION ALL SELECT asset1, micro_usd FROM traded WHERE asset1 != asset0)
+			WHERE asset IN (SELECT token FROM prices WHERE hour = ?1) GROUP BY asset)
+		UPDATE prices SET micro_usd = (SELECT micro_usd FROM volumes WHERE asset = token) WHERE hour = ?1`, hour)
 	if empty {
 		t.Exec(`DELETE FROM hours WHERE hour = ?`, hour)
 	} else {
@@ -75,19 +74,12 @@ type hookRank struct {
 	pools, swaps, unpriced     int64
 	usd                        dollars
 	organicPools, organicSwaps int64
-	organicUSD                 dollars
+	organicUSD, tvl            dollars
 }
 
 func (r *hookRank) fields() []any {
-	return []any{&r.window, &r.hook, &r.pools, &r.swaps, &r.unpriced, &r.usd, &r.organicPools, &r.organicSwaps, &r.organicUSD}
+	return []any{&r.window, &r.hook, &r.pools, &r.swaps, &r.unpriced, &r.usd, &r.organicPools, &r.organicSwaps, &r.organicUSD, &r.tvl}
 }
-
-type busyPool struct {
-	pool, asset0, asset1, swaps int64
-	usd                         dollars
-}
-
-func (p *busyPool) fields() []any { return []any{&p.pool, &p.asset0, &p.asset1, &p.swaps, &p.usd} }
 
 // dollars are millionths of a dollar, or NULL for unpriced.
 type dollars = sql.NullFloat64
@@ -101,7 +93,7 @@ const (
 		FROM valued_swaps WHERE hour = ?2 AND time > ?1 GROUP BY pool`
 
 	hookRanksQuery = `
-		SELECT ?3, hook, sum(pools), sum(swaps), sum(unpriced), sum(micro_usd), sum(organic_pools), sum(organic_swaps), sum(organic_usd)
+		SELECT ?3, hook, sum(pools), sum(swaps), sum(unpriced), sum(micro_usd), sum(organic_pools), sum(organic_swaps), sum(organic_usd), NULL
 		FROM (
 			SELECT hook, 0 AS pools, swaps, unpriced, micro_usd, 0 AS organic_pools, organic_swaps, organic_usd
 			FROM hook_hours WHERE hour > ?2
@@ -116,34 +108,27 @@ const (
 		)
 		WHERE +hook IS NOT NULL
 		GROUP BY hook`
-
-	busyPoolsQuery = `
-		SELECT p.id, p.asset0, p.asset1, a.swaps, a.micro_usd
-		FROM (
-			SELECT pool, sum(swaps) AS swaps, sum(micro_usd) AS micro_usd
-			FROM (
-				SELECT pool, swaps, micro_usd FROM valued_hours WHERE hour > ?2
-				UNION ALL
-				SELECT pool, swaps, micro_usd FROM (` + edgeSwaps + `)
-			)
-			GROUP BY pool
-		) a CROSS JOIN pools p ON p.id = a.pool
-		WHERE p.currency0 IS NOT NULL`
 )
 
 // readRanking computes the ranking and reads the stored one.
 func readRanking(t *index.Txn) (next, stored ranking) {
 	now := t.Number(`SELECT head_time FROM meta`)
 	var hooks []hookRank
-	for window, seconds := range windowSeconds {
-		start := now - seconds
+	for _, window := range store.Windows {
+		start := window.Start(now)
 		hooks = append(hooks, index.Rows(t, (*hookRank).fields, hookRanksQuery, start, start/index.SecondsPerHour, string(window))...)
 	}
-	start := now - windowSeconds[store.LastDay]
-	next = newRanking(hooks, index.Rows(t, (*busyPool).fields, busyPoolsQuery, start, start/index.SecondsPerHour))
+	next = newRanking(hooks, nil)
+	for _, p := range readTradedPools(t, now) {
+		next.pools[p.pool] = p.busyPool
+		if r, ranked := next.hooks[rankKey{store.LastDay, p.hook}]; ranked && p.tvl.Valid {
+			r.tvl = dollars{Float64: r.tvl.Float64 + p.tvl.Float64, Valid: true}
+			next.hooks[r.rankKey] = r
+		}
+	}
 	stored = newRanking(
 		index.Rows(t, (*hookRank).fields, `SELECT * FROM hook_ranks`),
-		index.Rows(t, (*busyPool).fields, `SELECT * FROM busy_pools`))
+		index.Rows(t, (*busyPool).fields, `SELECT `+busyColumns+` FROM busy_pools`))
 	return next, stored
 }
 
@@ -162,8 +147,8 @@ func newRanking(hooks []hookRank, pools []busyPool) ranking {
 func saveRanking(t *index.Txn, next, stored ranking) {
 	for key, r := range next.hooks {
 		if r != stored.hooks[key] {
-			t.Exec(`INSERT OR REPLACE INTO hook_ranks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-				string(r.window), r.hook, r.pools, r.swaps, r.unpriced, r.usd, r.organicPools, r.organicSwaps, r.organicUSD)
+			t.Exec(`INSERT OR REPLACE INTO hook_ranks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+				string(r.window), r.hook, r.pools, r.swaps, r.unpriced, r.usd, r.organicPools, r.organicSwaps, r.organicUSD, r.tvl)
 		}
 	}
 	for key := range stored.hooks {
@@ -173,14 +158,14 @@ func saveRanking(t *index.Txn, next, stored ranking) {
 	}
 	for id, p := range next.pools {
 		if p != stored.pools[id] {
-			t.Exec(`INSERT OR REPLACE INTO busy_pools VALUES (?, ?, ?, ?, ?)`, id, p.asset0, p.asset1, p.swaps, p.usd)
+			t.Exec(`INSERT OR REPLACE INTO busy_pools (`+busyColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?)`, id, p.asset0, p.asset1, p.swaps, p.usd, p.lpFees, p.tvl)
 		}
 	}
 	for id := range stored.pools {
 		if _, kept := next.pools[id]; !kept {
 			t.Exec(`DELETE FROM busy_pools WHERE pool = ?`, id)
 			// From here on only its depth can make it a candidate, and its swaps have moved that.
-			t.Exec(`UPDATE pools SET stale = 1 WHERE id = ? AND currency0 IS NOT NULL`, id)
+			t.Exec(`UPDATE pools SET stale = 1 WHERE id = ? AND protocol = 4 AND currency0 IS NOT NULL`, id)
 		}
 	}
 }

@@ -27,19 +27,20 @@ func (s Index) Rewind(ctx context.Context, fork uint64) error {
 	return s.file().Update(ctx, "roll back", func(t *index.Txn) {
 		w := newWriter(t)
 		undone := store.Range{From: fork, To: math.MaxInt64}
-		if len(agedOut(w.covered).Within(undone.From, undone.To)) > 0 {
+		if len(union(v4Swaps.agedOut(w.covered), v3Swaps.agedOut(w.covered)...).Within(undone.From, undone.To)) > 0 {
 			w.dropHoursFrom(fork)
 		}
 		w.replacePools(uniswap.V3, undone, nil)
 		w.replacePools(uniswap.V4, undone, nil)
-		w.replaceSwaps(undone, nil)
+		w.replaceSwaps(v4Swaps, undone, nil)
+		w.replaceSwaps(v3Swaps, undone, nil)
 		w.replaceChanges(undone, nil)
 		for stream, ranges := range w.covered {
 			w.covered[stream] = ranges.Without(undone)
 		}
 		// A v3 pool that was only looked up may belong to the lost branch.
 		for _, id := range index.Rows(t, index.Column[int64], `SELECT id FROM pools WHERE created_block IS NULL AND protocol = 3`) {
-			w.census.suspects[id] = true
+			w.counts.suspects[id] = true
 		}
 		for _, pool := range index.Rows(t, index.Column[int64], `SELECT DISTINCT pool FROM sampled_swaps WHERE block >= ?`, fork) {
 			dropSample(t, pool)
@@ -47,6 +48,8 @@ func (s Index) Rewind(ctx context.Context, fork uint64) error {
 		w.finish()
 
 		t.Exec(`UPDATE hooks SET first_time = NULL WHERE first_block >= ?`, fork)
+		t.Exec(`UPDATE pool_states SET block = 0 WHERE block >= ?`, fork) // due again
+		t.Exec(`UPDATE tokens SET read_block = 0 WHERE id IN (SELECT asset0 FROM busy_pools UNION SELECT asset1 FROM busy_pools) AND read_block >= ?`, fork)
 		t.Exec(`DELETE FROM witnesses WHERE block >= ?`, fork)
 		t.Exec(`DELETE FROM checkpoints WHERE block >= ?`, fork)
 		t.Exec(`
@@ -60,7 +63,7 @@ func (s Index) Rewind(ctx context.Context, fork uint64) error {
 func (s Index) Unsettle(ctx context.Context, r store.Range) error {
 	return s.file().Update(ctx, "unsettle blocks", func(t *index.Txn) {
 		covered := readCoverage(t)
-		covered[store.Provisional] = union(covered[store.Provisional], covered[store.Swaps].Within(r.From, r.To)...)
+		covered[store.Provisional] = union(covered[store.Provisional], union(covered[store.Swaps], covered[store.V3Swaps]...).Within(r.From, r.To)...)
 		saveCoverage(t, covered)
 	})
 }
@@ -73,19 +76,26 @@ func (w *writer) dropHoursFrom(fork uint64) {
 	if hour != 0 {
 		undone.From = uint64(w.Number(`SELECT first_block FROM hours WHERE hour = ?`, hour))
 	}
-	type lost struct{ pool, swaps int64 }
-	for _, row := range index.Rows(w.Txn, func(l *lost) []any { return []any{&l.pool, &l.swaps} },
-		`DELETE FROM pool_hours WHERE hour >= ? RETURNING pool, swaps`, hour) {
+	type lost struct {
+		pool, swaps int64
+		protocol    uniswap.Protocol
+	}
+	tables := map[uniswap.Protocol]swapTable{uniswap.V3: v3Swaps, uniswap.V4: v4Swaps}
+	for _, row := range index.Rows(w.Txn, func(l *lost) []any { return []any{&l.pool, &l.swaps, &l.protocol} },
+		`DELETE FROM pool_hours WHERE hour >= ? RETURNING pool, swaps, (SELECT protocol FROM pools WHERE id = pool)`, hour) {
+		w.rollup.swaps[tables[row.protocol]] -= row.swaps
 		totals := w.rollup.totalsOf(row.pool)
 		totals.swaps -= row.swaps
 		totals.shrunk = true
-		w.census.suspects[row.pool] = true
+		w.counts.suspects[row.pool] = true
 	}
 	w.Exec(`UPDATE hours SET dirty = 1 WHERE hour >= ?`, hour)
-	w.Exec(`DELETE FROM swaps WHERE block >= ?`, undone.From)
+	for _, table := range swapTables {
+		w.Exec(`DELETE FROM `+table.name+` WHERE block >= ?`, undone.From)
+	}
 	w.replaceChanges(undone, nil)
 	w.uncountChangesOfPoolsFrom(undone.From)
-	for _, stream := range []store.Stream{store.Swaps, store.Rollups, store.Provisional} {
+	for _, stream := range []store.Stream{store.Swaps, store.Rollups, store.V3Swaps, store.V3Rollups, store.SwapPrices, store.Provisional} {
 		w.covered[stream] = w.covered[stream].Without(undone)
 	}
 }

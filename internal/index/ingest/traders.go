@@ -33,7 +33,7 @@ type SampleRule struct {
 	MaxAge uint64
 }
 
-// SampleDue draws swaps, spread over the last 24 hours, from the busiest pool
+// SampleDue draws swaps, spread over the last 24 hours, from the busiest v4 pool
 // that has no fresh sample. It reports false if there is none.
 func (s Index) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, error) {
 	type due struct {
@@ -42,8 +42,9 @@ func (s Index) SampleDue(ctx context.Context, rule SampleRule) (Sample, bool, er
 	}
 	pool, found, err := index.Find(ctx, s.file(), func(d *due) []any { return []any{&d.row, &d.name} }, `
 		SELECT p.id, p.pool_id FROM (
-			SELECT * FROM (SELECT pool, swaps FROM busy_pools WHERE swaps >= ?2 ORDER BY swaps DESC LIMIT ?1)
-			UNION SELECT * FROM (SELECT pool, swaps FROM busy_pools WHERE swaps >= ?2 ORDER BY micro_usd DESC LIMIT ?1)
+			WITH v4 AS (SELECT b.* FROM busy_pools b CROSS JOIN pools p ON p.id = b.pool WHERE b.swaps >= ?2 AND p.protocol = 4)
+			SELECT * FROM (SELECT pool, swaps FROM v4 ORDER BY swaps DESC LIMIT ?1)
+			UNION SELECT * FROM (SELECT pool, swaps FROM v4 ORDER BY micro_usd DESC LIMIT ?1)
 		) b CROSS JOIN pools p ON p.id = b.pool LEFT JOIN pool_traders t ON t.pool = b.pool
 		WHERE coalesce(t.time, 0) + ?3 < (SELECT head_time FROM meta)
 		ORDER BY b.swaps DESC LIMIT 1`, rule.Pools, rule.MinSwaps, rule.MaxAge)

@@ -33,6 +33,8 @@ type Config struct {
 	// Mining goes on making pools and swaps at the same rates.
 	Swaps      int
 	SwapBlocks uint64
+	// V3Share is the part of those swaps that has v3's form. One in five of them is a fork's.
+	V3Share float64
 	// Hooks and Senders default to 1 for every 50 pools and 200 swaps, within mainnet's counts.
 	Hooks, Senders int
 	// StartBlock defaults to 1.

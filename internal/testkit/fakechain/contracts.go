@@ -100,6 +100,9 @@ func (s state) call(to common.Address, data []byte) ([]byte, bool) {
 	case r == roleV3Pool && number < s.poolsBefore(s.block+1):
 		return s.v3Call(function, number)
 	}
+	if r, number := readAddress(args.address(0)); function == "balanceOf(address)" && r == roleV3Pool && number < s.poolsBefore(s.block+1) {
+		return s.v3Balance(to, number), true
+	}
 	return s.tokenCall(to, function)
 }
 
@@ -189,6 +192,16 @@ func (s state) v3Call(function string, number int) ([]byte, bool) {
 		return join(floatWord(at.sqrtX96()), intWord(at.tick()), intWord(0), intWord(1), intWord(1), intWord(0), intWord(1)), true
 	}
 	return nil, false
+}
+
+func (s state) v3Balance(token common.Address, number int) []byte {
+	var p Pool
+	s.pool(number, &p)
+	side := slices.IndexFunc(p.tokens[:], func(t Token) bool { return t.Address == token })
+	if side < 0 {
+		return join(common.Hash{})
+	}
+	return join(floatWord(p.DepthUSD / 2 / s.price(&p, s.block).usd[side]))
 }
 
 // managerSlot serves the price and the liquidity of synthetic pools. Their ticks read as empty.

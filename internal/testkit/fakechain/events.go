@@ -82,14 +82,24 @@ func (c *Chain) writePosition(e *Event, id common.Hash, p *Pool, liquidity float
 	e.words(intWord(-edge), intWord(edge), floatWord(liquidity), intWord(int64(salt)))
 }
 
-func (c *Chain) writeSwap(e *Event, d *dice, id common.Hash, p *Pool, at price) {
+// trade draws a swap's amounts, with the trader's signs, and moves the price a little.
+func trade(d *dice, p *Pool, at *price) (amounts [2]float64) {
 	usd := min(d.spread(1, 5000), p.DepthUSD/100)
 	at.ratio *= 0.999 + 0.002*d.unit()
-	// In v4 the negative amount is the one that the trader paid.
 	paid := d.below(2)
-	var amounts [2]float64
 	amounts[paid] = -usd / at.usd[paid]
 	amounts[1-paid] = usd * (1 - float64(p.lpFee())/1e6) / at.usd[1-paid]
+	return amounts
+}
+
+func (c *Chain) writeV3Swap(e *Event, d *dice, p *Pool, at price) {
+	amounts, router := trade(d, p, &at), addressWord(c.routers[d.zipf(len(c.routers))])
+	e.begin(p.Address, uniswap.TopicV3Swap, router, router)
+	e.words(floatWord(-amounts[0]), floatWord(-amounts[1]), floatWord(at.sqrtX96()), floatWord(at.liquidity), intWord(at.tick()))
+}
+
+func (c *Chain) writeSwap(e *Event, d *dice, id common.Hash, p *Pool, at price) {
+	amounts := trade(d, p, &at)
 	const beforeSwapReturnsDelta = 0x08
 	if p.Key.Hooks[19]&beforeSwapReturnsDelta != 0 && d.chance(0.05) {
 		amounts = [2]float64{} // the hook filled it

@@ -82,7 +82,7 @@ type walk struct {
 	filter chain.Filter
 	yield  func(*Event) bool
 	// What the filter may match.
-	v4Pools, v3Pools, swaps, positions bool
+	v4Pools, v3Pools, swaps, v3Swaps, positions bool
 
 	event Event
 	pool  Pool
@@ -99,6 +99,7 @@ func (c *Chain) events(f chain.Filter, from, to uint64) iter.Seq[*Event] {
 			Chain: c, filter: f, yield: yield,
 			v4Pools: wants(manager, uniswap.TopicInitialize), v3Pools: wants(c.profile.Contracts.V3Factory, uniswap.TopicPoolCreated),
 			swaps: wants(manager, uniswap.TopicSwap), positions: wants(manager, uniswap.TopicModifyLiquidity),
+			v3Swaps: c.cfg.V3Share > 0 && (len(f.Topics) == 0 || allows(f.Topics[0], uniswap.TopicV3Swap)),
 		}
 		scripted := slices.Sorted(maps.Keys(c.scripted))
 		for block := w.next(from, scripted); block <= min(to, c.head) && w.block(block); {
@@ -120,7 +121,7 @@ func (w *walk) next(block uint64, scripted []uint64) uint64 {
 	if w.v4Pools || w.v3Pools || w.positions {
 		next = min(next, w.createdAt(w.poolsBefore(min(block, w.head+1))))
 	}
-	if w.swaps || w.positions {
+	if w.swaps || w.v3Swaps || w.positions {
 		next = min(next, w.nextSwapBlock(min(block, w.head+1)))
 	}
 	return max(next, block)
@@ -137,7 +138,7 @@ func (w *walk) block(block uint64) bool {
 		index += indexesPerTransaction
 	}
 	for number, end := w.swapsBefore(block), w.swapsBefore(block+1); number < end; number++ {
-		if (w.swaps || w.positions && number%positionEvery == 0) && !w.swap(number, index) {
+		if (w.swaps || w.v3Swaps || w.positions && number%positionEvery == 0) && !w.swap(number, index) {
 			return false
 		}
 		index += indexesPerTransaction
@@ -182,6 +183,9 @@ func (w *walk) creation(number int, index uint32) bool {
 func (w *walk) swap(number uint64, index uint32) bool {
 	e, p := &w.event, &w.pool
 	d := newDice(w.branch(e.Block), forSwap, number)
+	if d.chance(w.cfg.V3Share) {
+		return w.v3Swap(&d, index)
+	}
 	traded := w.tradedPool(&d, e.Block)
 	w.Chain.pool(traded, p)
 	trader := d.below(traders)
@@ -196,6 +200,17 @@ func (w *walk) swap(number uint64, index uint32) bool {
 		}
 	}
 	w.writeSwap(e, &d, id, p, at)
+	return w.emit(index + 1)
+}
+
+func (w *walk) v3Swap(d *dice, index uint32) bool {
+	e, p := &w.event, &w.pool
+	w.Chain.pool(corePools-1+v3Every*d.zipf(1+(w.poolsBefore(e.Block)-corePools)/v3Every), p)
+	if d.chance(0.2) {
+		p.Address = newAddress(w.cfg.Seed, roleRouter, d.below(50))
+	}
+	e.TxHash, e.From = w.txHash(e.Block, index), newAddress(w.cfg.Seed, roleTrader, d.below(traders))
+	w.writeV3Swap(e, d, p, w.price(p, e.Block))
 	return w.emit(index + 1)
 }
 

@@ -161,7 +161,7 @@ func (c *Chain) tradedPool(d *dice, block uint64) int {
 	return number
 }
 
-// poolTable holds the one thing about a pool that is dear to compute: its id.
+// poolTable holds the one thing about a pool that is slow to compute: its id.
 type poolTable struct {
 	ids []common.Hash // zero for v3
 

@@ -14,7 +14,7 @@ import (
 
 const (
 	// maxBehind is as far back as the indexer reads again. A node further behind can leave a gap.
-	maxBehind = 600
+	maxBehind = store.ProvisionalBlocks
 	// narrowRange is the log range under which a backfill takes days.
 	narrowRange = 10_000
 

@@ -51,8 +51,8 @@ func (e *exam) checkProgress(context.Context) []Check {
 		return one(warning("coverage", fix, "nothing has been indexed at %s", e.indexPath))
 	case s.Problem(e.chainHead) != "":
 		return one(warning("coverage", fix, "%s", s.Problem(e.chainHead)))
-	case s.Progress(store.Swaps) < 1:
-		return one(warning("coverage", fix, "%d%% of the history has been read for swaps, so rankings are partial", int(100*s.Progress(store.Swaps))))
+	case s.SwapProgress() < 1:
+		return one(warning("coverage", fix, "%d%% of the history has been read for swaps, so rankings are partial", int(100*s.SwapProgress())))
 	}
 	return one(passed("coverage", "%s and %s, complete up to block %d, last at the head %s ago",
 		report.Plural(s.Pools, "pool"), report.Plural(s.Hooks, "hook"), s.HeadBlock, s.Lag()))

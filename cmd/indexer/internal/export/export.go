@@ -1,5 +1,5 @@
 // Package export copies the index to Parquet, for histories too large for one
-// SQLite file. It reads only the public views, as any other client would.
+// SQLite file.
 package export
 
 import (
@@ -19,7 +19,8 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-const formatVersion = 1
+// formatVersion 2 only adds columns and a folder, so the files of 1 stay as they are.
+const formatVersion = 2
 
 // Summary says what one export did.
 type Summary struct {
@@ -65,8 +66,10 @@ func (e *exporter) run(ctx context.Context) error {
 	if err := e.claim(ctx); err != nil {
 		return err
 	}
-	if err := e.writeSwaps(ctx); err != nil {
-		return err
+	for _, folder := range swapFolders {
+		if err := e.writeSwaps(ctx, folder); err != nil {
+			return err
+		}
 	}
 	// After the swaps, so that every pool which they name is there.
 	return errors.Join(
@@ -75,7 +78,7 @@ func (e *exporter) run(ctx context.Context) error {
 		writeTable(ctx, e, "tokens", tokensQuery, tokenOf))
 }
 
-// identity keeps two chains, or two formats, out of one folder.
+// identity keeps two chains, or two programs' formats, out of one folder.
 type identity struct {
 	Format      int    `json:"format"`
 	ChainID     int64  `json:"chainId"`
@@ -89,9 +92,12 @@ func (e *exporter) claim(ctx context.Context) error {
 	}
 	ours := identity{formatVersion, as[int64](rows[0][0]), as[string](rows[0][1])}
 	path := filepath.Join(e.dir, "_hookline.json") // Spark skips names that start with _ or a dot
+	stamp := func() error {
+		return replaceFile(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(ours) })
+	}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replaceFile(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(ours) })
+		return stamp()
 	}
 	var theirs identity
 	if err == nil {
@@ -102,9 +108,11 @@ func (e *exporter) claim(ctx context.Context) error {
 		return fmt.Errorf("read %s: %w", path, err)
 	case theirs.Format > ours.Format:
 		return fmt.Errorf("it has format version %d, newer than the %d that this program knows", theirs.Format, ours.Format)
-	case theirs != ours:
+	case theirs.ChainID != ours.ChainID || theirs.PoolManager != ours.PoolManager:
 		return fmt.Errorf("it holds chain %d with PoolManager %.42q, but the index is of chain %d with %q",
 			theirs.ChainID, theirs.PoolManager, ours.ChainID, ours.PoolManager)
+	case theirs.Format < ours.Format:
+		return stamp() // an older program would write its hours again without their prices
 	}
 	return nil
 }

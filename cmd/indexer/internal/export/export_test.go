@@ -135,7 +135,7 @@ func TestAFolderThatIsNotOursIsLeftAlone(t *testing.T) {
 	_, err := Write(t.Context(), f.index, f.dir)
 	require.ErrorContains(t, err, "hour-02.parquet")
 
-	for content, want := range map[string]string{`{"format": 2}`: "format version 2", `{"format": 1, "chainId": 46630}`: "chain 46630"} {
+	for content, want := range map[string]string{`{"format": 3}`: "format version 3", `{"format": 1, "chainId": 46630}`: "chain 46630"} {
 		require.NoError(t, os.WriteFile(filepath.Join(f.dir, "_hookline.json"), []byte(content), 0o600))
 		_, err := Write(t.Context(), f.index, f.dir)
 		assert.ErrorContains(t, err, want)

@@ -9,26 +9,27 @@ import (
 )
 
 type pool struct {
-	PoolID       string  `parquet:"pool_id"`
-	Protocol     string  `parquet:"protocol,dict"`
-	Currency0    *string `parquet:"currency0"`
-	Currency1    *string `parquet:"currency1"`
-	Fee          *int64  `parquet:"fee"`
-	TickSpacing  *int64  `parquet:"tick_spacing"`
-	Hook         *string `parquet:"hook,dict"`
-	CreatedBlock *int64  `parquet:"created_block"`
-	Swaps        int64   `parquet:"swaps"`
-	FewAccounts  bool    `parquet:"few_accounts"`
+	PoolID       string   `parquet:"pool_id"`
+	Protocol     string   `parquet:"protocol,dict"`
+	Currency0    *string  `parquet:"currency0"`
+	Currency1    *string  `parquet:"currency1"`
+	Fee          *int64   `parquet:"fee"`
+	TickSpacing  *int64   `parquet:"tick_spacing"`
+	Hook         *string  `parquet:"hook,dict"`
+	CreatedBlock *int64   `parquet:"created_block"`
+	Swaps        int64    `parquet:"swaps"`
+	FewAccounts  bool     `parquet:"few_accounts"`
+	TVLUSD       *float64 `parquet:"tvl_usd"`
 }
 
 const poolsQuery = `
-	SELECT pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, swaps, few_accounts
+	SELECT pool_id, protocol, currency0, currency1, fee, tick_spacing, hook, created_block, swaps, few_accounts, tvl_usd
 	FROM v_pools WHERE pool_id`
 
 func poolOf(v []any) pool {
 	return pool{
 		as[string](v[0]), as[string](v[1]), optional[string](v[2]), optional[string](v[3]), optional[int64](v[4]),
-		optional[int64](v[5]), optional[string](v[6]), optional[int64](v[7]), as[int64](v[8]), as[int64](v[9]) != 0,
+		optional[int64](v[5]), optional[string](v[6]), optional[int64](v[7]), as[int64](v[8]), as[int64](v[9]) != 0, optional[float64](v[10]),
 	}
 }
 

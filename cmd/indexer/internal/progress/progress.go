@@ -30,8 +30,6 @@ const (
 	clearLine = "\r\x1b[K"
 )
 
-var streams = []store.Stream{store.Swaps, store.V4Pools, store.V3Pools}
-
 // Display owns standard error while the indexer runs.
 type Display struct {
 	// Log writes above the progress line.
@@ -133,7 +131,7 @@ func measure(then, now sample) report {
 	if seconds > 0 {
 		r.logsPerSecond = float64(now.logs-then.logs) / seconds
 	}
-	for _, stream := range streams {
+	for _, stream := range store.LogStreams {
 		missing := float64(now.status.Missing(stream).Blocks())
 		read := float64(then.status.Missing(stream).Blocks()) - missing
 		switch {
@@ -155,9 +153,9 @@ func (r report) percent(stream store.Stream) int { return int(100 * r.Progress(s
 func (r report) String() string {
 	parts := []string{fmt.Sprintf("block %d", r.HeadBlock)}
 	if r.done() {
-		parts = append(parts, "following", fmt.Sprintf("%d pools", r.Pools), fmt.Sprintf("%d hooks", r.Hooks), fmt.Sprintf("%d swaps", r.Swaps))
+		parts = append(parts, "following", fmt.Sprintf("%d pools", r.Pools), fmt.Sprintf("%d hooks", r.Hooks), fmt.Sprintf("%d swaps", r.Swaps+r.V3Swaps))
 	} else {
-		parts = append(parts, fmt.Sprintf("swaps %d%%", r.percent(store.Swaps)),
+		parts = append(parts, fmt.Sprintf("swaps %d%%", int(100*r.SwapProgress())),
 			fmt.Sprintf("pools %d%%", min(r.percent(store.V4Pools), r.percent(store.V3Pools))))
 	}
 	parts = append(parts, fmt.Sprintf("%.0f logs/s", r.logsPerSecond))
@@ -171,11 +169,11 @@ func (r report) String() string {
 }
 
 func (r report) attributes() []any {
-	attributes := []any{"head", r.HeadBlock, "lag", r.Lag(), "pools", r.Pools, "hooks", r.Hooks, "swaps", r.Swaps, "logsPerSecond", int(r.logsPerSecond)}
+	attributes := []any{"head", r.HeadBlock, "lag", r.Lag(), "pools", r.Pools, "hooks", r.Hooks, "swaps", r.Swaps, "v3Swaps", r.V3Swaps, "logsPerSecond", int(r.logsPerSecond)}
 	if r.done() {
 		return append(attributes, "backfill", "done")
 	}
-	for _, stream := range streams {
+	for _, stream := range store.LogStreams {
 		attributes = append(attributes, "read."+string(stream), fmt.Sprintf("%d%%", r.percent(stream)))
 	}
 	if r.left > 0 {

@@ -1,0 +1,12 @@
+ALTER TABLE pool_hours ADD COLUMN paid0 ANY;
+ALTER TABLE pool_hours ADD COLUMN paid1 ANY;
+ALTER TABLE pool_hours ADD COLUMN fees0 ANY;
+ALTER TABLE pool_hours ADD COLUMN fees1 ANY;
+ALTER TABLE pool_hours ADD COLUMN open REAL;
+ALTER TABLE pool_hours ADD COLUMN high REAL;
+ALTER TABLE pool_hours ADD COLUMN low REAL;
+ALTER TABLE pool_hours ADD COLUMN close REAL;
+ALTER TABLE pool_hours ADD COLUMN open_at INTEGER;
+ALTER TABLE pool_hours ADD COLUMN close_at INTEGER;
+
+ALTER TABLE pool_totals ADD COLUMN last_block INTEGER NOT NULL DEFAULT 0;
