@@ -137,13 +137,24 @@ func (s *State) Call(ctx context.Context, tx Tx) (Result, error) {
 // Prefetch fetches what the transactions will read when they are applied in
 // this order, in fewer rounds than they would take one by one. It changes nothing.
 func (s *State) Prefetch(ctx context.Context, txs ...Tx) error {
-	return s.untilFetched(ctx, maxRounds, func() (misses []miss) {
+	rehearse := func(funded bool) (misses []miss) {
 		fork := s.Fork()
 		for _, tx := range txs {
 			db := newStateDB(fork)
+			if funded {
+				db.funded, db.owners = true, []common.Address{tx.From}
+			}
 			db.execute(ctx, tx)
 			db.commit()
 			misses = append(misses, db.misses...)
+		}
+		return misses
+	}
+	return s.untilFetched(ctx, maxRounds, func() []miss {
+		misses := rehearse(false)
+		if len(misses) > 0 && len(s.unused) == 0 {
+			// A new sender's balance and allowances, guessed as zero, would each end the run and cost a round.
+			misses = append(misses, rehearse(true)...)
 		}
 		return misses
 	})

@@ -24,8 +24,11 @@ type stateDB struct {
 	code    map[common.Hash][]byte
 	logs    []*types.Log
 	journal []undo
-	// unusedHashes lead to slots that need no fetch. See [State.Unused].
-	unusedHashes []common.Hash
+	// entries are the hashes under which mappings keep something for one of the owners. Those
+	// are unused addresses, or if funded is set, a sender who is guessed to have plenty.
+	owners  []common.Address
+	entries []common.Hash
+	funded  bool
 
 	// misses are the values that were guessed. With any, the run's result means nothing.
 	misses  []miss
@@ -48,6 +51,9 @@ type undo struct {
 	written bool
 }
 
+// plenty is a large balance or allowance, and also a Permit2 allowance that has not expired.
+var plenty = common.HexToHash("0xffffffffffff0000ffffffffffffffffffffffffffffffffffff")
+
 var yes = common.Hash{31: 1}
 
 // logCount is written with each log, so that a revert takes logs back like any other write.
@@ -55,7 +61,7 @@ var logCount = key{kind: refundKind, word: yes}
 
 func newStateDB(s *State) *stateDB {
 	return &stateDB{
-		state: s, writes: map[key]common.Hash{}, code: map[common.Hash][]byte{},
+		state: s, owners: s.unused, writes: map[key]common.Hash{}, code: map[common.Hash][]byte{},
 		guesses: map[miss]common.Hash{}, counted: map[common.Hash]bool{},
 	}
 }
@@ -89,13 +95,16 @@ func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
 		}
 		return v
 	}
-	if db.neverWritten(k) {
+	owned := db.owned(k)
+	if owned && !db.funded {
 		return common.Hash{}
 	}
 	db.need(miss{from, k.fetchedAs()})
 	v, ok := from.value(k)
 	if !ok {
-		v = from.guess(k)
+		if v = from.guess(k); owned && k.kind == slotKind && v == (common.Hash{}) {
+			v = plenty
+		}
 		db.guesses[miss{from, k}] = v
 	}
 	return v

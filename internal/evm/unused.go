@@ -20,24 +20,24 @@ func (s *State) Unused(address common.Address) {
 // maxFields is how many slots of a mapping's entry are taken to follow its hash.
 const maxFields = 256
 
-// AddPreimage notes the hashes that come from an unused address, or from another such hash.
+// AddPreimage notes the hashes that come from an owner, or from another such hash.
 func (db *stateDB) AddPreimage(hash common.Hash, preimage []byte) {
 	const longestKey, mostHashes = 8 * common.HashLength, 256
-	if len(preimage) > longestKey || len(db.unusedHashes) == mostHashes || slices.Contains(db.unusedHashes, hash) {
+	if len(preimage) > longestKey || len(db.entries) == mostHashes || slices.Contains(db.entries, hash) {
 		return
 	}
-	if slices.ContainsFunc(db.state.unused, func(a common.Address) bool { return bytes.Contains(preimage, a[:]) }) ||
-		slices.ContainsFunc(db.unusedHashes, func(h common.Hash) bool { return bytes.Contains(preimage, h[:30]) }) {
-		db.unusedHashes = append(db.unusedHashes, hash)
+	if slices.ContainsFunc(db.owners, func(a common.Address) bool { return bytes.Contains(preimage, a[:]) }) ||
+		slices.ContainsFunc(db.entries, func(h common.Hash) bool { return bytes.Contains(preimage, h[:30]) }) {
+		db.entries = append(db.entries, hash)
 	}
 }
 
-// neverWritten reports whether the chain cannot hold anything under a key.
-func (db *stateDB) neverWritten(k key) bool {
-	if slices.Contains(db.state.unused, k.address) {
+// owned reports whether a key is of an owner's account, or of an entry kept under its address.
+func (db *stateDB) owned(k key) bool {
+	if slices.Contains(db.owners, k.address) {
 		return k.kind <= slotKind
 	}
-	return k.kind == slotKind && slices.ContainsFunc(db.unusedHashes, func(hash common.Hash) bool {
+	return k.kind == slotKind && slices.ContainsFunc(db.entries, func(hash common.Hash) bool {
 		var slot, entry uint256.Int
 		return slot.Sub(slot.SetBytes32(k.word[:]), entry.SetBytes32(hash[:])).LtUint64(maxFields)
 	})

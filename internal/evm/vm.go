@@ -23,7 +23,7 @@ func (db *stateDB) newEVM() *vm.EVM {
 		GetHash:     func(number uint64) common.Hash { return db.blockHash(blockHashKind, number) },
 		BlockNumber: new(big.Int).SetUint64(b.Number), Time: b.Time, GasLimit: b.GasLimit, Coinbase: b.Coinbase,
 		BaseFee: toUint256(b.BaseFee).ToBig(), BlobBaseFee: common.Big1, Difficulty: common.Big0, Random: &b.Random,
-	}, db, base.config, vm.Config{Tracer: db.hooks(), EnablePreimageRecording: len(db.state.unused) > 0})
+	}, db, base.config, vm.Config{Tracer: db.hooks(), EnablePreimageRecording: len(db.owners) > 0})
 	evm.SetJumpDestCache(base.machine.jumpDests)
 	return evm
 }
