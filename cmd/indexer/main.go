@@ -27,7 +27,7 @@ func newRoot() *cobra.Command {
 	flags.Bind(root.PersistentFlags())
 	root.AddCommand(
 		runCommand(&flags), serveCommand(&flags), verifyCommand(&flags), importCommand(&flags), exportCommand(&flags),
-		statusCommand(&flags), hooksCommand(&flags), passportCommand(&flags), pinCommand(&flags), sqlCommand(&flags),
+		statusCommand(&flags), hooksCommand(&flags), passportCommand(&flags), pinCommand(&flags), auditCommand(&flags), sqlCommand(&flags),
 		doctorCommand(&flags),
 	)
 	return root

@@ -51,7 +51,7 @@ func (s Index) StakesOf(ctx context.Context, hooks []common.Address) ([]Stakes, 
 		SELECT h.address, coalesce(r.micro_usd / 1e6, 0),
 			(SELECT count(*) FROM fills WHERE hook = h.address AND verdict IN ('as_quoted', 'worse', 'inconclusive')
 				AND time > (SELECT head_time FROM meta) - 86400),
-			coalesce(p.upgradeable OR p.owner_kind IN ('key', 'contract'), 0)
+			coalesce(p.upgradeable OR coalesce(p.owner_max_take_bps > p.take_bps, p.owner_kind IN ('key', 'contract')), 0)
 		FROM json_each(?) j CROSS JOIN hooks h ON h.address = unhex(substr(j.value, 3))
 		LEFT JOIN hook_ranks r ON r.span = '24h' AND r.hook = h.id
 		LEFT JOIN passports p ON p.address = h.address`, index.JSONList(hooks))

@@ -17,10 +17,15 @@ const (
 	liquidityOffset = 3
 )
 
+// PoolSlot is the first of a pool's slots in the PoolManager, which holds its price and fees.
+func PoolSlot(key uniswap.PoolKey) common.Hash {
+	return crypto.Keccak256Hash(Words(key.ID(), poolsSlot))
+}
+
 // ReadPool returns a v4 pool's price, active liquidity and fees, without its ticks.
 // The price is zero if there is no such pool.
 func ReadPool(ctx context.Context, state *evm.State, manager common.Address, key uniswap.PoolKey) (uniswap.State, error) {
-	first := crypto.Keccak256Hash(Words(key.ID(), poolsSlot))
+	first := PoolSlot(key)
 	keys := []common.Hash{first, common.BigToHash(new(big.Int).Add(first.Big(), big.NewInt(liquidityOffset)))}
 	if err := state.Load(ctx, map[common.Address][]common.Hash{manager: keys, key.Hooks: nil}); err != nil {
 		return uniswap.State{}, err

@@ -40,7 +40,7 @@ func Examine(ctx context.Context, flags settings.Chain) Report {
 	return newReport(slices.Concat(
 		one(passed("profile", "%s, chain %d", profile.Name, profile.ChainID)),
 		stage(ctx, e.checkEndpoints, e.checkSourcify, e.checkSpending, e.checkDisk, e.checkIndex),
-		stage(ctx, e.checkProgress, e.checkMarket),
+		stage(ctx, e.checkProgress, e.checkMarket, e.checkReplay),
 	))
 }
 

@@ -1,0 +1,142 @@
+package audit
+
+import (
+	"math/big"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
+	"github.com/ethereum/go-ethereum/core/vm"
+
+	"github.com/hookline/hookline/passport/internal/bytecode"
+	"github.com/hookline/hookline/passport/internal/swap"
+)
+
+var (
+	v3Swap = bytecode.SelectorOf("swap(address,bool,int256,uint160,bytes)")
+	v2Swap = bytecode.SelectorOf("swap(uint256,uint256,address,bytes)")
+	arbSys = common.Address{19: 0x64}
+)
+
+type slot struct {
+	address common.Address
+	key     common.Hash
+}
+
+// write is a change of storage that stood at its transaction's end.
+type write struct {
+	slot
+	before, after common.Hash
+	cause
+}
+
+// cause is what was going on when a write was made.
+type cause struct {
+	// inSwap is true within a swap on any exchange, and hook is then the innermost v4 pool's.
+	inSwap bool
+	hook   common.Address
+	// inTransfer is true within a transfer of tokens that may have settled a swap.
+	inTransfer bool
+}
+
+// inputs are what a swap could have been priced by.
+type inputs struct {
+	// writesBefore is how many of the transaction's writes came before it.
+	writesBefore int
+	reads        map[slot]bool
+	readsBlock   bool
+	// madeBy is the hook in whose callback the swap was made.
+	madeBy common.Address
+}
+
+// tracer records one transaction's swaps, what each read, and who wrote what.
+type tracer struct {
+	manager common.Address
+	watcher *swap.Watcher
+	// inputs has an entry for each of the watcher's swaps.
+	inputs []*inputs
+	writes []write
+
+	frames  []frame
+	swapped bool
+}
+
+type frame struct {
+	cause
+	writesBefore int
+	callback     common.Address
+	// swap is the outermost v4 swap in progress.
+	swap *inputs
+}
+
+func newTracer(manager common.Address) *tracer {
+	return &tracer{manager: manager, watcher: swap.NewWatcher(manager), frames: []frame{{}}}
+}
+
+func (t *tracer) hooks() *tracing.Hooks {
+	watch := t.watcher.Hooks()
+	return &tracing.Hooks{
+		OnLog: watch.OnLog, OnOpcode: t.step,
+		OnEnter: func(depth int, kind byte, from, to common.Address, input []byte, gas uint64, value *big.Int) {
+			watch.OnEnter(depth, kind, from, to, input, gas, value)
+			t.enter(vm.OpCode(kind), from, to, input)
+		},
+		OnExit: func(depth int, output []byte, gasUsed uint64, err error, reverted bool) {
+			watch.OnExit(depth, output, gasUsed, err, reverted)
+			t.exit(reverted)
+		},
+		OnStorageChange: func(address common.Address, key, before, after common.Hash) {
+			t.writes = append(t.writes, write{slot{address, key}, before, after, t.top().cause})
+		},
+	}
+}
+
+func (t *tracer) top() *frame { return &t.frames[len(t.frames)-1] }
+
+func (t *tracer) enter(kind vm.OpCode, from, to common.Address, input []byte) {
+	f, swaps := *t.top(), t.watcher.Swaps()
+	f.writesBefore = len(t.writes)
+	switch selector := swap.SelectorIn(input); {
+	case len(swaps) > len(t.inputs):
+		in := &inputs{writesBefore: len(t.writes), reads: map[slot]bool{}, madeBy: f.callback}
+		t.inputs = append(t.inputs, in)
+		if f.inSwap, f.hook = true, swaps[len(swaps)-1].Key.Hooks; f.swap == nil {
+			f.swap = in
+		}
+	case to == arbSys && f.swap != nil:
+		f.swap.readsBlock = true
+	case kind != vm.CALL:
+	case from == t.manager && swap.IsCallback(input):
+		f.callback = to
+	case selector == v3Swap || selector == v2Swap:
+		f.inSwap = true
+	case swap.IsTransfer(input):
+		f.inTransfer = true
+	}
+	t.swapped = t.swapped || f.inSwap
+	t.frames = append(t.frames, f)
+}
+
+func (t *tracer) exit(reverted bool) {
+	if reverted {
+		t.writes = t.writes[:t.top().writesBefore]
+	}
+	if t.frames = t.frames[:len(t.frames)-1]; len(t.frames) == 1 && !t.swapped {
+		for i := range t.writes {
+			t.writes[i].inTransfer = false
+		}
+	}
+}
+
+func (t *tracer) step(_ uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
+	in := t.top().swap
+	if in == nil || err != nil {
+		return
+	}
+	switch vm.OpCode(op) {
+	case vm.SLOAD:
+		stack := scope.StackData()
+		in.reads[slot{scope.Address(), stack[len(stack)-1].Bytes32()}] = true
+	case vm.NUMBER, vm.TIMESTAMP, vm.BLOCKHASH, vm.PREVRANDAO:
+		in.readsBlock = true
+	}
+}
