@@ -2,9 +2,11 @@ package evm
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -49,6 +51,11 @@ const (
 
 var (
 	arbSysAddress = common.Address{19: 0x64}
+	// arbOSPrecompiles are the others. Any that a later ArbOS adds is known by its code.
+	arbOSPrecompiles = []common.Address{
+		{19: 0x65}, {19: 0x66}, {19: 0x67}, {19: 0x68}, {19: 0x69}, {19: 0x6b}, {19: 0x6c}, {19: 0x6d}, {19: 0x6e},
+		{19: 0x6f}, {19: 0x70}, {19: 0x71}, {19: 0x72}, {19: 0x73}, {19: 0x74}, {19: 0xff}, {17: 0x0a, 0x4b, 0x05},
+	}
 
 	arbBlockNumber     = selector("arbBlockNumber()")
 	arbBlockHash       = selector("arbBlockHash(uint256)")
@@ -71,7 +78,7 @@ func (db *stateDB) installPrecompiles() []common.Address {
 		all[p256] = vm.PrecompiledContractsP256Verify[p256] // Nitro had it before Osaka
 	}
 	db.evm.SetPrecompiles(all)
-	return slices.Collect(maps.Keys(all))
+	return slices.AppendSeq(slices.Clone(arbOSPrecompiles), maps.Keys(all))
 }
 
 // arbSys is the part of Nitro's ArbSys that tells of the chain and its blocks.
@@ -105,15 +112,39 @@ func (a arbSys) Run(input []byte) ([]byte, error) {
 	return nil, vm.ErrExecutionReverted
 }
 
-// hooks returns the run's tracer. On Nitro it also watches for the creation of a
-// contract that is too large for go-ethereum, since the chain may allow it.
+// hooks returns the run's tracer. On Nitro it also stops a run where go-ethereum
+// would go another way than the chain, which a contract could use to tell them apart.
 func (db *stateDB) hooks() *tracing.Hooks {
-	if db.tracer != nil || !db.state.Nitro() {
-		return db.tracer // a traced run follows one without a tracer
+	if !db.state.Nitro() {
+		return db.tracer
 	}
-	return &tracing.Hooks{OnExit: func(_ int, _ []byte, _ uint64, err error, _ bool) {
+	inner := *cmp.Or(db.tracer, &tracing.Hooks{})
+	outer := inner
+	outer.OnEnter = func(depth int, kind byte, from, to common.Address, input []byte, gas uint64, value *big.Int) {
+		plain := vm.OpCode(kind) == vm.STATICCALL || vm.OpCode(kind) == vm.CALL && value.Sign() == 0
+		if slices.Contains(arbOSPrecompiles, to) || to == arbSysAddress && !plain {
+			db.fail(&UnsupportedError{to, "a precompile"})
+		}
+		if inner.OnEnter != nil {
+			inner.OnEnter(depth, kind, from, to, input, gas, value)
+		}
+	}
+	outer.OnOpcode = func(pc uint64, op byte, gas, cost uint64, scope tracing.OpContext, data []byte, depth int, err error) {
+		if vm.OpCode(op) == vm.BLOBBASEFEE {
+			db.fail(&UnsupportedError{scope.Address(), "reading the price of blobs"})
+		}
+		if inner.OnOpcode != nil {
+			inner.OnOpcode(pc, op, gas, cost, scope, data, depth, err)
+		}
+	}
+	outer.OnExit = func(depth int, output []byte, gasUsed uint64, err error, reverted bool) {
+		// The interpreter passes on the second error only as text.
 		if errors.Is(err, vm.ErrMaxCodeSizeExceeded) || err != nil && strings.Contains(err.Error(), vm.ErrMaxInitCodeSizeExceeded.Error()) {
 			db.fail(&UnsupportedError{db.evm.Origin, "deploying more than 24 KB of code"})
 		}
-	}}
+		if inner.OnExit != nil {
+			inner.OnExit(depth, output, gasUsed, err, reverted)
+		}
+	}
+	return &outer
 }

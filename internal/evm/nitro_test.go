@@ -44,12 +44,17 @@ func TestRunsFollowNitroWhenTheHeaderIsNitros(t *testing.T) {
 	assert.Equal(t, word(int64(head.Number)), height.Output)
 	assert.EqualValues(t, 21_000+4*16+803, height.GasUsed)
 
-	var unsupported *evm.UnsupportedError
-	_, err = s.Call(t.Context(), ask("isTopLevelCall()"))
-	assert.ErrorAs(t, err, &unsupported)
-	const deploys30KB = "\x61\x75\x30\x5f\xf3" // PUSH2 30000, PUSH0, RETURN
-	_, err = s.Call(t.Context(), evm.Tx{Data: []byte(deploys30KB)})
-	assert.ErrorAs(t, err, &unsupported, "the chain allows it, and go-ethereum does not")
+	for name, tx := range map[string]evm.Tx{
+		"another function":   ask("isTopLevelCall()"),
+		"another precompile": {To: &common.Address{19: 0x6c}},
+		"a payment":          {From: c.Owner.Address, To: &arbSys, Data: devnet.Calldata("arbBlockNumber()"), Value: common.Big1},
+		"the price of blobs": {Data: returning(vm.BLOBBASEFEE)},
+		"30 KB of new code":  {Data: []byte{byte(vm.PUSH2), 0x75, 0x30, byte(vm.PUSH0), byte(vm.RETURN)}},
+	} {
+		var unsupported *evm.UnsupportedError
+		_, err = s.Call(t.Context(), tx)
+		assert.ErrorAs(t, err, &unsupported, name)
+	}
 
 	s.Block.Number++
 	_, err = s.CallOnNode(t.Context(), ask("arbBlockNumber()"))

@@ -101,7 +101,7 @@ func judgeFeatures(d chain.Diagnosis) (checks []Check) {
 			"%s takes no batches", d.Name))
 	}
 	if !d.StateOverrides {
-		checks = append(checks, warning("features", "Probes of hooks need state overrides. Have one endpoint that honours them"+where,
+		checks = append(checks, warning("features", "Probes and audits cost far more requests without them, and a build cannot watch balances. Have one endpoint that honours them"+where,
 			"%s does not honour state overrides", d.Name))
 	}
 	if checks == nil {
