@@ -19,6 +19,12 @@ func TestVerdicts(t *testing.T) {
 	w := newWorld(t)
 	auditor := w.auditor()
 	buy := func(pool string) devnet.Tx { return w.swap(order{pool: pool, usd: 1000}) }
+	member := func(is bool) devnet.Tx { return w.call(w.hook("club"), "set(address,bool)", w.Owner.Address, is) }
+	// A higher price puts a transaction ahead of another account's.
+	byKeeper := func(tx devnet.Tx) devnet.Tx {
+		tx.From, tx.GasPrice = w.Wallets[1].Address, big.NewInt(2*devnet.BaseFee)
+		return tx
+	}
 	type block = []devnet.Tx
 	for _, c := range []struct {
 		name         string
@@ -42,6 +48,9 @@ func TestVerdicts(t *testing.T) {
 		{"a surge of one block", block{buy("volatility")}, 0, fills.AsQuoted, 0, 0},
 		{"liquidity added", block{w.provide("dial", 1e18), buy("dial")}, 1, fills.AsQuoted, 200, 0},
 		{"liquidity pulled", block{w.provide("dial", -1e18), w.swap(order{pool: "dial", usd: 1e5}), w.provide("dial", 1e18)}, 1, fills.AsQuoted, 200, 0},
+		{"a member's discount", block{member(true), buy("club")}, 1, fills.AsQuoted, 0, 0},
+		{"given up for one swap", block{member(false), buy("club"), member(true)}, 1, fills.AsQuoted, 100, 0},
+		{"taken away for one swap", block{byKeeper(member(false)), buy("club"), member(true)}, 1, fills.Worse, 100, 100},
 		{"a take of the input", block{buy("input fee")}, 0, fills.AsQuoted, 50, 0},
 	} {
 		f := w.audit(auditor, w.mine(c.block...)[c.victim])[0]

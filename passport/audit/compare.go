@@ -63,7 +63,7 @@ func (r *replay) judgeState(ctx context.Context, at position) (finding, error) {
 	for _, tx := range r.runs[:at.tx] {
 		earlier = append(earlier, tx.writes...)
 	}
-	patches := undo(r.manager, actual, in.reads, append(earlier, r.runs[at.tx].writes[:in.writesBefore]...))
+	patches := undo(r.manager, r.txs[at.tx].From, actual, in.reads, append(earlier, r.runs[at.tx].writes[:in.writesBefore]...))
 	if len(patches) == 0 {
 		return asQuoted, nil
 	}

@@ -67,6 +67,7 @@ func buildWorld(t testing.TB, c *devnet.Chain) *world {
 		{"dial", deploy(c.HookAddress(taker), "DialHook", manager, w.dial), 500},
 		{"packed", deploy(c.HookAddress(taker|uniswap.BeforeSwap), "PackedHook", manager), 500},
 		{"stored fee", deploy(c.HookAddress(0), "StoredFeeHook", manager), uniswap.DynamicFee},
+		{"club", deploy(c.HookAddress(taker), "ClubHook", manager), 500},
 		{"dice", deploy(c.HookAddress(taker), "DiceHook", manager), 500},
 		{"volatility", deploy(c.HookAddress(uniswap.BeforeSwap), "VolatilityHook", manager), uniswap.DynamicFee},
 		{"buyback", deploy(c.HookAddress(taker), "BuybackHook", manager), 500},

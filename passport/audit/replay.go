@@ -52,7 +52,7 @@ func (r *replay) play(ctx context.Context) error {
 		return err
 	}
 	for _, t := range r.txs {
-		this := run{tracer: newTracer(r.manager), before: state.Fork()}
+		this := run{tracer: newTracer(r.manager, t.From), before: state.Fork()}
 		tx := t.local()
 		tx.Tracer = this.hooks()
 		result, err := apply(ctx, state, t, tx)
@@ -66,6 +66,7 @@ func (r *replay) play(ctx context.Context) error {
 			r.diverged = fmt.Sprintf("transaction %s did not come out as it did on the chain", t.Hash)
 			return nil
 		}
+		this.preimages = nil
 		r.runs = append(r.runs, this)
 	}
 	return nil

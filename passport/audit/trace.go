@@ -1,11 +1,13 @@
 package audit
 
 import (
+	"bytes"
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
 	"github.com/ethereum/go-ethereum/core/vm"
+	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/passport/internal/swap"
@@ -27,6 +29,11 @@ type write struct {
 	slot
 	before, after common.Hash
 	cause
+	// account sent the transaction, and swapped is true if that made any swap.
+	account common.Address
+	swapped bool
+	// preimage is what the slot's key is the hash of, if it is an entry in a mapping.
+	preimage []byte
 }
 
 // cause is what was going on when a write was made.
@@ -34,7 +41,7 @@ type cause struct {
 	// inSwap is true within a swap on any exchange, and hook is then the innermost v4 pool's.
 	inSwap bool
 	hook   common.Address
-	// inTransfer is true within a transfer of tokens that may have settled a swap.
+	// inTransfer is true within a transfer of tokens.
 	inTransfer bool
 }
 
@@ -50,14 +57,16 @@ type inputs struct {
 
 // tracer records one transaction's swaps, what each read, and who wrote what.
 type tracer struct {
-	manager common.Address
-	watcher *swap.Watcher
+	manager, account common.Address
+	watcher          *swap.Watcher
 	// inputs has an entry for each of the watcher's swaps.
 	inputs []*inputs
 	writes []write
 
 	frames  []frame
 	swapped bool
+	// preimages are by a hash's first bytes, since an entry's fields follow the hash.
+	preimages map[[31]byte][]byte
 }
 
 type frame struct {
@@ -68,8 +77,8 @@ type frame struct {
 	swap *inputs
 }
 
-func newTracer(manager common.Address) *tracer {
-	return &tracer{manager: manager, watcher: swap.NewWatcher(manager), frames: []frame{{}}}
+func newTracer(manager, account common.Address) *tracer {
+	return &tracer{manager: manager, account: account, watcher: swap.NewWatcher(manager), frames: []frame{{}}, preimages: map[[31]byte][]byte{}}
 }
 
 func (t *tracer) hooks() *tracing.Hooks {
@@ -85,7 +94,9 @@ func (t *tracer) hooks() *tracing.Hooks {
 			t.exit(reverted)
 		},
 		OnStorageChange: func(address common.Address, key, before, after common.Hash) {
-			t.writes = append(t.writes, write{slot{address, key}, before, after, t.top().cause})
+			t.writes = append(t.writes, write{
+				slot: slot{address, key}, before: before, after: after, cause: t.top().cause, account: t.account, preimage: t.preimages[[31]byte(key[:])],
+			})
 		},
 	}
 }
@@ -120,23 +131,30 @@ func (t *tracer) exit(reverted bool) {
 	if reverted {
 		t.writes = t.writes[:t.top().writesBefore]
 	}
-	if t.frames = t.frames[:len(t.frames)-1]; len(t.frames) == 1 && !t.swapped {
+	if t.frames = t.frames[:len(t.frames)-1]; len(t.frames) == 1 {
 		for i := range t.writes {
-			t.writes[i].inTransfer = false
+			t.writes[i].swapped = t.swapped
 		}
 	}
 }
 
 func (t *tracer) step(_ uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
-	in := t.top().swap
-	if in == nil || err != nil {
+	if err != nil {
 		return
 	}
-	switch vm.OpCode(op) {
-	case vm.SLOAD:
+	switch in, op := t.top().swap, vm.OpCode(op); {
+	case op == vm.KECCAK256:
+		const longestKey = 64
+		stack, memory := scope.StackData(), scope.MemoryData()
+		if at, size := &stack[len(stack)-1], &stack[len(stack)-2]; at.LtUint64(uint64(len(memory))) && !size.GtUint64(longestKey) {
+			preimage := memory[at.Uint64():min(at.Uint64()+size.Uint64(), uint64(len(memory)))]
+			t.preimages[[31]byte(crypto.Keccak256(preimage))] = bytes.Clone(preimage)
+		}
+	case in == nil:
+	case op == vm.SLOAD:
 		stack := scope.StackData()
 		in.reads[slot{scope.Address(), stack[len(stack)-1].Bytes32()}] = true
-	case vm.NUMBER, vm.TIMESTAMP, vm.BLOCKHASH, vm.PREVRANDAO:
+	case op == vm.NUMBER || op == vm.TIMESTAMP || op == vm.BLOCKHASH || op == vm.PREVRANDAO:
 		in.readsBlock = true
 	}
 }

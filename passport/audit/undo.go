@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -42,12 +43,18 @@ func (p patch) apply(word common.Hash) common.Hash {
 // bySwap reports whether a write was part of some swap, as a given hook's trader sees it.
 // A hook's storage has no reason to change during a swap that is not its own.
 func (w write) bySwap(hook common.Address) bool {
-	return w.inTransfer || w.inSwap && (w.address != hook || w.hook == hook)
+	return w.inTransfer && w.swapped || w.inSwap && (w.address != hook || w.hook == hook)
+}
+
+// byTrader reports whether a write changed a trader's own standing, such as a
+// stake that earns a discount. Counting those would let anyone frame a hook.
+func (w write) byTrader(trader common.Address) bool {
+	return (w.account == trader || w.inTransfer) && bytes.Contains(w.preimage, trader[:])
 }
 
 // undo returns the patches that take back what anything but swaps had done, in
 // the block's earlier writes, to the slots that a swap read.
-func undo(manager common.Address, s swap.Swap, reads map[slot]bool, earlier []write) map[slot]patch {
+func undo(manager, trader common.Address, s swap.Swap, reads map[slot]bool, earlier []write) map[slot]patch {
 	pool := slot{manager, swap.PoolSlot(s.Key)}
 	patches, moved := map[slot]patch{}, map[slot]byteSet{}
 	for _, w := range slices.Backward(earlier) {
@@ -58,7 +65,7 @@ func undo(manager common.Address, s swap.Swap, reads map[slot]bool, earlier []wr
 		case !reads[w.slot] || w.address == s.Sender:
 		case w.address == manager && (w.slot != pool || changed&^lpFeeBytes != 0):
 			// Liquidity comes and goes without the hook's say.
-		case w.bySwap(s.Key.Hooks):
+		case w.bySwap(s.Key.Hooks) || w.byTrader(trader):
 			moved[w.slot] |= changed
 		case changed&moved[w.slot] == 0:
 			p := patches[w.slot]

@@ -116,6 +116,21 @@ contract StoredFeeHook is Hook {
     }
 }
 
+/// Charges 1% to all but its members.
+contract ClubHook is Taker {
+    mapping(address => bool) private member;
+
+    constructor(IPoolManager manager) Hook(manager) {}
+
+    function set(address account, bool value) external {
+        member[account] = value;
+    }
+
+    function takeBps(address, uint256) internal view override returns (uint256) {
+        return member[tx.origin] ? 0 : 100;
+    }
+}
+
 contract DiceHook is Taker {
     constructor(IPoolManager manager) Hook(manager) {}
 
