@@ -140,6 +140,9 @@ func (t *priced) priceWarnings() (warnings []Warning) {
 	if !q.ReferenceOut.Checked {
 		warn(levelMedium, unchecked, label(t.out))
 	}
+	if value := worth(q.AmountIn, q.ReferenceIn.USD); value > 0 && 100*q.GasUSD/value >= severeLossPct {
+		warn(levelMedium, "gas will cost about $%.2g, which is %.0f%% of the trade", q.GasUSD, 100*q.GasUSD/value)
+	}
 	// Fees are lost even where no dollar price shows it.
 	lost := loss.Pct
 	if lost == nil {

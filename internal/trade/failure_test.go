@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
@@ -99,7 +100,7 @@ func TestAnEmptyOrStaleIndexNamesTheCommand(t *testing.T) {
 	assert.Regexp(t, "empty.*`indexer run`", warnings(d.ready(order).Quote.Warnings))
 }
 
-func TestAnEndpointBehindTheIndexIsCalledOut(t *testing.T) {
+func TestAnEndpointBehindTheIndexBuildsNothing(t *testing.T) {
 	d := newDesk(t, ``)
 	before, err := d.chain.Snapshot(t.Context())
 	require.NoError(t, err)
@@ -107,6 +108,7 @@ func TestAnEndpointBehindTheIndexIsCalledOut(t *testing.T) {
 	indextest.Update(t, d.chain, d.index)
 	require.NoError(t, d.chain.Revert(t.Context(), before))
 	assert.Contains(t, warnings(d.quote(d.sell("0.1", "ETH", "USDG")).Quote.Warnings), "high the RPC endpoint is 601 blocks behind")
+	d.refused(d.sell("0.1", "ETH", "USDG"), policy.RuleBlockAge)
 }
 
 func TestStrangersTextIsSanitized(t *testing.T) {

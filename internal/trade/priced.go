@@ -4,11 +4,9 @@ import (
 	"context"
 	"math/big"
 	"slices"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
-	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/token/erc20"
@@ -58,6 +56,7 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 		return err
 	}
 	t.facts = s.facts(t)
+	t.facts.Checks = append(t.facts.Checks, s.blockAgeRules(ctx, t.quote)...)
 	t.warnings = s.warnings(ctx, t)
 	return nil
 }
@@ -77,9 +76,6 @@ func (s *Service) facts(t *priced) policy.Swap {
 			hook.Fee = &fees.HookByLeg[slices.IndexFunc(t.quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == pool.pool })]
 		}
 		facts.Hooks = append(facts.Hooks, hook)
-	}
-	if err := s.cfg.Profile.CheckBlockAge(chain.Header{Number: t.quote.Block, Time: t.quote.BlockTime}, time.Now()); err != nil {
-		facts.Checks = append(facts.Checks, policy.Verdict(policy.RuleBlockAge, false, err.Error()))
 	}
 	if t.wallet != ether {
 		facts.Balance = t.funds.covers(t.maxIn, t.in)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/internal/token/lookalike"
@@ -18,9 +17,6 @@ const (
 	levelInfo   = "info"
 )
 
-// maxEndpointLag is a minute of blocks. Healthy endpoints differ by a few.
-const maxEndpointLag = 600
-
 func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 	warnings := s.indexWarnings(ctx, t.quote.Block)
 	warn := func(level, format string, args ...any) {
@@ -32,7 +28,9 @@ func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 	warnings = slices.Concat(warnings, t.priceWarnings(), t.modeWarnings(),
 		t.stocks[t.in.Address].warnings(t.quote.AmountIn, t.in, t.now), t.stocks[t.out.Address].warnings(t.net, t.out, t.now))
 	for _, rule := range t.facts.Checks {
-		warn(levelHigh, "%s", rule.Detail)
+		if message := (Warning{levelHigh, rule.Detail}); rule.Failed() && !slices.Contains(warnings, message) {
+			warnings = append(warnings, message)
+		}
 	}
 	for _, token := range []erc20.Token{t.in, t.out} {
 		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
@@ -124,30 +122,4 @@ func (t *priced) forgoneBps() float64 {
 		return 0
 	}
 	return allBps * units.Float(t.quote.Forgone, 0) / units.Float(of, 0)
-}
-
-// indexWarnings says if the index is empty, partial or behind the given block,
-// or so far ahead of it that the endpoint must be stale.
-func (s *Service) indexWarnings(ctx context.Context, head uint64) []Warning {
-	status, err := s.cfg.Store.Status(ctx)
-	if err != nil {
-		return []Warning{{levelHigh, err.Error()}}
-	}
-	if head > 0 && status.HeadBlock > head+maxEndpointLag {
-		return []Warning{{levelHigh, fmt.Sprintf("the RPC endpoint is %d blocks behind the index, so its prices and code are out of date", status.HeadBlock-head)}}
-	}
-	if problem := status.Problem(head); problem != "" {
-		return []Warning{{levelMedium, problem}}
-	}
-	return []Warning{}
-}
-
-// indexHint is the end of an error that a lacking index may have caused.
-func (s *Service) indexHint(ctx context.Context) string {
-	var head chain.Header
-	_ = s.cfg.Client.Do(ctx, chain.HeaderAt(chain.Latest, &head)) // without it, only staleness goes unnoticed
-	for _, warning := range s.indexWarnings(ctx, head.Number) {
-		return "; " + warning.Message
-	}
-	return ""
 }

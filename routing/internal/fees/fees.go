@@ -76,21 +76,30 @@ func (m *Meter) Of(f snapshot.Fill, exactOutput bool) (fee Fee, known bool) {
 	return fee, true
 }
 
-// dynamicFee compares how the pool's fees grew with how its price moved. Both are per
-// unit of liquidity, so neither the liquidity nor the hook's take matters.
+// dynamicFee compares how the pool's fees grew with how its price moved. Both are per unit of
+// liquidity, so neither the liquidity nor the hook's take matters. The hook's own swaps blur
+// that, and then a fee that the pool stores is the better guide.
 func (m *Meter) dynamicFee(f snapshot.Fill) float64 {
-	h, from := m.probe.Hop, m.spot
+	const blur = 0.05
+	with := func(lpFee uint32) float64 {
+		state := m.probe.Hop.State
+		state.LPFee = lpFee
+		return 1 - curve.Kept(&state, m.probe.Hop.ZeroForOne)
+	}
+	stored, from := with(f.LPFee), m.spot
 	if m.lead != 1 || m.trail != 1 {
+		if f.LPFee > 0 {
+			return stored
+		}
 		f, from = m.probe.Second, m.after(m.probe.First)
 	}
 	earned := math.Ldexp(snapshot.Float(f.FeeGrowth), -128)
 	swapped := 1/math.Sqrt(m.after(f)) - 1/math.Sqrt(from)
-	protocolOnly := h.State
-	protocolOnly.LPFee = 0
-	if swapped <= 0 {
-		return Stated(h).LP
+	measured := 1 - (1-with(0))*swapped/(swapped+earned)
+	if swapped <= 0 || math.Abs(measured-stored) <= blur*stored {
+		return stored
 	}
-	return 1 - curve.Kept(&protocolOnly, h.ZeroForOne)*swapped/(swapped+earned)
+	return measured
 }
 
 // ownCurve returns what a swap keeps when the hook fills it. The pool's price divides the

@@ -138,7 +138,7 @@ func (c Chooser) Forgone(o *Option) *big.Int {
 }
 
 // Connected reports whether allowed pools that can trade join the two tokens, at any size.
-func (g *Graph) Connected() bool { return search.Connected(g.problem(0, allowed)) }
+func (g *Graph) Connected() bool { return search.Connected(g.problem(0, unbarred)) }
 
 // TooSmall reports whether the amount is so small that some path would give nothing for it.
 func (g *Graph) TooSmall() bool {

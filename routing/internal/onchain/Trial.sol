@@ -47,8 +47,9 @@ contract Trial {
         uint256 given;
         uint256 sought;
         uint256 gas;
-        /// In a hooked pool: its price afterwards, and how its fees in the sold token grew.
+        /// In a hooked pool: its price and stored LP fee afterwards, and how its fees in the sold token grew.
         uint256 price;
+        uint256 lpFee;
         uint256 feeGrowth;
         /// The swap ran in the other mode, and its amounts were exchanged to read as if it had not.
         bool flipped;
@@ -272,7 +273,11 @@ contract Trial {
         if (before < limit + RESERVE_GAS) revert OutOfGas();
         (bool ok, bytes memory result) = _outcome(address(this), call, limit);
         if (ok) (fill.given, fill.sought) = abi.decode(result, (uint256, uint256));
-        if (ok && result.length > 64) (,, fill.price, fill.feeGrowth) = abi.decode(result, (uint256, uint256, uint256, uint256));
+        if (ok && result.length > 64) {
+            uint256 slot0;
+            (,, slot0, fill.feeGrowth) = abi.decode(result, (uint256, uint256, uint256, uint256));
+            (fill.price, fill.lpFee) = (uint160(slot0), uint24(slot0 >> 208));
+        }
         fill.gas = before - gasleft();
     }
 
@@ -289,7 +294,7 @@ contract Trial {
         int256 delta = _manager().swap(hop.key, SwapParams(hop.zeroForOne, specified, limit), "");
         bytes memory result = _amounts(delta >> 128, int128(delta), hop.zeroForOne, exactOutput);
         unchecked {
-            if (hooked) result = bytes.concat(result, abi.encode(uint160(_read(hop, 0)), _read(hop, hop.zeroForOne ? 1 : 2) - growth));
+            if (hooked) result = bytes.concat(result, abi.encode(_read(hop, 0), _read(hop, hop.zeroForOne ? 1 : 2) - growth));
         }
         if (keep) {
             result = abi.encodePacked(RESULT, result);

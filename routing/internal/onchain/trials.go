@@ -114,7 +114,7 @@ func (s *Session) trial(attempts []attempt) evm.Task {
 	}
 }
 
-const fillSize = 6 * word
+const fillSize = 7 * word
 
 // parseFills reads an ABI-encoded Fill[].
 func parseFills(data []byte) (fills []snapshot.Fill) {
@@ -122,7 +122,8 @@ func parseFills(data []byte) (fills []snapshot.Fill) {
 	for data = data[min(len(data), 2*word):]; len(data) >= fillSize; data = data[fillSize:] {
 		fills = append(fills, snapshot.Fill{
 			Given: number(data), Sought: number(data[word:]), Gas: number(data[2*word:]),
-			SqrtPriceX96: number(data[3*word:]), FeeGrowth: number(data[4*word:]), Flipped: data[fillSize-1] != 0,
+			SqrtPriceX96: number(data[3*word:]), LPFee: uint32(number(data[4*word:]).Uint64()), FeeGrowth: number(data[5*word:]),
+			Flipped: data[fillSize-1] != 0,
 		})
 	}
 	return fills

@@ -105,6 +105,7 @@ type Fill struct {
 	// SqrtPriceX96 is a hooked pool's price afterwards, and FeeGrowth what the swap
 	// added to its fees in the sold token, per unit of liquidity and times 2^128.
 	SqrtPriceX96, FeeGrowth *big.Int
+	LPFee                   uint32 // that the pool stores afterwards
 	Flipped                 bool
 }
 
