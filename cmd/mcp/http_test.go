@@ -48,9 +48,10 @@ func serveHTTP(t *testing.T, env cmdtest.Env, flags ...string) string {
 }
 
 // fetch is a GET, or with a body a POST.
-func fetch(url, body string) (status int, content string) {
+func fetch(url, body string, authorization ...string) (status int, content string) {
 	request, _ := http.NewRequest(map[bool]string{true: "GET", false: "POST"}[body == ""], url, strings.NewReader(body))
 	request.Header.Set("Content-Type", "application/json")
+	request.Header["Authorization"] = authorization
 	request.Close = true
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -79,6 +80,23 @@ func TestAPublicPaymentServer(t *testing.T) {
 		status, content := fetch(url+c.path, c.body)
 		assert.Equal(t, c.status, status, c.path)
 		assert.Contains(t, content, c.want, c.path)
+	}
+}
+
+func TestAQuoteShowsTheCapsOnlyWithTheToken(t *testing.T) {
+	const token = "a-token-of-enough-length"
+	c := devnettest.Shared(t)
+	url := serveHTTP(t, onChain(t, c).With("HOOKLINE_DB="+indextest.Build(t, c), "HOOKLINE_HTTP_TOKEN="+token))
+	order := fmt.Sprintf(`{"tokenIn": "ETH", "tokenOut": %q, "amount": "0.01"}`, address(c, "USDG"))
+	for path, body := range map[string]string{
+		"/api/v1/quote": order,
+		"/api/mcp":      `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"quote","arguments":` + order + `}}`,
+	} {
+		_, public := fetch(url+path, body)
+		assert.Contains(t, public, "private, and not checked here", path)
+		assert.NotContains(t, public, "a cap of", path)
+		_, private := fetch(url+path, body, "Bearer "+token)
+		assert.Contains(t, private, "a cap of", path)
 	}
 }
 

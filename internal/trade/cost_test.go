@@ -148,16 +148,11 @@ func TestATokenThatRoundsTradesAndKeepsItsMinimum(t *testing.T) {
 	indextest.Update(t, d.chain, d.index)
 	d = d.with(d.only("USDG", name))
 
-	held := func() *big.Int {
-		n, err := d.chain.Balance(t.Context(), coin.Address, d.wallet)
-		require.NoError(t, err)
-		return n
-	}
 	for _, order := range []trade.Order{d.sell("100", "USDG", name), d.buy("33.333333333333333331", name, "USDG"), d.sell("7.000000000000000003", name, "USDG"), d.buy("5", "USDG", name)} {
-		result, before, dollars := d.ready(order), held(), d.balance("USDG", d.wallet)
+		result, before, dollars := d.ready(order), d.held(coin.Address), d.balance("USDG", d.wallet)
 		_, err := d.send(result.Tx)
 		require.NoError(t, err)
-		got := new(big.Int).Sub(held(), before)
+		got := new(big.Int).Sub(d.held(coin.Address), before)
 		if order.TokenIn == name {
 			got.Sub(d.balance("USDG", d.wallet), dollars)
 		}
