@@ -162,15 +162,18 @@ func TestOtherPoolsCheckAPriceOnlyIfTheyAreDeep(t *testing.T) {
 	m.pools(devnet.PoolSpec{A: coin, B: m.tokens["USDG"], Fee: 3000, DepthUSD: 1e6})
 	cheap, req := coin, m.sell("USDG", "COIN", 100)
 	cheap.USD = 0.5
+	listed := len(m.listed)
 	for _, c := range []struct {
 		fee     uint32
 		depth   float64
 		checked bool
-	}{{100, 200, false}, {500, 20e3, false}, {80_000, 1e6, false}, {3000, 1e6, true}} {
+		usd     float64
+	}{{100, 200, false, 1}, {500, 20e3, false, 1}, {600_000, 1e6, true, 1}, {200_000, 1e6, true, 0.625}, {3000, 1e6, true, 0.5}} {
+		m.listed = m.listed[:listed:listed]
 		pool := m.pools(devnet.PoolSpec{A: cheap, B: m.tokens["NVDA"], Fee: c.fee, TickSpacing: 60, DepthUSD: c.depth})[0]
 		req.Via = func(token common.Address, _ bool) bool { return token != m.tokens["NVDA"].Address }
 		q := m.quote(req)
 		assert.Equal(t, []bool{c.checked, c.checked}, []bool{q.ReferenceOut.Checked, q.PriceChecked}, pool)
-		assert.InEpsilon(t, map[bool]float64{true: 0.5, false: 1}[c.checked], q.ReferenceOut.USD*1e6, 0.01)
+		assert.InEpsilon(t, c.usd, q.ReferenceOut.USD*1e6, 0.01)
 	}
 }

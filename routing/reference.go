@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -24,30 +25,17 @@ type Reference struct {
 
 // references values the trade's tokens, and its gas.
 func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
-	onRoute := func(p uniswap.Pool) bool {
-		return slices.ContainsFunc(quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == p })
-	}
-	anchors := map[common.Address]float64{}
-	for token, usd := range found.Feeds {
-		anchors[s.router.asset(token)] = usd
-	}
-	checked := s.book.Checked(anchors, onRoute)
-	for token, usd := range found.OldFeeds {
-		if asset := s.router.asset(token); checked[asset].USD == 0 {
-			checked[asset] = pricing.Price{USD: usd}
-		}
-	}
-
-	values, assets := map[common.Address]Reference{}, []common.Address{s.in, s.out}
+	checked, assets := s.checkedPrices(quote.Plan, found), []common.Address{s.in, s.out}
 	for _, leg := range quote.Plan.Legs {
 		assets = append(assets, s.router.asset(leg.CurrencyIn()))
 	}
+	values := map[common.Address]Reference{}
 	for _, asset := range assets {
-		if price, ok := checked[asset]; ok {
-			values[asset] = Reference{USD: price.USD, Checked: true, Basis: basis(asset, price)}
+		if low, high := checked[asset].Bounds(); low > 0 && low == high {
+			values[asset] = Reference{USD: low, Checked: true, Basis: basis(asset, checked[asset])}
 		}
 	}
-	quote.PriceChecked = len(values) > 1
+	checks := len(values)
 	for _, asset := range assets {
 		if price := s.prices[asset]; len(values) == 0 && price.USD > 0 {
 			values[asset] = Reference{USD: price.USD, Basis: basis(asset, price)}
@@ -56,13 +44,31 @@ func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
 	if best != nil {
 		spread(values, best.Mids())
 	}
-	quote.ReferenceIn, quote.ReferenceOut = values[s.in], values[s.out]
-
-	ether, ok := checked[snapshot.Ether]
-	if !ok {
-		ether = s.prices[snapshot.Ether]
+	// Pools with a high fee only bound a price.
+	for _, asset := range []common.Address{s.in, s.out} {
+		if low, high := checked[asset].Bounds(); low < high && values[asset].USD > 0 {
+			values[asset], checks = Reference{USD: min(max(values[asset].USD, low), high), Checked: true, Basis: basis(asset, checked[asset])}, checks+1
+		}
 	}
-	quote.GasUSD = float64(quote.Gas) * snapshot.Float(quote.GasPrice) * ether.USD
+	quote.ReferenceIn, quote.ReferenceOut, quote.PriceChecked = values[s.in], values[s.out], checks > 1
+	quote.GasUSD = float64(quote.Gas) * snapshot.Float(quote.GasPrice) * cmp.Or(checked[snapshot.Ether].USD, s.prices[snapshot.Ether].USD)
+}
+
+// checkedPrices are those that owe nothing to a plan's pools.
+func (s *Survey) checkedPrices(plan uniswap.Plan, found Findings) map[common.Address]pricing.Price {
+	feeds := map[common.Address]float64{}
+	for token, usd := range found.Feeds {
+		feeds[s.router.asset(token)] = usd
+	}
+	checked := s.book.Checked(feeds, func(p uniswap.Pool) bool {
+		return slices.ContainsFunc(plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == p })
+	})
+	for token, usd := range found.OldFeeds {
+		if asset := s.router.asset(token); checked[asset].USD == 0 {
+			checked[asset] = pricing.Given(usd)
+		}
+	}
+	return checked
 }
 
 // spread gives each asset without a value that of its neighbour on the route.

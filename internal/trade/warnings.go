@@ -50,11 +50,14 @@ func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 		}
 	}
 	if n := len(t.quote.Excluded); n > 0 {
-		cost := "at no cost"
+		level, cost := levelInfo, "at no cost"
 		if bps := t.forgoneBps(); bps > 0 {
 			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
 		}
-		warn(levelInfo, "the search left out %d barred pool(s), %s", n, cost)
+		if t.forgoneBps() >= severeLossPct*100 {
+			level = levelHigh
+		}
+		warn(level, "the search left out %d barred pool(s), %s", n, cost)
 	}
 	return warnings
 }

@@ -99,7 +99,7 @@ func (b *Book) Prices() map[common.Address]Price {
 func (b *Book) from(anchors map[common.Address]float64, skip func(uniswap.Pool) bool) map[common.Address]Price {
 	prices := map[common.Address]Price{}
 	for asset, usd := range anchors {
-		prices[asset] = Price{USD: usd, depth: math.Inf(1), kept: 1}
+		prices[asset] = Given(usd)
 	}
 	for range maxHops {
 		shorter := maps.Clone(prices)
