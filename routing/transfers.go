@@ -42,6 +42,7 @@ func (s *Survey) allowForTransfers() error {
 		case t.Tax == 0 && t.Rounding == 0:
 		case !traded:
 			avoided = append(avoided, t.Token)
+		case t.Tax > 0 && t.Token == s.out && s.req.TaxedOutput:
 		case t.Tax > 0:
 			return fmt.Errorf("%w: a transfer of %s arrives %.3g%% off", ErrTransferTax, text.Hex(t.Token), 100*t.Tax)
 		default: // both the amount and the balance that it joins are rounded

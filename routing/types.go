@@ -32,6 +32,9 @@ type Request struct {
 	// LastResort quotes through barred pools, or beyond the limits on fees, if nothing
 	// else leads anywhere, so that the caller can show what it refuses.
 	LastResort bool
+	// TaxedOutput quotes a token that taxes transfers as if it did not, for a caller that
+	// measures what arrives. The tax may lie on sales alone.
+	TaxedOutput bool
 	// Via reports whether a route may pass through token. Hubs are ETH, USDG and the
 	// genuine Stock Tokens. Nil allows hubs only.
 	Via func(token common.Address, hub bool) bool

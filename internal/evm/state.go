@@ -25,6 +25,8 @@ type State struct {
 	changes map[key]common.Hash
 	code    map[common.Hash][]byte
 	unused  []common.Address
+	// guessed collects the misses while [Gather] runs, in place of fetching them.
+	guessed *[]miss
 }
 
 func newState(base *snapshot, block Block) *State {
@@ -33,7 +35,7 @@ func newState(base *snapshot, block Block) *State {
 
 // Fork returns a copy that changes apart. What either fetches, both have.
 func (s *State) Fork() *State {
-	return &State{Block: s.Block, base: s.base, changes: maps.Clone(s.changes), code: maps.Clone(s.code), unused: s.unused}
+	return &State{Block: s.Block, base: s.base, changes: maps.Clone(s.changes), code: maps.Clone(s.code), unused: s.unused, guessed: s.guessed}
 }
 
 // Header is that of the block which the state was made from.
@@ -112,6 +114,10 @@ func (s *State) untilFetched(ctx context.Context, rounds int, attempt func() []m
 		if len(misses) == 0 {
 			return nil
 		}
+		if s.guessed != nil {
+			*s.guessed = append(*s.guessed, misses...)
+			return nil
+		}
 		if err := s.base.machine.fetch(ctx, misses); err != nil {
 			return err
 		}
@@ -162,11 +168,13 @@ func (s *State) Prefetch(ctx context.Context, txs ...Tx) error {
 
 func (s *State) run(ctx context.Context, tx Tx) (db *stateDB, result Result, err error) {
 	err = s.untilFetched(ctx, maxRounds, func() []miss {
-		db = newStateDB(s)
+		if db = newStateDB(s); s.guessed != nil {
+			db.tracer = tx.Tracer
+		}
 		result = db.execute(ctx, tx)
 		return db.misses
 	})
-	if err == nil && db.err == nil && tx.Tracer != nil {
+	if err == nil && db.err == nil && tx.Tracer != nil && s.guessed == nil {
 		// A tracer must see one run, so this one waits for any state that the tracer itself asks for.
 		db = newStateDB(s)
 		db.tracer, db.fetch = tx.Tracer, func(need miss) error { return s.base.machine.fetch(ctx, []miss{need}) }

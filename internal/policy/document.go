@@ -36,6 +36,7 @@ type Document struct {
 	Hooks                    bool              `json:"hooks"`
 	PinnedHooksOnly          bool              `json:"pinnedHooksOnly"`
 	RequireSimulation        bool              `json:"requireSimulation"`
+	RequireSellable          *bool             `json:"requireSellable,omitempty"`
 	FeeBps                   *float64          `json:"feeBps,omitempty"`
 	FeeRecipient             string            `json:"feeRecipient,omitempty"`
 	MinHookScore             *float64          `json:"minHookScore,omitempty"`
@@ -82,6 +83,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 		MaxFeePct:         *v.between("maxFeePct", d.MaxFeePct, 100),
 		MaxLossPct:        v.between("maxLossPct", d.MaxLossPct, 100),
 		RequireSimulation: d.RequireSimulation,
+		RequireSellable:   d.RequireSellable == nil || *d.RequireSellable,
 		Hooks:             d.Hooks,
 		PinnedHooksOnly:   d.PinnedHooksOnly,
 		MinHookScore:      v.between("minHookScore", d.MinHookScore, 100),

@@ -31,6 +31,7 @@ type Policy struct {
 	MaxFeePct             float64
 	MaxLossPct            *float64
 	RequireSimulation     bool
+	RequireSellable       bool
 	FeeBps                uint16
 	FeeRecipient          common.Address
 

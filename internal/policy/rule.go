@@ -18,6 +18,7 @@ const (
 	RuleLoss       = "Value lost"
 	RulePins       = "Pinned contracts"
 	RuleHooks      = "Hooks in route"
+	RuleSellable   = "Sellable"
 	RuleBalance    = "Balance"
 	RuleSimulation = "Simulation"
 	RuleCalldata   = "Calldata"

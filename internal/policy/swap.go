@@ -24,6 +24,8 @@ type Swap struct {
 	Checks      []Rule // that apply to some trades only, whatever the policy
 
 	Pins, Balance, Simulation, Calldata Finding
+	// Sellable is nil for a trade among ETH, WETH, USDG and Stock Tokens.
+	Sellable *Finding
 
 	// Final is set when calldata leaves on this verdict, so that nothing may be
 	// left for later.
@@ -58,7 +60,7 @@ func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
 		p.simulationRule(s.Simulation, s.Final),
 		s.Calldata.rule(RuleCalldata, s.Final),
 	}
-	return slices.Concat(rules, p.lossRules(s.Loss), s.Checks)
+	return slices.Concat(rules, p.lossRules(s.Loss), p.sellableRules(s), s.Checks)
 }
 
 // screen evaluates the rules that need nothing from the chain. An unlisted

@@ -21,7 +21,8 @@ type reads struct {
 	funds  funds
 	feeds  map[common.Address]feed
 	stocks map[common.Address]stock
-	now    uint64 // by the chain's clock, in Unix seconds
+	trial  *passport.TokenTrial // nil: neither token needs one
+	now    uint64               // by the chain's clock, in Unix seconds
 }
 
 // read travels beside the router's samples, so it adds no round trip. No failure
@@ -51,6 +52,10 @@ func (s *Service) read(ctx context.Context, t *priced, survey *routing.Survey) (
 			r.feeds[token] = replies.feed(time.Unix(int64(survey.Time()), 0), t.tokens[token].IsStock)
 		}
 		return nil
+	})
+	group.Go(func() (err error) {
+		r.trial, err = s.startTrial(ctx, t, survey.Block())
+		return err
 	})
 	if r.now = survey.Time(); t.wallet != ether {
 		group.Go(func() error {

@@ -62,7 +62,7 @@ func (s *Service) route(ctx context.Context, t *priced) error {
 		return err
 	}
 	index := s.newStandings()
-	ask.Bar = index.bar(ctx, t.policy, passport.Check{})
+	ask.Bar, ask.TaxedOutput = index.bar(ctx, t.policy, passport.Check{}), s.needsTrial(t.out)
 	survey, err := s.cfg.Router.Survey(ctx, ask)
 	if err != nil {
 		return err

@@ -30,10 +30,11 @@ type Config struct {
 type Service struct {
 	cfg    Config
 	tokens tokenCache
+	tester *passport.Tokens
 }
 
 // New returns a service. It does no I/O.
-func New(cfg Config) *Service { return &Service{cfg: cfg} }
+func New(cfg Config) *Service { return &Service{cfg: cfg, tester: passport.NewTokens(cfg.Inspector)} }
 
 // InputError is a mistake in the caller's arguments.
 type InputError struct{ Message string }

@@ -19,7 +19,7 @@ import (
 var solidity embed.FS
 
 // Each directory is compiled by itself, and only when a contract is not in an earlier one.
-var contractDirs = []string{"base", "hooks", "openzeppelin", "feeds"}
+var contractDirs = []string{"base", "hooks", "tokens", "openzeppelin", "feeds"}
 
 // published says where Uniswap's npm packages keep each compiled contract.
 var published = map[string]string{

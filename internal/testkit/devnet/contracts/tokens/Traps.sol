@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.26;
+
+import {IPoolManager} from "@uniswap/v4-core/src/interfaces/IPoolManager.sol";
+import {BalanceDelta} from "@uniswap/v4-core/src/types/BalanceDelta.sol";
+import {PoolKey} from "@uniswap/v4-core/src/types/PoolKey.sol";
+import {SwapParams} from "@uniswap/v4-core/src/types/PoolOperation.sol";
+import {FixedToken, Timed} from "./Base.sol";
+
+contract RouterOnlyToken is FixedToken {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(from == router, "not allowed");
+        return 0;
+    }
+}
+
+contract FreeGasToken is FixedToken {
+    function onSale(address, uint256) internal view override returns (uint256) {
+        require(tx.gasprice == 0, "not allowed");
+        return 0;
+    }
+}
+
+contract SaleLimitToken is FixedToken {
+    function onSale(address, uint256 value) internal pure override returns (uint256) {
+        require(value <= 20e18, "too much");
+        return 0;
+    }
+}
+
+contract BuyerBlacklistToken is Timed {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(boughtAt[from] == 0, "blacklisted");
+        return 0;
+    }
+}
+
+contract SameBlockToken is Timed {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(boughtIn[from] == 0 || boughtIn[from] == block.number, "too late");
+        return 0;
+    }
+}
+
+contract MinutesToken is Timed {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(heldFor(from) < 3 minutes, "too late");
+        return 0;
+    }
+}
+
+contract DaysToken is Timed {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(heldFor(from) < 2 days, "too late");
+        return 0;
+    }
+}
+
+contract LockedToken is Timed {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(heldFor(from) >= 200 days, "locked");
+        return 0;
+    }
+}
+
+contract SaleTaxToken is FixedToken {
+    function onSale(address, uint256) internal pure override returns (uint256) {
+        return 200;
+    }
+}
+
+contract LateTaxToken is Timed {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        return heldFor(from) < 1 days ? 0 : 3000;
+    }
+}
+
+contract ShrinkingToken is Timed {
+    function balanceOf(address account) public view override returns (uint256) {
+        return heldFor(account) < 1 hours ? held[account] : held[account] / 10;
+    }
+}
+
+contract NoApprovalToken is FixedToken {
+    function approve(address, uint256) public pure override returns (bool) {
+        revert("no approvals");
+    }
+}
+
+/// Keeps a fifth of the ETH that a sale brings, and nothing of a purchase.
+contract SaleFeeHook {
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128 kept)
+    {
+        if (!params.zeroForOne && params.amountSpecified < 0) kept = delta.amount0() / 5;
+        IPoolManager(msg.sender).mint(address(this), key.currency0.toId(), uint128(kept));
+        return (this.afterSwap.selector, kept);
+    }
+}
