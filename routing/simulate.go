@@ -84,7 +84,7 @@ func (r *Router) Simulate(ctx context.Context, s Simulation) (Outcome, error) {
 	if err != nil || outcome.OK || outcome.Gas == 0 {
 		return outcome, err
 	}
-	// The estimate succeeded and the call did not, so the limit was too low, or too dear for the sender.
+	// The estimate succeeded and the call did not, so the limit was too low, or cost more than the sender has.
 	if outcome.Gas > maxGas {
 		outcome.Reason = fmt.Sprintf("it succeeds only with %d gas, which is more than an honest swap needs", outcome.Gas)
 		return outcome, nil

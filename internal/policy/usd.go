@@ -15,9 +15,9 @@ const (
 	// Dollar is one US dollar.
 	Dollar USD = 1_000_000
 
-	// maxCap is where a larger cap stops, and TooLarge where a larger spend
-	// does. No cap admits TooLarge, and their sum is far from overflowing.
-	maxCap   = 1_000_000_000_000 * Dollar
+	// maxCap is where a larger cap stops.
+	maxCap = 1_000_000_000_000 * Dollar
+	// TooLarge is where a larger spend stops. No cap admits it, and the sum of the two is far from overflowing.
 	TooLarge = 2 * maxCap
 )
 

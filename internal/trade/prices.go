@@ -1,10 +1,8 @@
 package trade
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -13,8 +11,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/passport"
@@ -23,9 +19,6 @@ import (
 
 // MaxPriced is the most tokens that one call may price.
 const MaxPriced = 30
-
-// feedTolerancePct is how far a pool's price may be from a live feed's and still count.
-const feedTolerancePct = 5
 
 // Prices prices each distinct token in dollars. An address that is not a token
 // costs only its own price.
@@ -86,53 +79,6 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 	return result, nil
 }
 
-// readTokens asks for the tokens' feeds, and what the issuer says of the Stock Tokens, at the latest block.
-func (s *Service) readTokens(ctx context.Context, tokens []erc20.Token) (map[common.Address]stock, map[common.Address]feed, error) {
-	byAddress := map[common.Address]erc20.Token{}
-	for _, token := range tokens {
-		byAddress[token.Address] = token
-	}
-	var (
-		q    questions
-		head chain.Header
-	)
-	stocks, asked := s.askStocks(&q, byAddress, ether), s.askFeeds(&q, slices.Collect(maps.Keys(byAddress)))
-	header := chain.HeaderAt(chain.Latest, &head)
-	if err := q.send(ctx, s.cfg.Client, chain.Latest, header); err != nil || header.Err != nil {
-		return nil, nil, fmt.Errorf("read the price feeds and Stock Tokens: %w", cmp.Or(err, header.Err))
-	}
-	feeds := map[common.Address]feed{}
-	for token, replies := range asked {
-		feeds[token] = replies.feed(time.Unix(int64(head.Time), 0), byAddress[token].IsStock)
-	}
-	return stocks, feeds, nil
-}
-
-// compare sets a feed beside the pools' price, and lets it stand in for one that is missing or far from it.
-func (p *Price) compare(f feed, name string) {
-	p.Feed = &Feed{PoolsUSD: p.PriceUSD}
-	if f.problem != "" {
-		p.Feed.Problem = f.trouble(name)
-		return
-	}
-	p.Feed.PriceUSD, p.Feed.UpdatedAt = &f.usd, f.updated.Format(time.RFC3339)
-	if f.age > maxFeedPause {
-		p.Feed.Problem = fmt.Sprintf("the price feed of %s at %s has been silent since %s", name, f.address, p.Feed.UpdatedAt)
-		return
-	}
-	tolerance := float64(feedTolerancePct)
-	if f.stopped {
-		tolerance = policy.StoppedFeedLossPct
-	}
-	if p.PriceUSD != nil {
-		if 100*math.Abs(*p.PriceUSD/f.usd-1) <= tolerance {
-			return
-		}
-		p.Feed.Problem = fmt.Sprintf("the pools of %s stand at $%.6g, and its price feed at %s says $%.6g", name, *p.PriceUSD, f.address, f.usd)
-	}
-	p.PriceUSD, p.Via, p.Venue, p.Error = &f.usd, new("feed"), nil, ""
-}
-
 func (s *Service) priceView(token erc20.Token, price routing.Price) Price {
 	view := Price{Address: token.Address.Hex(), Symbol: token.Symbol, Decimals: token.Decimals, Block: price.Block}
 	usd := price.USD * math.Pow10(int(token.Decimals))
@@ -158,4 +104,42 @@ func (s *Service) via(token common.Address) string {
 		return "eth"
 	}
 	return token.Hex()
+}
+
+// PricesInput names the tokens to price.
+type PricesInput struct {
+	Tokens []string `json:"tokens" jsonschema:"From 1 to 30 tokens, each ETH or a 0x address."`
+}
+
+// PricesResult holds one price for each distinct token asked for.
+type PricesResult struct {
+	Note     string    `json:"note"`
+	Prices   []Price   `json:"prices"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Price is what one whole token is worth.
+type Price struct {
+	Address  string   `json:"address"`
+	Symbol   string   `json:"symbol"`
+	Decimals uint8    `json:"decimals"`
+	PriceUSD *float64 `json:"priceUsd"`
+	Via      *string  `json:"via"`
+	Venue    *string  `json:"venue"`
+	Block    uint64   `json:"block"`
+	Error    string   `json:"error,omitempty"` // why there is no price
+
+	// For a Stock Token: the shares that one token is, and the price of one share.
+	Multiplier    string   `json:"uiMultiplier,omitempty"`
+	SharePriceUSD *float64 `json:"sharePriceUsd,omitempty"`
+
+	Feed *Feed `json:"feed,omitempty"`
+}
+
+// Feed sets a token's price feed beside its pools.
+type Feed struct {
+	PriceUSD  *float64 `json:"priceUsd"`
+	PoolsUSD  *float64 `json:"poolsUsd"`
+	UpdatedAt string   `json:"updatedAt,omitempty"`
+	Problem   string   `json:"problem,omitempty"` // it fails, or the two are far apart
 }

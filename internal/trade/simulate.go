@@ -61,3 +61,23 @@ func parseSimulation(in SimulateInput) (run routing.Simulation, err error) {
 	}
 	return run, nil
 }
+
+// SimulateInput is any transaction.
+type SimulateInput struct {
+	From    string `json:"from" jsonschema:"The sender's address."`
+	To      string `json:"to" jsonschema:"The address called."`
+	Data    string `json:"data" jsonschema:"The calldata, as 0x hex."`
+	Value   string `json:"value,omitempty" jsonschema:"ETH to send, in wei, as a decimal string. Defaults to 0."`
+	FundEth bool   `json:"fundEth,omitempty" jsonschema:"Pretend that the sender holds enough ETH."`
+}
+
+// SimulateResult is how a transaction would end.
+type SimulateResult struct {
+	OK          bool    `json:"ok"`
+	GasEstimate *string `json:"gasEstimate"`
+	Error       *string `json:"error"`
+	Overridden  bool    `json:"overridden"` // the sender's balance was pretended
+	From        string  `json:"from"`
+	To          string  `json:"to"`
+	Value       string  `json:"value"`
+}

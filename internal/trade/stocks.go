@@ -68,3 +68,27 @@ func (s *Service) StockTokens(ctx context.Context) (StockTokensResult, error) {
 	}
 	return result, nil
 }
+
+// StockTokensResult lists the genuine Stock Tokens.
+type StockTokensResult struct {
+	Tokens    []StockToken `json:"tokens"`
+	Count     int          `json:"count"`
+	Scanned   int64        `json:"scanned"` // tokens in the index
+	CheckedAt string       `json:"checkedAt"`
+	Beacon    string       `json:"beacon"`
+	Codehash  string       `json:"codehash"`
+	Warnings  []Warning    `json:"warnings,omitempty"`
+}
+
+// StockToken is a contract with the issuer's proxy code and beacon.
+type StockToken struct {
+	Address             string `json:"address"`
+	Symbol              string `json:"symbol"`
+	Name                string `json:"name"`
+	Decimals            uint8  `json:"decimals"`
+	TotalSupply         string `json:"totalSupply"`
+	TradableUnderPolicy bool   `json:"tradableUnderPolicy"`
+	Multiplier          string `json:"uiMultiplier,omitempty"` // the shares that one token is
+	TotalShares         string `json:"totalShares,omitempty"`
+	Paused              bool   `json:"paused,omitempty"`
+}

@@ -16,8 +16,8 @@ const (
 // negligible is a gain too small to search for: a hundredth of a basis point.
 func (s *solver) negligible(f Flow) float64 { return f.Result * 1e-6 }
 
-// settle returns the best flow over a set of edges, whatever gas it takes.
-func (s *solver) settle(edges set) Flow {
+// solve returns the best flow over a set of edges, whatever gas it takes.
+func (s *solver) solve(edges set) Flow {
 	f, seen := s.known[edges]
 	if !seen {
 		f = s.untangle(edges, s.spread(edges, roughGrain))
@@ -133,7 +133,7 @@ func (s *solver) prune(f Flow, spare set) Flow {
 		}
 		edges := spare.with(f)
 		edges.remove(e)
-		without := s.settle(edges)
+		without := s.solve(edges)
 		if without.Net > f.Net || without.Found() && len(f.Legs) > MaxLegs {
 			f = without
 			spare.remove(e)
@@ -181,7 +181,7 @@ func (s *solver) improve(f Flow, ceiling float64) Flow {
 			if s.work > maxWork {
 				return f
 			}
-			if trial := s.prune(s.settle(added.with(f)), added); trial.Net > f.Net {
+			if trial := s.prune(s.solve(added.with(f)), added); trial.Net > f.Net {
 				f, gained = trial, true
 				break
 			}

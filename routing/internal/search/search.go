@@ -84,7 +84,7 @@ func (f Flow) Found() bool { return len(f.Legs) > 0 }
 // Best returns the flow with the best result net of gas.
 func Best(p Problem) Flow {
 	s := newSolver(p)
-	gasless := s.settle(s.all)
+	gasless := s.solve(s.all)
 	ceiling := math.Inf(1)
 	if gasless.Found() {
 		ceiling = s.sign * gasless.Result

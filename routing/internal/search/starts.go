@@ -52,7 +52,7 @@ func (s *solver) restart(f Flow, ceiling float64) Flow {
 		edges := s.all
 		edges.remove(f.Legs[i].Edge)
 		tried.add(f.Legs[i].Edge)
-		f = better(f, s.improve(s.prune(s.settle(edges), set{}), ceiling))
+		f = better(f, s.improve(s.prune(s.solve(edges), set{}), ceiling))
 	}
 	return f
 }
