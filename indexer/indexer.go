@@ -22,6 +22,7 @@ import (
 	"github.com/hookline/hookline/internal/evm/lookup"
 	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/passport/audit"
 	"github.com/hookline/hookline/store"
 )
 
@@ -41,7 +42,7 @@ type Options struct {
 	// History is how far back swaps are fetched and kept. Zero keeps what the
 	// index remembers, which is two days for a new one.
 	History time.Duration
-	// Inspector, if set, pins code and writes passports.
+	// Inspector, if set, pins code and writes passports. Fills are then audited too.
 	Inspector *passport.Inspector
 	// Archive, if set, is called every ten minutes to copy the index's swaps
 	// elsewhere. None ages out until a call that could see it has succeeded.
@@ -62,6 +63,7 @@ type Indexer struct {
 	profile            *chain.Profile
 	store              ingest.Index
 	lookup             lookup.Chain
+	sampler            *audit.Sampler
 	opts               Options
 	log                *slog.Logger
 
@@ -82,6 +84,7 @@ func New(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) (*Inde
 	opts.Poll = cmp.Or(opts.Poll, defaultPoll)
 	x := &Indexer{client: c, background: c.Background(), profile: p, store: ingest.Into(s), opts: opts}
 	x.log = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
+	x.sampler = audit.NewSampler(audit.New(x.background, p), s)
 	x.lookup = lookup.Chain{Client: x.background, Contracts: p.Contracts}
 	x.current.Store(x.newBranch())
 	x.failures.listed = map[string]bool{}

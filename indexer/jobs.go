@@ -44,6 +44,7 @@ func (x *Indexer) jobs() []Job {
 		{Name: "traders", Every: time.Minute, Run: x.sampleTraders},
 	}
 	if inspector := x.opts.Inspector; inspector != nil {
+		jobs = append(jobs, Job{Name: "audit", Every: 10 * time.Second, Run: x.sampler.RunDue})
 		jobs = append(jobs, Job{Name: "passports", Every: 3 * time.Second, Critical: true, Run: func(ctx context.Context) (bool, error) {
 			done, err := inspector.RunDue(ctx, 25)
 			return done > 0, err

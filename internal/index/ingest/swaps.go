@@ -5,6 +5,7 @@ import (
 	"github.com/holiman/uint256"
 
 	"github.com/hookline/hookline/internal/index"
+	"github.com/hookline/hookline/internal/index/fills"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 )
@@ -156,6 +157,9 @@ func (w *writer) replaceSwaps(table swapTable, r store.Range, rows []swapRow) {
 	insert.Flush()
 	for _, old := range stored {
 		w.removeSwap(table, &old)
+	}
+	if table == v4Swaps {
+		fills.DropUndone(w.Txn, r)
 	}
 }
 
