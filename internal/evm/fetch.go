@@ -158,7 +158,7 @@ func (s *snapshot) bulk(node *Node, keys []key) (query, error) {
 			item = fetchArbBlockHash
 		case node.overrides: // without them, an output is too small for code
 			item = fetchAccountAndCode
-			likely := s.guess(k)
+			likely, _ := s.guess(k)
 			if _, cached := m.code.Get(likely); cached {
 				word = likely
 			}

@@ -247,6 +247,22 @@ func TestConcurrentRunsShareRequestsAndRememberWhatTheyRead(t *testing.T) {
 	})
 }
 
+func TestAWrongGuessFetchesLittle(t *testing.T) {
+	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
+		// It reads slot after slot until one is set, and the first is.
+		scanner := f.setCode(t, common.Address{0xdd}, []byte{
+			byte(vm.PUSH0), byte(vm.JUMPDEST), byte(vm.PUSH1), 1, byte(vm.ADD), byte(vm.DUP1), byte(vm.SLOAD), byte(vm.ISZERO), byte(vm.PUSH1), 1, byte(vm.JUMPI),
+		})
+		require.NoError(t, f.RPC(t.Context(), nil, "anvil_setStorageAt", scanner, common.Hash(word(1)), common.Hash(word(1))))
+		require.NoError(t, f.Mine(t.Context(), 1))
+		s, before := f.state(t), f.client.Stats()[0].Calls
+		result, err := s.Call(t.Context(), evm.Tx{To: scanner})
+		require.NoError(t, err)
+		assert.Nil(t, result.Revert)
+		assert.Less(t, f.client.Stats()[0].Calls-before, uint64(40))
+	})
+}
+
 func TestWhatCannotBeRunIsAnError(t *testing.T) {
 	onBothKindsOfEndpoint(t, func(t *testing.T, f fixture) {
 		stylus := f.setCode(t, common.Address{0xcc}, []byte{0xef, 0xf0, 0, 0, 1})

@@ -136,19 +136,18 @@ func (s *snapshot) putCode(hash common.Hash, code []byte) {
 	s.machine.code.Add(hash, code)
 }
 
-// guess returns what a value that has not been fetched is likely to be.
-func (s *snapshot) guess(k key) common.Hash {
+// guess returns what a value that has not been fetched is likely to be, and whether it has been seen before.
+func (s *snapshot) guess(k key) (v common.Hash, seen bool) {
 	lastSeen := s.machine.lastSeen
-	if v, ok := lastSeen.Get(k); ok {
-		return v
+	if v, seen = lastSeen.Get(k); seen {
+		return v, true
 	}
 	switch k.kind {
 	case balanceKind:
-		return common.Hash{16: 1} // enough for any payment, so that the run goes on
+		return common.Hash{16: 1}, false // enough for any payment, so that the run goes on
 	case slotKind:
 		codeHash, _ := lastSeen.Get(codeHashKind.of(k.address))
-		v, _ := lastSeen.Get(familyKey(codeHash, k.word))
-		return v
+		return lastSeen.Get(familyKey(codeHash, k.word))
 	}
-	return common.Hash{}
+	return common.Hash{}, false
 }

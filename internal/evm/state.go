@@ -143,24 +143,29 @@ func (s *State) Call(ctx context.Context, tx Tx) (Result, error) {
 // Prefetch fetches what the transactions will read when they are applied in
 // this order, in fewer rounds than they would take one by one. It changes nothing.
 func (s *State) Prefetch(ctx context.Context, txs ...Tx) error {
-	rehearse := func(funded bool) (misses []miss) {
+	rehearse := func(funded bool) (misses []miss, reverted bool) {
 		fork := s.Fork()
 		for _, tx := range txs {
 			db := newStateDB(fork)
 			if funded {
 				db.funded, db.owners = true, []common.Address{tx.From}
 			}
-			db.execute(ctx, tx)
-			db.commit()
+			if db.execute(ctx, tx).Revert != nil && len(db.misses) > 0 {
+				reverted = true
+			}
+			if !db.evm.Cancelled() {
+				db.commit()
+			}
 			misses = append(misses, db.misses...)
 		}
-		return misses
+		return misses, reverted
 	}
 	return s.untilFetched(ctx, maxRounds, func() []miss {
-		misses := rehearse(false)
-		if len(misses) > 0 && len(s.unused) == 0 {
+		misses, reverted := rehearse(false)
+		if reverted && len(s.unused) == 0 {
 			// A new sender's balance and allowances, guessed as zero, would each end the run and cost a round.
-			misses = append(misses, rehearse(true)...)
+			more, _ := rehearse(true)
+			misses = append(misses, more...)
 		}
 		return misses
 	})

@@ -10,8 +10,10 @@ import (
 	"github.com/ethereum/go-ethereum/core/vm"
 )
 
-// maxMisses stops a run on guesses, which may have sent it round a loop that true values end.
-const maxMisses = 512
+// Guesses may send a run round a loop that true values end, as a pool that seems
+// to have no liquidity walks its whole range. So a run stops at so many, and
+// sooner if they are blind: of values that were never seen.
+const maxMisses, maxBlindGuesses = 512, 32
 
 // stateDB is the state as one transaction sees it. It is not go-ethereum's own,
 // which loads whole accounts and stops at the first that is missing: a nonce
@@ -33,6 +35,7 @@ type stateDB struct {
 	// misses are the values that were guessed. With any, the run's result means nothing.
 	misses  []miss
 	guesses map[miss]common.Hash
+	blind   int
 	// fetch, if set, gets a missing value on the spot.
 	fetch  func(miss) error
 	tracer *tracing.Hooks
@@ -100,13 +103,19 @@ func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
 		return common.Hash{}
 	}
 	db.need(miss{from, k.fetchedAs()})
-	v, ok := from.value(k)
-	if !ok {
-		if v = from.guess(k); owned && k.kind == slotKind && v == (common.Hash{}) {
-			v = plenty
-		}
-		db.guesses[miss{from, k}] = v
+	if v, ok := from.value(k); ok {
+		return v
 	}
+	v, seen := from.guess(k)
+	if owned && k.kind == slotKind && v == (common.Hash{}) {
+		v = plenty
+	}
+	if !seen {
+		if db.blind++; db.blind >= maxBlindGuesses && db.evm != nil {
+			db.evm.Cancel()
+		}
+	}
+	db.guesses[miss{from, k}] = v
 	return v
 }
 
