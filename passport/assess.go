@@ -42,17 +42,18 @@ func (e *evidence) forScore() score.Evidence {
 	s := score.Evidence{
 		Block: e.Block, HasCode: e.Trace.HasCode(), Flags: uniswap.HookFlags(e.Trace.Root().Address),
 		Changed: e.Changed, Selfdestruct: e.Selfdestruct,
-		Source: e.Source.Status, SourceNote: e.Source.Note, SourceBlock: e.Source.Block,
+		Source: e.Source.Status, SourceNote: e.Source.Note, SourcesAsked: e.Source.Asked, SourceBlock: e.Source.Block,
 	}
 	e.scoreProxy(&s)
 	e.scoreProbes(&s)
-	for _, c := range []*controller{e.Owner, e.Admin} {
+	owner := e.owner()
+	for _, c := range []*controller{owner, e.Admin} {
 		if c != nil && c.Kind != kindRenounced && !s.ControllerIsKey {
 			s.Controller, s.ControllerIsKey = fmt.Sprintf("By %s it is controlled by %s", c.Method, text.Hex(c.Address)), c.Kind == kindKey
 		}
 	}
 	// Once the owner has renounced, what was reserved for the owner is presumably out of reach.
-	if e.Owner == nil || e.Owner.Kind != kindRenounced || s.Controller != "" {
+	if owner == nil || owner.Kind != kindRenounced || s.Controller != "" {
 		for _, f := range e.functions() {
 			if !slices.Contains(s.PrivilegeGroups, f.Group) {
 				s.PrivilegeGroups = append(s.PrivilegeGroups, f.Group)
@@ -75,6 +76,12 @@ func (e *evidence) scoreProxy(s *score.Evidence) {
 	if t.IsUnresolved() {
 		s.Unresolved = text.Hex(t.Unresolved)
 	}
+	for _, c := range t.Callees {
+		s.Facets = s.Facets || c.Via == proxy.ViaDelegatecall
+		if c.From != (proxy.Pointer{}) {
+			s.Replaceable = append(s.Replaceable, text.Hex(c.Address))
+		}
+	}
 	for _, address := range e.Conflicts {
 		s.Conflicts = append(s.Conflicts, text.Hex(address))
 	}
@@ -95,12 +102,32 @@ func (e *evidence) scoreProbes(s *score.Evidence) {
 	h := e.Probes
 	s.Gap, s.SellBlock = failure(h.Gap), failure(h.SellBlock)
 	s.NeedsHookData = h.Latest != nil && orZero(h.Latest.NeedsHookData)
-	if m := h.Measured; m != nil {
-		s.Measured = &score.Measurement{
-			Block: m.Block, TakeBps: m.TakeBps, DynamicFeeBps: orZero(m.DynamicFeeBps), SwapGas: m.SwapGas, NotMeasured: m.NotMeasured,
-		}
-	} else {
+	m := h.Measured
+	if m == nil {
 		s.Unmeasured = h.whyUnmeasured()
+		return
+	}
+	s.Measured = &score.Measurement{
+		Block: m.Block, TakeBps: m.TakeBps, DynamicFeeBps: orZero(m.DynamicFeeBps), SwapGas: m.SwapGas, NotMeasured: m.NotMeasured,
+	}
+	f := findingsOf(m)
+	if f == nil {
+		return
+	}
+	if s.Measured.DynamicFeeBps = f.LastingDynamicFeeBps; m.TakeBps != nil {
+		s.Measured.TakeBps = &f.LastingTakeBps
+	}
+	if p := f.Powers; p != nil {
+		s.Measured.Owner = &score.Powers{CanStopSells: p.CanStopSells}
+		if len(p.List) > 0 && p.MaxTakeBps > f.LastingTakeBps {
+			s.Measured.Owner.MaxTakeBps = p.MaxTakeBps
+		}
+		if len(p.List) > 0 && m.DynamicFeeBps != nil && p.MaxLPFeeBps > f.LastingDynamicFeeBps {
+			s.Measured.Owner.MaxLPFeeBps = p.MaxLPFeeBps
+		}
+	}
+	if f.Exit != nil {
+		s.Measured.Withdrawal = &score.Withdrawal{Blocked: f.Exit.Blocked, TakeBps: f.Exit.TakeBps}
 	}
 }
 
@@ -113,13 +140,14 @@ func (e *evidence) row() (*trust.Passport, error) {
 		Upgradeable: e.Trace.Upgradeable, Unresolved: e.Trace.IsUnresolved(),
 		SourceStatus: e.Source.Status, Name: e.Source.Name,
 		MeasuredBlock: behavior.MeasuredAtBlock, TakeBps: behavior.TakeBps, GapBps: behavior.ExecutionGapBps, SellBlocked: behavior.SellBlocked,
+		CostBps: behavior.CostBps, OwnerMaxTakeBps: behavior.OwnerMaxTakeBps, WithdrawalBlocked: behavior.WithdrawalBlocked,
 		Fees: e.Fees, Evidence: data,
 	}
 	if e.Source.Deployer != (common.Address{}) {
 		row.Deployer = &e.Source.Deployer
 	}
-	if e.Owner != nil {
-		row.Owner, row.OwnerKind = &e.Owner.Address, e.Owner.Kind
+	if owner := e.owner(); owner != nil {
+		row.Owner, row.OwnerKind = &owner.Address, owner.Kind
 	}
 	if e.Admin != nil {
 		row.Admin, row.AdminKind = &e.Admin.Address, e.Admin.Kind

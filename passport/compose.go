@@ -2,13 +2,13 @@ package passport
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"maps"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/passport/internal/proxy"
@@ -50,25 +50,33 @@ func (i *Inspector) Passport(ctx context.Context, hook common.Address) (*Passpor
 }
 
 func (i *Inspector) liveEvidence(ctx context.Context, hook common.Address) (*evidence, error) {
-	head, err := i.header(ctx, chain.Latest)
+	state, err := i.machine.At(ctx, chain.Latest)
 	if err != nil {
 		return nil, err
 	}
-	found, err := proxy.Resolve(ctx, i.client, head.Number, hook)
+	head, r := state.Header(), &record{subject: hookSubject(hook)}
+	code, err := proxy.Resolve(ctx, state, hook)
 	if err != nil {
 		return nil, err
 	}
-	g, err := i.gather(ctx, found, head)
+	found, err := i.read(ctx, state, visit{hook: trust.Hook{Address: hook}, whole: true}, code)
 	if err != nil {
 		return nil, err
 	}
-	if g.Source, err = i.knownSource(ctx, found.Logic()); err != nil {
+	pools, err := i.poolRecords(ctx, found.poolIDs()...)
+	if err != nil {
 		return nil, err
 	}
-	if found.HasCode() && g.Source.expiry() <= head.Time {
-		g.Source = i.lookUpSource(ctx, found.Logic(), g.Source, head)
+	r.observe(code.Trace, head)
+	e, _, _, err := i.gather(ctx, r.judgePools(pools, found, head.Time), found)
+	if err != nil {
+		return nil, err
 	}
-	return g.evidence, ctx.Err()
+	if e.Trace = r.seen; code.HasCode() && e.Source.expiry() <= head.Time {
+		e.Source = i.lookUpSource(ctx, code.Logic(), e.Source, head)
+	}
+	e.judged = pools
+	return e, ctx.Err()
 }
 
 // addContext adds what moves between inspections, or is no evidence.
@@ -83,10 +91,19 @@ func (i *Inspector) addContext(ctx context.Context, p *Passport, e *evidence) er
 		return err
 	}
 	p.Activity = Activity{PoolCount: total, Pools: []Pool{}, Swaps: indexed.Swaps}
+	records, err := i.poolRecords(ctx, reading{indexed: pools}.poolIDs()...)
+	if err != nil {
+		return err
+	}
+	maps.Copy(records, e.judged)
 	for _, pool := range pools {
-		k := pool.Key
-		p.Activity.Pools = append(p.Activity.Pools,
-			Pool{pool.String(), text.Hex(k.Currency0), text.Hex(k.Currency1), k.Fee, k.TickSpacing, pool.Swaps})
+		p.Activity.Pools = append(p.Activity.Pools, showPool(pool, records[pool.ID()]))
+	}
+	if p.Activity.Verdicts, err = i.store.CountVerdicts(ctx, hook); err != nil {
+		return err
+	}
+	if err := i.addFills(ctx, p, hook); err != nil {
+		return err
 	}
 	if p.Code.FamilySize, err = i.store.FamilySize(ctx, e.Family); err != nil {
 		return err
@@ -98,6 +115,21 @@ func (i *Inspector) addContext(ctx context.Context, p *Passport, e *evidence) er
 	return err
 }
 
+func showPool(pool store.Pool, record *poolRecord) Pool {
+	k := pool.Key
+	p := Pool{
+		PoolID: pool.String(), Currency0: text.Hex(k.Currency0), Currency1: text.Hex(k.Currency1), Fee: k.Fee, TickSpacing: k.TickSpacing,
+		Swaps: pool.Swaps, Swaps24h: pool.RecentSwaps, Positions: pool.Positions, TakeBps: record.row.TakeBps, LPFeeBps: record.row.LPFeeBps,
+	}
+	if pool.CreatedBlock > 0 {
+		p.Block = &pool.CreatedBlock
+	}
+	if p.Verdict, p.Detail = record.verdict(); p.Verdict == Clean {
+		p.Detail = ""
+	}
+	return p
+}
+
 func (e *evidence) passport() *Passport {
 	root, s := e.Trace.Root(), e.Source
 	flags := uniswap.HookFlags(root.Address)
@@ -105,8 +137,8 @@ func (e *evidence) passport() *Passport {
 		Version: passportVersion, GeneratedAt: timestamp(e.Time), Address: text.Hex(root.Address), BlockNumber: e.Block,
 		Code:  Code{Exists: e.Trace.HasCode(), Size: root.Size, Codehash: optionalHash(root.Codehash), Family: optionalHash(e.Family)},
 		Flags: flagsOf(flags), Mask: flags, InvalidPairs: flags.InvalidPairs(),
-		Proxy: e.proxy(), Owner: e.Owner.show(), Admin: e.Admin.show(),
-		Source:   Source{s.Status, optional(s.Name), optional(s.URL), optional(s.Service), optionalAddress(s.Deployer), s.Note},
+		Proxy: e.proxy(), Owner: e.owner().show(), Admin: e.Admin.show(),
+		Source:   Source{s.Status, optional(s.Name), optional(s.URL), optional(s.Service), optionalAddress(s.Deployer), s.Asked, s.Note},
 		Bytecode: Bytecode{e.Delegatecall, e.Selfdestruct, e.functions(), []string{}},
 		Behavior: e.behavior(), Risk: e.risk(), Disclaimer: disclaimer,
 	}
@@ -140,7 +172,7 @@ func (e *evidence) proxy() Proxy {
 		EIP1822Implementation: optionalAddress(e.Slots[bytecode.SlotProxiable]),
 		Kind:                  t.Kind(), Implementation: optionalAddress(t.Implementation),
 		Upgradeable: t.Upgradeable, Unresolved: t.IsUnresolved(), Conflict: len(e.Conflicts) > 0,
-		Contracts: delegates(t.Links[1:]),
+		Contracts: delegates(t.Contracts()[1:]),
 	}
 	return p
 }
@@ -150,42 +182,6 @@ func (c *controller) show() *Owner {
 		return nil
 	}
 	return &Owner{c.Method, text.Hex(c.Address), c.Kind}
-}
-
-func (e *evidence) behavior() Behavior {
-	h := e.Probes
-	b := Behavior{PeakTakeBps: h.PeakTakeBps, NotMeasured: []string{}}
-	if e.Fees != nil {
-		b.FeeSeen = &FeeRange{float64(e.Fees.Min) / 100, float64(e.Fees.Max) / 100}
-	}
-	if h.Latest != nil {
-		b.NeedsHookData = h.Latest.NeedsHookData
-	}
-	if m := h.Measured; m != nil {
-		b.MeasuredAtBlock, b.TakeBps, b.ExecutionGapBps, b.SellBlocked = &m.Block, m.TakeBps, m.GapBps, m.SellBlocked
-		b.DynamicFeeBps, b.NotMeasured = m.DynamicFeeBps, append(b.NotMeasured, m.NotMeasured...)
-		if b.Summary = cleanSummary(m.Block); m.SwapGas > 0 {
-			b.SwapGas = &m.SwapGas
-		}
-		if len(m.NotMeasured) > 0 {
-			b.Summary += "; not measured: " + strings.Join(m.NotMeasured, ", ")
-		}
-	} else {
-		b.Summary = "not measured: " + h.whyUnmeasured()
-	}
-	if h.Gap != nil {
-		b.ExecutionGapBps = h.Gap.GapBps
-	}
-	if h.SellBlock != nil {
-		b.SellBlocked = h.SellBlock.SellBlocked
-	}
-	if h.Failed != nil {
-		b.Summary = fmt.Sprintf("failed at block %d: %s", h.Failed.Block, h.Failed.Detail)
-		if b.MeasuredAtBlock == nil {
-			b.MeasuredAtBlock = &h.Failed.Block
-		}
-	}
-	return b
 }
 
 func optional(s string) *string {

@@ -1,6 +1,7 @@
 package passport_test
 
 import (
+	"context"
 	"database/sql"
 	"maps"
 	"path/filepath"
@@ -56,9 +57,7 @@ func newWorld(t *testing.T, hooks ...string) *world {
 		}
 		w.date(w.index(hook.Pools...), age)
 	}
-	// The chain must be past the index's blocks, and not in one where "one-in-ten" strikes.
-	require.NoError(t, c.Mine(t.Context(), len(hooks)))
-	w.mineTo(1)
+	require.NoError(t, c.Mine(t.Context(), len(hooks))) // past the index's blocks
 	w.restart()
 	return w
 }
@@ -142,26 +141,23 @@ func (w *world) server() *passport.Inspector {
 func (w *world) run() {
 	w.Helper()
 	for range 100 {
-		done, err := w.indexer.RunDue(w.Context(), 16)
-		require.NoError(w, err)
-		if done == 0 {
+		busy := false
+		for _, job := range []func(context.Context) (bool, error){w.indexer.CheckPins, w.indexer.RunProbes, w.indexer.LookUpSources} {
+			more, err := job(w.Context())
+			require.NoError(w, err)
+			busy = busy || more
+		}
+		if !busy {
 			return
 		}
 	}
-	w.Fatal("RunDue never runs out of work")
+	w.Fatal("the jobs never run out of work")
 }
 
 func (w *world) after(d time.Duration) {
 	w.Helper()
 	require.NoError(w, w.chain.Advance(w.Context(), d))
 	w.run()
-}
-
-// mineTo mines until the block number ends in the digit.
-func (w *world) mineTo(digit uint64) {
-	if n := (10 + digit - w.head().Number%10) % 10; n > 0 {
-		require.NoError(w, w.chain.Mine(w.Context(), int(n)))
-	}
 }
 
 func (w *world) accept(address common.Address) error {

@@ -32,7 +32,7 @@ type Options struct {
 }
 
 // Inspector pins code and writes passports. It is safe for concurrent use.
-// Only RunDue, Review.Accept and ImportHooklist write to the store.
+// Only its jobs, Review.Accept and ImportHooklist write to the store.
 type Inspector struct {
 	client  *chain.Client
 	machine *evm.Machine
@@ -44,11 +44,21 @@ type Inspector struct {
 	trustAge  uint64
 	contracts []subject
 
-	memory memory
 	inbox  inbox.Inbox
+	memory memory
+	live   livePools
 
-	runMu sync.Mutex
-	run   runState // guarded by runMu
+	// The rest is for an indexer's jobs, which run beside each other but never beside themselves.
+	clock   clock
+	jobsMu  sync.Mutex
+	resumed bool                    // guarded by jobsMu
+	claimed map[common.Address]bool // likewise: the hooks being inspected
+	// contractsDue and tokensDue are when CheckPins next compares the profile's
+	// contracts, and traces its tokens.
+	contractsDue, tokensDue uint64
+	// LookUpSources pauses after failures in a row.
+	sourceFailures     int
+	sourcesPausedUntil uint64
 }
 
 // subject is an address to pin. A hook has no name and no expectations.
@@ -65,6 +75,7 @@ func hookSubject(address common.Address) subject {
 func NewInspector(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) *Inspector {
 	i := &Inspector{
 		client: c, machine: evm.NewMachine(c), profile: p, store: trust.In(s), inbox: inbox.Beside(s.Path()),
+		claimed:  map[common.Address]bool{},
 		sources:  source.NewFinder(p, opts.BlockscoutKey),
 		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
 		trustAge: uint64(max(cmp.Or(opts.TrustAge, defaultTrustAge), 0) / time.Second),

@@ -1,13 +1,16 @@
 package passport
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/passport/internal/bytecode"
+	"github.com/hookline/hookline/passport/internal/proxy"
 )
 
 // The kinds of owner.
@@ -16,9 +19,6 @@ const (
 	kindContract  = "contract"
 	kindRenounced = "renounced"
 )
-
-// delegatedAccountSize is the code size of a key's account under EIP-7702.
-const delegatedAccountSize = 23
 
 var (
 	ownerGetters = []string{"owner()", "getOwner()", "defaultAdmin()", "governance()"}
@@ -36,11 +36,12 @@ type controller struct {
 // question is a getter that may name a controller.
 type question struct {
 	method string
-	read   evm.Read
+	to     common.Address
+	getter bytecode.Selector
 	answer **controller
 }
 
-func (i *Inspector) controllers(ctx context.Context, e *evidence) (owner, admin *controller, err error) {
+func controllers(ctx context.Context, state *evm.State, e *evidence) (owner, admin *controller, err error) {
 	if address, ok := e.Slots[bytecode.SlotAdmin]; ok {
 		admin = &controller{Method: "EIP-1967 admin slot", Address: address}
 	}
@@ -51,7 +52,7 @@ func (i *Inspector) controllers(ctx context.Context, e *evidence) (owner, admin 
 		for _, getter := range getters {
 			selector := bytecode.SelectorOf(getter)
 			if to != e.Trace.Root().Address || e.Trace.IsUnresolved() || slices.Contains(selectors, selector) {
-				questions = append(questions, question{prefix + getter, evm.Read{To: to, Data: selector[:]}, answer})
+				questions = append(questions, question{prefix + getter, to, selector, answer})
 			}
 		}
 	}
@@ -60,51 +61,55 @@ func (i *Inspector) controllers(ctx context.Context, e *evidence) (owner, admin 
 	for _, beacon := range e.Trace.Beacons {
 		ask(&admin, "the beacon's ", beacon.Address, slices.Concat(ownerGetters, adminGetters))
 	}
-	if err := i.askAll(ctx, e.Block, questions); err != nil {
-		return nil, nil, err
+	for _, q := range questions {
+		if err := q.ask(ctx, state); err != nil {
+			return nil, nil, err
+		}
 	}
-	return owner, admin, i.classify(ctx, e.Block, owner, admin)
+	return owner, admin, cmp.Or(owner.classify(ctx, state), admin.classify(ctx, state))
 }
 
-// askAll fills each answer from the first of its questions that returns an address.
-func (i *Inspector) askAll(ctx context.Context, block uint64, questions []question) error {
-	if len(questions) == 0 {
+// ask fills the answer if it is empty and the getter returns an address.
+func (q question) ask(ctx context.Context, state *evm.State) error {
+	if *q.answer != nil {
 		return nil
 	}
-	reads := make([]evm.Read, len(questions))
-	for n, q := range questions {
-		reads[n] = q.read
-	}
-	replies, _, err := evm.ReadAll(ctx, i.client, block, reads)
-	for n, reply := range replies {
-		if word, q := reply.Uint(), questions[n]; *q.answer == nil && word != nil && word.BitLen() <= 8*common.AddressLength {
-			*q.answer = &controller{Method: q.method, Address: common.BigToAddress(word)}
-		}
+	output, ok, err := proxy.Call(ctx, state, common.Address{}, q.to, q.getter[:])
+	if ok && len(output) >= common.HashLength && common.Hash(output).Big().BitLen() <= 8*common.AddressLength {
+		*q.answer = &controller{Method: q.method, Address: common.BytesToAddress(output[:common.HashLength])}
 	}
 	return err
 }
 
-func (i *Inspector) classify(ctx context.Context, block uint64, controllers ...*controller) error {
-	var active []*controller
-	var reads []evm.Read
-	for _, c := range controllers {
-		switch {
-		case c == nil:
-		case c.Address == common.Address{}, c.Address == burnAddress:
-			c.Kind = kindRenounced
-		default:
-			active, reads = append(active, c), append(reads, evm.Read{To: c.Address})
-		}
-	}
-	if len(reads) == 0 {
+func (c *controller) classify(ctx context.Context, state *evm.State) error {
+	if c == nil {
 		return nil
 	}
-	replies, _, err := evm.ReadAll(ctx, i.client, block, reads)
-	for n, reply := range replies {
-		active[n].Kind = kindContract
-		if reply.CodeSize == 0 || reply.CodeSize == delegatedAccountSize {
-			active[n].Kind = kindKey
-		}
+	if c.Address == (common.Address{}) || c.Address == burnAddress {
+		c.Kind = kindRenounced
+		return nil
+	}
+	code, err := state.Code(ctx, c.Address)
+	c.Kind = kindContract
+	if _, delegated := types.ParseDelegation(code); len(code) == 0 || delegated {
+		c.Kind = kindKey
 	}
 	return err
+}
+
+// owner is the account that a getter names. Where none does, or it has renounced,
+// it is the one that a probe found able to change the hook's swaps.
+func (e *evidence) owner() *controller {
+	if e.Owner != nil && e.Owner.Kind != kindRenounced {
+		return e.Owner
+	}
+	for _, power := range orZero(orZero(findingsOf(e.Probes.Measured)).Powers).List {
+		if power.Account == nil {
+			continue
+		}
+		if account := common.HexToAddress(*power.Account); e.Admin == nil || e.Admin.Address != account {
+			return &controller{Method: "calling " + power.Selector, Address: account, Kind: power.Kind}
+		}
+	}
+	return e.Owner
 }

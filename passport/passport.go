@@ -25,6 +25,7 @@ type Passport struct {
 	Listing  *Listing `json:"listing"`
 	Bytecode Bytecode `json:"bytecode"`
 	Behavior Behavior `json:"behavior"`
+	Fills    Fills    `json:"fills"`
 	Activity Activity `json:"activity"`
 	Risk     Risk     `json:"risk"`
 	// Disclaimer says what no passport can promise.
@@ -88,7 +89,8 @@ type Proxy struct {
 	Contracts []Delegate `json:"contracts"`
 }
 
-// Delegate is a contract behind a hook: an implementation, a beacon or a library.
+// Delegate is a contract behind a hook: an implementation, a beacon, a library,
+// or one that was seen to price its swaps.
 type Delegate struct {
 	Address  string  `json:"address"`
 	Codehash *string `json:"codehash"`
@@ -112,6 +114,8 @@ type Source struct {
 	URL      *string `json:"url"`
 	Service  *string `json:"service"`
 	Deployer *string `json:"deployer"`
+	// Asked names the services behind the status "none".
+	Asked []string `json:"asked,omitempty"`
 	// Note says why the latest look-up failed, if it did.
 	Note string `json:"note,omitempty"`
 }
@@ -139,41 +143,14 @@ type Function struct {
 	Group     string `json:"group"`
 }
 
-// Behavior is what the hook did in simulated swaps; nil means not measured.
-// A gap or a blocked sell is remembered for 30 days.
-type Behavior struct {
-	MeasuredAtBlock *uint64 `json:"measuredAtBlock"`
-	// TakeBps is the most that the hook kept beyond the LP fee in the latest
-	// probe, and PeakTakeBps the most in 30 days.
-	TakeBps     *int `json:"takeBps"`
-	PeakTakeBps *int `json:"peakTakeBps"`
-	// ExecutionGapBps is how much less a paid transaction got than a bare eth_call.
-	ExecutionGapBps *int  `json:"executionGapBps"`
-	SellBlocked     *bool `json:"sellBlocked"`
-	NeedsHookData   *bool `json:"needsHookData"`
-	// DynamicFeeBps is the highest LP fee that the hook set in the latest probe.
-	DynamicFeeBps *int `json:"dynamicFeeBps"`
-	// SwapGas is the gas of the latest probe's costliest swap.
-	SwapGas *uint64 `json:"swapGas"`
-	// FeeSeen is the range of the pool fee in indexed swaps.
-	FeeSeen *FeeRange `json:"feeSeen"`
-	// Summary is the result in one line, and NotMeasured what it leaves out.
-	Summary     string   `json:"summary"`
-	NotMeasured []string `json:"notMeasured"`
-}
-
-// FeeRange spans the LP and protocol fee of swaps, in basis points.
-type FeeRange struct {
-	MinBps float64 `json:"minBps"`
-	MaxBps float64 `json:"maxBps"`
-}
-
 // Activity is the hook's use as the index knows it.
 type Activity struct {
 	PoolCount int `json:"poolCount"`
 	// Pools holds up to 50 pools, most swaps first.
 	Pools []Pool `json:"pools"`
 	Swaps int64  `json:"swaps"`
+	// Verdicts counts the judged pools by verdict.
+	Verdicts map[string]int `json:"verdicts,omitempty"`
 }
 
 // Pool is one of a hook's pools.
@@ -184,7 +161,18 @@ type Pool struct {
 	// Fee is in millionths, or [uniswap.DynamicFee].
 	Fee         uint32 `json:"fee"`
 	TickSpacing int32  `json:"tickSpacing"`
-	Swaps       int64  `json:"swaps"`
+	// Block is where it was created, if the index has come that far.
+	Block    *uint64 `json:"block"`
+	Swaps    int64   `json:"swaps"`
+	Swaps24h int64   `json:"swaps24h"`
+	// Positions counts the indexed additions of liquidity.
+	Positions int64 `json:"positions"`
+
+	Verdict Verdict `json:"verdict"`
+	// Detail explains every verdict but Clean.
+	Detail   string `json:"detail,omitempty"`
+	TakeBps  *int   `json:"takeBps"`
+	LPFeeBps *int   `json:"lpFeeBps"`
 }
 
 // Rating is a band of scores.

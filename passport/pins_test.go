@@ -133,7 +133,7 @@ func TestMisleadingAndUnresolvedProxies(t *testing.T) {
 	plant(w.hook("proxy-1967"), bytecode.SlotProxiable)
 	plant(w.hook("proxy-own-slot"), bytecode.SlotImplementation)
 	plant(w.hook("plain"), bytecode.SlotImplementation)
-	w.mineTo(0)
+	require.NoError(t, w.chain.Mine(t.Context(), 1))
 	w.run()
 
 	for _, name := range []string{"proxy-1967", "proxy-own-slot", "plain"} {
@@ -243,14 +243,18 @@ func TestRecheckIsOneSmallRoundTrip(t *testing.T) {
 	for _, name := range names {
 		hooks = append(hooks, w.hook(name))
 	}
+	var pools []uniswap.PoolKey
+	for _, name := range names {
+		pools = append(pools, w.chain.Hooks[name].Pools[0].Key)
+	}
 	server := w.server()
 	w.recheck(server) // pays for the endpoint's own checks
 	w.endpoint.Reset()
-	w.recheck(server, hooks...)
+	_, err := server.Recheck(t.Context(), w.head().Number, hooks, pools...)
+	require.NoError(t, err)
 	counts := w.endpoint.Counts()
 	assert.Equal(t, 1, counts.Requests)
-	// All codehashes and two beacons; the slots of WETH, USDG and two hooks.
-	assert.Equal(t, map[string]int{"eth_call": 3, "eth_getStorageAt": 4}, counts.Methods)
+	assert.Equal(t, map[string]int{"eth_call": 3}, counts.Methods, "one each for all codehashes, slots and beacons")
 }
 
 func TestEndpointFailureIsNeverNoCode(t *testing.T) {
@@ -261,7 +265,9 @@ func TestEndpointFailureIsNeverNoCode(t *testing.T) {
 		return passport.NewInspector(c, w.profile, w.store, w.options)
 	}
 	w.endpoint.SetFaults(fakechain.Faults{Down: true})
-	_, err := impatient().RunDue(t.Context(), 10)
+	_, err := impatient().CheckPins(t.Context())
+	require.Error(t, err)
+	_, err = impatient().RunProbes(t.Context())
 	require.Error(t, err)
 	_, err = impatient().Passport(t.Context(), hook)
 	require.Error(t, err)

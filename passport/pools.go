@@ -1,10 +1,12 @@
 package passport
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -44,22 +46,62 @@ func (i *Inspector) PoolStanding(ctx context.Context, key uniswap.PoolKey) (Pool
 	if key.Hooks == (common.Address{}) {
 		return PoolStanding{Verdict: Clean}, nil
 	}
-	s, err := i.Standing(ctx, key.Hooks)
-	switch {
-	case orZero(s.ExecutionGapBps) > 0 || orZero(s.SellBlocked):
-		return PoolStanding{Verdict: Cheats, Reason: s.Reason}, err
-	case s.SellBlocked == nil:
-		return PoolStanding{Verdict: Unknown, Reason: "it has not been probed yet"}, err
+	hooks, err := i.recordsAndReports(ctx, hookSubject(key.Hooks))
+	if err != nil {
+		return PoolStanding{Verdict: Unknown}, err
 	}
-	return PoolStanding{Verdict: Clean, TakeBps: s.TakeBps}, err
+	pools, err := i.poolRecords(ctx, key.ID())
+	if err != nil {
+		return PoolStanding{Verdict: Unknown}, err
+	}
+	return i.poolStanding(i.knownPool(key, hooks[0], pools[key.ID()])), nil
 }
 
-func (i *Inspector) checkPools(ctx context.Context, keys []uniswap.PoolKey) (pools map[common.Hash]PoolStanding, err error) {
-	pools = map[common.Hash]PoolStanding{}
-	for _, key := range keys {
-		if pools[key.ID()], err = i.PoolStanding(ctx, key); err != nil {
-			return nil, err
-		}
+// knownPool is the best that this process knows of a pool.
+type knownPool struct {
+	key    uniswap.PoolKey
+	hook   *record
+	record *poolRecord
+	// pending is true if it is to be probed on the spot.
+	pending bool
+}
+
+func (p knownPool) reportKey() inbox.Key {
+	key := p.hook.key()
+	key.Pool = p.key.ID()
+	return key
+}
+
+// knownPool takes this process's own probe where the index's is wanting, or where it caught a cheat.
+func (i *Inspector) knownPool(key uniswap.PoolKey, hook *record, stored *poolRecord) knownPool {
+	stored.row.Hook = key.Hooks
+	p := knownPool{key, hook, stored, stored.standing().Pending}
+	if own, found := i.live.get(p.reportKey()); found && (p.pending || own.record.Cheat != nil) {
+		p.record, p.pending = own.record, own.expired()
 	}
-	return pools, nil
+	return p
+}
+
+func (i *Inspector) poolStanding(p knownPool) PoolStanding {
+	record, key := *p.record, p.reportKey()
+	record.Changed = cmp.Or(record.Changed, p.hook.reported(key, i.memory.recall(key)))
+	standing := record.standing()
+	standing.Pending = p.pending && record.Changed == ""
+	return standing
+}
+
+// comparePool takes in how a pool's own code differs at a block, if it does.
+func (i *Inspector) comparePool(ctx context.Context, p knownPool, difference string, block uint64) PoolStanding {
+	key := p.reportKey()
+	if difference != "" && block >= p.record.row.Block {
+		i.memory.update(key, sighting{change: inbox.Report{Key: key, Block: block, Detail: difference}})
+	}
+	if change := i.memory.recall(key).change; change.Detail != "" && p.record.Changed == "" {
+		i.report(ctx, change)
+	}
+	standing := i.poolStanding(p)
+	if difference != "" && standing.Tradable() { // at a block before the pin
+		standing.Verdict, standing.Reason = Unknown, changedAt(difference, block)
+	}
+	return standing
 }

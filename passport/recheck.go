@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/passport/internal/proxy"
 	"github.com/hookline/hookline/uniswap"
 )
-
-// concurrentResolves bounds the burst of requests at a first sight.
-const concurrentResolves = 4
 
 // usable reports whether the index has a pin that the profile does not overrule.
 func (r *record) usable() bool {
@@ -24,7 +22,8 @@ func (r *record) usable() bool {
 
 // baseline returns the code to compare with, if any, and the block of that reading.
 func (r *record) baseline(s sighting) (*proxy.Trace, uint64) {
-	if s.first == nil && r.usable() {
+	// The index's pin of the same code may be wider than a first sight.
+	if r.usable() && (s.first == nil || proxy.Difference(*s.first, r.pinned) == "") {
 		return &r.pinned, r.trust.SeenBlock
 	}
 	return s.first, s.block
@@ -75,74 +74,83 @@ func (r *record) verdict(s sighting) (Status, string) {
 		return NoCode, reasonNoCode
 	case !r.exists(), r.trust.Name != "" && r.trust.Score == nil: // a contract's pin is no pass as a hook
 		return New, "the indexer has not inspected it yet"
-	case s.first != nil && s.first.Fingerprint() != r.pinned.Fingerprint():
+	case s.first != nil && proxy.Difference(*s.first, r.pinned) != "":
 		return Changed, proxy.Difference(*s.first, r.pinned)
 	}
 	return r.status(), r.trust.Reason
 }
 
-// Recheck compares the profile's contracts, the Stock Token beacon and these
-// hooks with their pins, at a block or at [chain.Latest]. A change that it sees
-// holds for every process that reads the index, until the code is accepted.
+// Recheck compares the profile's contracts, the Stock Token beacon, these hooks
+// and the code of these pools with their pins, at a block or at [chain.Latest]. A
+// change that it sees holds for every process that reads the index, until the code is accepted.
 //
-// It takes one round trip. An address that the index has no pin for costs more
-// the first time, and is then compared with that first sight.
+// It takes one round trip. An address that the index has no pin for, and a pool
+// that is Pending, cost more the first time: the one is read and the other probed.
 func (i *Inspector) Recheck(ctx context.Context, block uint64, hooks []common.Address, pools ...uniswap.PoolKey) (Check, error) {
 	subjects := slices.Clone(i.contracts)
 	for _, hook := range hooks {
 		subjects = append(subjects, hookSubject(hook))
 	}
+	for _, pool := range pools {
+		if s := hookSubject(pool.Hooks); pool.Hooks != (common.Address{}) && !slices.Contains(subjects, s) {
+			subjects = append(subjects, s)
+		}
+	}
 	records, err := i.recordsAndReports(ctx, subjects...)
 	if err != nil {
 		return Check{}, err
 	}
-	traces, err := i.baselines(ctx, block, records)
+	state := sync.OnceValues(func() (*evm.State, error) { return i.machine.At(ctx, block) })
+	traces, err := i.baselines(ctx, state, records)
 	if err != nil {
 		return Check{}, err
 	}
-	verdicts, block, err := proxy.Verify(ctx, i.client, block, traces)
+	checked, err := i.preparePools(ctx, state, pools, records, traces)
+	if err != nil {
+		return Check{}, err
+	}
+	for _, pool := range checked {
+		traces = append(traces, proxy.Trace{Callees: pool.record.Own})
+	}
+	verdicts, atBlock, err := proxy.Verify(ctx, i.client, block, traces)
 	if err != nil {
 		return Check{}, err
 	}
 
-	check := Check{Hooks: make(map[common.Address]Pin, len(hooks))}
+	check := Check{Hooks: map[common.Address]Pin{}, Pools: map[common.Hash]PoolStanding{}}
 	for n, r := range records {
-		if pin := i.compare(ctx, r, traces[n], verdicts[n], block); r.name != "" {
+		if pin := i.compare(ctx, r, traces[n], verdicts[n], atBlock); r.name != "" {
 			check.Contracts = append(check.Contracts, pin)
 		} else {
 			check.Hooks[r.Address] = pin
 		}
 	}
-	check.Pools, err = i.checkPools(ctx, pools)
-	return check, err
+	for _, pool := range pools {
+		check.Pools[pool.ID()] = PoolStanding{Verdict: Clean} // which stays for those without a hook
+	}
+	for n, pool := range checked {
+		check.Pools[pool.key.ID()] = i.comparePool(ctx, pool, verdicts[len(records)+n].Difference, atBlock)
+	}
+	return check, nil
 }
 
 // baselines returns the code to compare each record with, and reads it where there is none.
-func (i *Inspector) baselines(ctx context.Context, block uint64, records []*record) ([]proxy.Trace, error) {
+func (i *Inspector) baselines(ctx context.Context, state func() (*evm.State, error), records []*record) ([]proxy.Trace, error) {
 	traces := make([]proxy.Trace, len(records))
-	var unseen []int
+	group, ctx := errgroup.WithContext(ctx)
 	for n, r := range records {
 		if known, _ := r.baseline(i.memory.recall(r.key())); known != nil {
 			traces[n] = *known
-		} else {
-			unseen = append(unseen, n)
+			continue
 		}
-	}
-	if len(unseen) > 0 && block == chain.Latest {
-		head, err := i.header(ctx, block)
-		if err != nil {
-			return nil, err
-		}
-		block = head.Number
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(concurrentResolves)
-	for _, n := range unseen {
 		group.Go(func() error {
-			r := records[n]
-			found, err := i.resolve(ctx, i.subject(r.Address), block)
+			s, err := state()
+			if err != nil {
+				return err
+			}
+			found, err := i.resolve(ctx, s, r)
 			if traces[n] = found.Trace; err == nil && r.objection(found.Trace) == "" && found.Unread() == nil {
-				i.memory.update(r.key(), sighting{first: &found.Trace, block: block})
+				i.memory.update(r.key(), sighting{first: &found.Trace, block: s.Header().Number})
 			}
 			return err
 		})
@@ -166,7 +174,7 @@ func (i *Inspector) compare(ctx context.Context, r *record, baseline proxy.Trace
 	}
 
 	pin := r.pin(seen)
-	pin.Codehash, pin.Size = live.Root.Codehash, live.Root.Size
+	pin.Codehash, pin.Size = live.Root().Codehash, live.Root().Size
 	pin.OwnCodeChanged = pin.Codehash != cmp.Or(r.Codehash, baseline.Root().Codehash)
 	switch {
 	case pin.Status == Changed:

@@ -3,11 +3,11 @@ package passport
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"github.com/hookline/hookline/chain"
-	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/inbox"
 	"github.com/hookline/hookline/passport/internal/proxy"
@@ -90,47 +90,50 @@ func (i *Inspector) report(ctx context.Context, change inbox.Report) {
 	}
 }
 
-// takeReports moves the inbox into the index, and counts the pins that it changed.
-func (i *Inspector) takeReports(ctx context.Context, head chain.Header) (done int, err error) {
+// takeReports moves the inbox into the index.
+func (i *Inspector) takeReports(ctx context.Context, head chain.Header) error {
 	reports, err := i.inbox.List()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	for _, report := range reports {
-		changed, err := i.takeReport(ctx, report, head)
-		if errors.Is(err, trust.ErrPinMoved) {
-			continue
-		} else if err != nil {
-			return done, err
+		if err := i.takeReport(ctx, report, head); err == nil {
+			i.inbox.Remove(report.Key)
+		} else if ignoreMoved(err) != nil {
+			return err
 		}
-		if changed {
-			done++
-		}
-		i.inbox.Remove(report.Key)
 	}
-	return done, nil
+	return nil
 }
 
-func (i *Inspector) takeReport(ctx context.Context, report inbox.Report, head chain.Header) (changed bool, err error) {
+func (i *Inspector) takeReport(ctx context.Context, report inbox.Report, head chain.Header) error {
 	r, err := i.record(ctx, i.subject(report.Address))
-	if err != nil || report.Acceptances < r.trust.Acceptances || r.status() == Changed {
-		return false, err
+	if err != nil || report.Acceptances < r.trust.Acceptances {
+		return err
 	}
 	// A change that lasts is worded from the chain, and alerted once.
-	if head.Number >= r.trust.SeenBlock {
-		found, err := i.resolve(ctx, r.subject, head.Number)
+	if head.Number >= r.trust.SeenBlock && r.status() != Changed {
+		state, err := i.machine.At(ctx, head.Number)
 		if err != nil {
-			return false, err
+			return err
+		}
+		found, err := i.resolve(ctx, state, r)
+		if err != nil {
+			return err
 		}
 		r.observe(found.Trace, head)
 	}
 	r.takeReport(report, head)
-	return true, i.saveForProbe(ctx, r)
+	if err := i.saveForProbe(ctx, r); err != nil || report.Pool == (common.Hash{}) {
+		return err
+	}
+	head.Number = cmp.Or(report.Block, head.Number)
+	return i.changePool(ctx, report.Address, report.Pool, report.Detail, head, nil)
 }
 
 // takeReport records a change that a server saw, unless the pin has changed anyway.
 func (r *record) takeReport(report inbox.Report, head chain.Header) {
-	if r.status() != Changed && report.Acceptances >= r.trust.Acceptances {
+	if r.status() != Changed && report.Pool == (common.Hash{}) {
 		head.Number = cmp.Or(report.Block, head.Number)
 		r.change(report.Detail+", as a server saw", report.Detail, head)
 	}

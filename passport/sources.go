@@ -3,8 +3,6 @@ package passport
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -22,8 +20,7 @@ const (
 	// After outageAfter failures in a row, nothing is looked up for outagePause.
 	outageAfter = 3
 	outagePause = 5 * minute
-	// sourceTurn is how long RunDue keeps starting look-ups before pins get their turn again.
-	sourceTurn = 2 * time.Second
+	sourceBatch = 25
 )
 
 // sourceReport is the last answer about an implementation. Its JSON is stored.
@@ -72,26 +69,26 @@ func (i *Inspector) lookUpSource(ctx context.Context, code proxy.Link, earlier s
 	return sourceReport{Answer: answer, Block: head.Number, Time: head.Time}
 }
 
-// runSources waits for the rate limit only if idle, which means that no other work was due.
-func (i *Inspector) runSources(ctx context.Context, head chain.Header, limit int, idle bool) (done int, err error) {
-	if !i.sources.Enabled() || head.Time < i.run.sourcesPausedUntil {
-		return 0, nil
+// LookUpSources is an indexer's job: it asks the source services about some hooks,
+// and reports whether more are due. A service that is down is no error.
+func (i *Inspector) LookUpSources(ctx context.Context) (more bool, err error) {
+	head, _ := i.clock.latest() // the other jobs keep it fresh, at no further request
+	if !i.sources.Enabled() || head.Time == 0 {
+		return false, nil
 	}
-	hooks, err := i.store.WorkDue(ctx, trust.SourceWork, head.Time, limit)
+	hooks, err := i.store.SourcesDue(ctx, head.Time, sourceBatch)
 	if err != nil {
-		return 0, err
+		return false, err
 	}
-	start := time.Now()
 	for _, hook := range hooks {
-		if done > 0 && time.Since(start) > sourceTurn || !idle && !i.sources.Ready() || head.Time < i.run.sourcesPausedUntil {
-			break
+		if head.Time < i.sourcesPausedUntil {
+			return false, nil
 		}
-		if err := i.refreshSource(ctx, hook.Address, head); err != nil && !errors.Is(err, trust.ErrPinMoved) {
-			return done, err
+		if err := ignoreMoved(i.refreshSource(ctx, hook.Address, head)); err != nil {
+			return false, err
 		}
-		done++
 	}
-	return done, nil
+	return len(hooks) == sourceBatch, nil
 }
 
 func (i *Inspector) refreshSource(ctx context.Context, hook common.Address, head chain.Header) error {
@@ -103,9 +100,9 @@ func (i *Inspector) refreshSource(ctx context.Context, hook common.Address, head
 	if err != nil {
 		return err
 	}
-	next := trust.Appointment{Work: trust.SourceWork, At: head.Time + unverifiedLife}
+	next := trust.Due{Work: trust.SourceWork, At: head.Time + unverifiedLife}
 	if e == nil || e.Trace.Logic().Size == 0 {
-		return i.store.Reschedule(ctx, map[common.Address]trust.Appointment{hook: next})
+		return i.store.Reschedule(ctx, map[common.Address]trust.Due{hook: next})
 	}
 	if e.Source, err = i.freshSource(ctx, e.Trace.Logic(), head); err != nil {
 		return err
@@ -117,7 +114,7 @@ func (i *Inspector) refreshSource(ctx context.Context, hook common.Address, head
 	if err != nil {
 		return err
 	}
-	return i.save(ctx, r, trust.Inspection{Passport: row, Next: []trust.Appointment{next}})
+	return i.save(ctx, r, trust.Inspection{Passport: row, Next: []trust.Due{next}})
 }
 
 // freshSource goes through the cache, which clones of one implementation share.
@@ -127,13 +124,13 @@ func (i *Inspector) freshSource(ctx context.Context, code proxy.Link, head chain
 		return report, err
 	}
 	if report = i.lookUpSource(ctx, code, report, head); report.Note != "" {
-		if i.run.sourceFailures++; i.run.sourceFailures >= outageAfter && ctx.Err() == nil {
-			i.run.sourceFailures, i.run.sourcesPausedUntil = 0, head.Time+outagePause
+		if i.sourceFailures++; i.sourceFailures >= outageAfter && ctx.Err() == nil {
+			i.sourceFailures, i.sourcesPausedUntil = 0, head.Time+outagePause
 			i.log.WarnContext(ctx, "source look-ups paused", "cause", report.Note)
 		}
 		return report, ctx.Err()
 	}
-	i.run.sourceFailures = 0
+	i.sourceFailures = 0
 	data, err := json.Marshal(report)
 	if err != nil {
 		return report, err

@@ -2,13 +2,13 @@ package passport
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/trust"
-	probe "github.com/hookline/hookline/passport/internal/nodeprobe"
 )
 
 // Spans of chain time, in seconds.
@@ -34,33 +34,26 @@ type history struct {
 	// the latest with a blocked sell. They outlive a change of code.
 	Failed, Gap, SellBlock *trust.Probe `json:",omitempty"`
 	PeakTakeBps            *int         `json:",omitempty"`
-	// Inconclusive counts the probes since the last conclusive one.
-	Inconclusive int `json:",omitempty"`
 }
 
 // summarise takes probes newest first, and the fingerprint of the present code.
 func summarise(probes []trust.Probe, code common.Hash) history {
 	var h history
+	latest := slices.IndexFunc(probes, func(p trust.Probe) bool { return p.Outcome != outcomeInconclusive })
 	for n := len(probes) - 1; n >= 0; n-- {
 		p := &probes[n]
-		h.Latest = p
-		if p.Outcome == probe.Inconclusive {
-			h.Inconclusive++
-			// A closed pool or a failed endpoint leaves an earlier pass standing.
-			// A pool that trades and defeats the probe does not.
-			if p.Pools > 0 {
-				h.Measured = nil
-			}
+		// A closed pool leaves an earlier pass standing. A failure that was a pool's own
+		// is remembered by that pool, and counts here only until the hook is judged again.
+		if h.Latest = p; p.Outcome == outcomeInconclusive || p.Outcome == outcomeFailed && !p.Shared && n != latest {
 			continue
 		}
-		h.Inconclusive = 0
 		if p.Fingerprint == code {
 			h.Measured = p
 		}
 		if p.TakeBps != nil && (h.PeakTakeBps == nil || *p.TakeBps > *h.PeakTakeBps) {
 			h.PeakTakeBps = p.TakeBps
 		}
-		if p.Outcome == probe.Failed {
+		if p.Outcome == outcomeFailed {
 			h.Failed = p
 		}
 		if p.GapBps != nil && *p.GapBps > 0 && (h.Gap == nil || *p.GapBps >= *h.Gap.GapBps) {
@@ -91,6 +84,8 @@ func (r *record) decide(h history, since, trustAge uint64, head chain.Header) (w
 	// An operator who accepts the code vouches for it in place of time.
 	needsAge := trustAge > 0 && r.trust.Acceptances == 0 && !r.trust.EverTrusted
 	switch {
+	case h.Failed != nil && !h.Failed.Shared:
+		r.setStatus(New, fmt.Sprintf("it failed a probe at block %d: %s", h.Failed.Block, h.Failed.Detail))
 	case h.Failed != nil:
 		r.setStatus(New, fmt.Sprintf("it failed a probe at block %d, which counts until %s: %s",
 			h.Failed.Block, timestamp(h.Failed.Time+probeMemory), h.Failed.Detail))

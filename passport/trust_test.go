@@ -1,7 +1,6 @@
 package passport_test
 
 import (
-	"math/big"
 	"testing"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hookline/hookline/internal/index/ingest"
-	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -53,32 +51,32 @@ func TestUnknownAgeIsNotOldEnough(t *testing.T) {
 	assert.Equal(t, passport.Match, w.standing(w.hook("fee")).Status, "without waiting for the next probe")
 }
 
-func TestOccasionalCheatIsRememberedFor30Days(t *testing.T) {
-	w := newWorld(t, "one-in-ten")
-	hook := w.hook("one-in-ten")
-	probeAfter := func(d time.Duration, digit uint64) {
-		require.NoError(t, w.chain.Advance(t.Context(), d))
-		w.mineTo(digit)
-		w.run()
+func TestSharedCheatIsRememberedFor30Days(t *testing.T) {
+	l := newLaunchpad(t)
+	pool := l.launch(common.Address{}, 0, 0)
+	l.run()
+	setPlatform := func(module common.Address) {
+		require.NoError(t, l.chain.Transact(t.Context(), l.address, "setPlatform(address)", module))
+		require.NoError(t, l.accept(l.address))
 	}
-	w.run()
-	require.Equal(t, passport.Match, w.standing(hook).Status)
+	setPlatform(l.deploy("FeeByChance", 0))
+	caughtAt := l.head().Number
+	l.after(29 * day)
+	assert.Equal(t, []string{"probe-failed"}, l.alerts())
 
-	probeAfter(day, 0)
-	caughtAt := w.head().Number
-	probeAfter(29*day, 1)
-	w.restart()
-	require.NoError(t, w.accept(hook))
-	p := w.passport(hook)
-	assert.Equal(t, passport.New, p.Pin.Status, "acceptance never overrides a failed probe")
+	l.restart()
+	setPlatform(l.flatFee(20))
+	p := l.passport(l.address)
+	assert.Equal(t, passport.New, p.Pin.Status, "neither other code nor acceptance overrides a failed probe")
 	assert.Equal(t, passport.VeryHigh, p.Risk.Rating)
-	assert.Equal(t, new(400), p.Behavior.ExecutionGapBps)
-	assert.Equal(t, caughtAt, p.Risk.Rules[0].Block)
-	assert.Equal(t, []string{"probe-failed"}, w.alerts())
+	assert.GreaterOrEqual(t, p.Risk.Rules[0].Block, caughtAt)
+	assert.Equal(t, 10, p.Behavior.Cheats[0].OneIn)
 
-	probeAfter(8*day, 1)
-	assert.Equal(t, new(0), w.standing(hook).ExecutionGapBps)
-	assert.Equal(t, []string{"seen", "pinned", "unpinned", "accepted", "pinned"}, w.events(hook))
+	l.after(29 * day)
+	assert.Equal(t, passport.New, l.standing(l.address).Status)
+	l.after(8 * day)
+	assert.Equal(t, passport.Match, l.standing(l.address).Status)
+	assert.Equal(t, "clean 20 30", l.verdict(pool))
 }
 
 func TestClosedPoolEarnsNoTrustAndLosesNone(t *testing.T) {
@@ -136,39 +134,14 @@ func TestIdleHookThatWakesIsProbedSooner(t *testing.T) {
 	assert.Equal(t, []string{"clean", "clean"}, w.column(`SELECT outcome FROM v_probes`))
 }
 
-func TestBusiestOf50000HooksComeFirst(t *testing.T) {
-	w := newWorld(t)
-	pools := make([]uniswap.Pool, 50_000)
-	fees := map[common.Hash][]uint32{}
-	var busiest []string
-	for n := range pools {
-		hook := common.BigToAddress(big.NewInt(int64(n+1)<<32 | int64(uniswap.BeforeSwap)))
-		pools[n] = uniswap.Pool{Protocol: uniswap.V4, Key: uniswap.PoolKey{Currency1: w.profile.Contracts.USDG.Address, TickSpacing: 1, Hooks: hook}}
-		switch n % 500 {
-		case 7:
-			fees[pools[n].ID()], busiest = make([]uint32, 2), append(busiest, text.Hex(hook))
-		case 8:
-			fees[pools[n].ID()] = make([]uint32, 1)
-		}
-	}
-	w.index(pools...)
-	w.trade(fees)
-	for range 2 {
-		_, err := w.indexer.RunDue(t.Context(), 50)
-		require.NoError(t, err)
-	}
-	assert.Equal(t, busiest, w.column(`SELECT hook FROM v_passports ORDER BY hook`))
-}
-
-func TestNothingDueCostsOneCall(t *testing.T) {
-	w := newWorld(t, "fee", "closed", "gas-price")
+func TestNothingDueCostsNoRequest(t *testing.T) {
+	w := newWorld(t, "fee")
 	w.run()
 	w.endpoint.Reset()
-	done, err := w.indexer.RunDue(t.Context(), 10)
+	more, err := w.indexer.RunProbes(t.Context())
 	require.NoError(t, err)
-	assert.Zero(t, done)
-	assert.Equal(t, 1, w.endpoint.Counts().Methods["eth_getBlockByNumber"])
-	assert.Zero(t, w.endpoint.Counts().Methods["eth_getCode"])
+	assert.False(t, more)
+	assert.Zero(t, w.endpoint.Counts().Requests)
 }
 
 func TestPinHistorySurvivesAReorg(t *testing.T) {

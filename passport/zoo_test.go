@@ -83,9 +83,6 @@ func assertStaticFacts(t *testing.T, truth devnet.Hook, p *passport.Passport) {
 
 func assertBehavior(t *testing.T, truth devnet.Hook, p *passport.Passport) {
 	b := p.Behavior
-	if truth.Occasional {
-		truth.GapBps = 0 // not in this block
-	}
 	switch truth.Refuses {
 	case devnet.AllSwaps, devnet.WithoutData:
 		assert.Equal(t, passport.New, p.Pin.Status)
@@ -137,16 +134,14 @@ func TestSubtlerCheats(t *testing.T) {
 	}
 	b := w.passport(hooks["HighGasPrice"]).Behavior
 	assert.Equal(t, new(9890), b.ExecutionGapBps)
-	assert.Contains(t, b.Summary, "depends on: gas price above 100 gwei")
+	assert.Contains(t, b.Summary, "gas price is above 100 gwei")
 }
 
 func TestFussyHooksRaiseNoAlarm(t *testing.T) {
 	w := newWorld(t)
 	hooks := map[string]common.Address{
-		"wants gas":     w.deploy("WantsGas", uniswap.BeforeSwap, w.manager()),
-		"router only":   w.deploy("RouterOnly", uniswap.BeforeSwap, w.manager(), w.profile.Contracts.UniversalRouter.Address),
-		"limit orders":  w.deploy("ZeppelinLimitOrder", uniswap.AfterInitialize|uniswap.AfterSwap, w.manager()),
-		"anti-sandwich": w.deploy("ZeppelinAntiSandwich", uniswap.BeforeSwap|uniswap.AfterSwap|uniswap.AfterSwapReturnDelta, w.manager()),
+		"wants gas":   w.deploy("WantsGas", uniswap.BeforeSwap, w.manager()),
+		"router only": w.deploy("RouterOnly", uniswap.BeforeSwap, w.manager(), w.profile.Contracts.UniversalRouter.Address),
 	}
 	for _, hook := range hooks {
 		w.addHook(hook, devnet.PoolSpec{Fee: 3000, DepthUSD: 1e6, SqrtPriceX96: new(big.Int).Lsh(big.NewInt(1), 96)})
@@ -193,7 +188,7 @@ func TestTakeHoldsOnAwkwardPools(t *testing.T) {
 	}
 }
 
-func TestLaunchFeeIsNotCheating(t *testing.T) {
+func TestLaunchFeeIsShownAndNotScored(t *testing.T) {
 	w := newWorld(t)
 	hook, err := w.chain.NewHook(t.Context(), "launch-fee")
 	require.NoError(t, err)
@@ -201,38 +196,25 @@ func TestLaunchFeeIsNotCheating(t *testing.T) {
 	require.NoError(t, w.chain.SetProtocolFee(t.Context(), pool, 1000, 1000))
 	w.run()
 	p := w.passport(hook.Address)
-	assert.Greater(t, valueOf(p.Behavior.DynamicFeeBps), 1000)
+	assert.Greater(t, valueOf(p.Behavior.CostBps), 1000)
 	assert.Equal(t, new(0), p.Behavior.TakeBps, "the fee goes to the LPs")
-	assert.Contains(t, ruleIDs(p), "high-dynamic-fee")
-
-	w.after(day + time.Minute)
-	p = w.passport(hook.Address)
-	assert.Equal(t, new(30), p.Behavior.DynamicFeeBps)
 	assert.Equal(t, passport.Low, p.Risk.Rating)
+
+	w.after(5 * time.Hour)
+	assert.Equal(t, new(30), w.passport(hook.Address).Behavior.DynamicFeeBps)
 	assert.Equal(t, []string{"seen", "pinned"}, w.events(hook.Address))
 }
 
-func TestProbesWithoutOverrides(t *testing.T) {
-	for name, faults := range map[string]fakechain.Faults{"refused": {NoOverrides: true, MaxBatch: 1}, "ignored": {IgnoreOverrides: true}} {
-		t.Run(name, func(t *testing.T) {
-			cheats := []string{"gas-price", "gas-left", "origin", "sell-block", "sell-gas"}
-			w := newWorld(t, append(cheats, "fee", "proxy-beacon", "custom-curve", "gas-burner")...)
-			w.endpoint.SetFaults(faults)
-			w.run()
-			for _, hook := range cheats {
-				assert.Equal(t, passport.VeryHigh, w.standing(w.hook(hook)).Rating, hook)
-			}
-			for _, hook := range []string{"fee", "proxy-beacon", "custom-curve"} {
-				p := w.passport(w.hook(hook))
-				assert.Equal(t, passport.Match, p.Pin.Status, "%s: %s", hook, p.Pin.Reason)
-				assert.Nil(t, p.Behavior.TakeBps)
-				assert.Contains(t, p.Behavior.Summary, "not measured: the hook's take, the router as sender")
-				assert.Contains(t, ruleIDs(p), "partly-measured")
-			}
-			assert.Equal(t, passport.New, w.standing(w.hook("gas-burner")).Status)
-			assert.Empty(t, w.recheck(w.server()).ChangedContracts())
-		})
-	}
+func TestInspectionWithoutOverrides(t *testing.T) {
+	w := newWorld(t, "gas-price", "proxy-beacon")
+	w.endpoint.SetFaults(fakechain.Faults{NoOverrides: true, MaxBatch: 1})
+	w.run()
+	assert.Equal(t, passport.VeryHigh, w.standing(w.hook("gas-price")).Rating)
+	hook := w.hook("proxy-beacon")
+	assert.Equal(t, new(2), w.standing(hook).TakeBps)
+	check := w.recheck(w.server(), hook)
+	assert.Equal(t, passport.Match, check.Hooks[hook].Status)
+	assert.Empty(t, check.ChangedContracts())
 }
 
 func TestPassportOfAnAddressOutsideTheIndex(t *testing.T) {

@@ -84,7 +84,7 @@ func fill(ctx context.Context, c *fakechain.Chain, client *chain.Client, index *
 	return nil
 }
 
-// addPassports inspects one hook and copies the result to all others, under
+// addPassports inspects one batch of hooks and copies one result to all others, under
 // various names and ratings: the synthetic chain has no EVM to tell them apart.
 func addPassports(ctx context.Context, inspector *passport.Inspector, path string) error {
 	db, err := sql.Open("sqlite", path)
@@ -92,7 +92,7 @@ func addPassports(ctx context.Context, inspector *passport.Inspector, path strin
 		return err
 	}
 	defer db.Close()
-	_, inspectErr := inspector.RunDue(ctx, 1)
+	_, inspectErr := inspector.RunProbes(ctx)
 	var model []byte
 	if err := db.QueryRowContext(ctx, `SELECT address FROM passports ORDER BY rowid LIMIT 1`).Scan(&model); err != nil {
 		return errors.Join(inspectErr, err)

@@ -85,7 +85,7 @@ var ailments = []struct {
 	want  []string // patterns of "status name: detail"
 }{
 	{"none", func(p *patient) { p.behind(fakechain.Official()) }, 0, []string{
-		"ok logs", "ok features", "ok sourcify", "ok policy", "ok ledger", "ok index", "ok coverage: 34 pools", `disk: .*B free`,
+		"ok logs", "ok features", "ok sourcify", "ok blockscout: it is off.*blockscoutUrl", "ok policy", "ok ledger", "ok index", "ok coverage: 34 pools", `disk: .*B free`,
 		"ok contracts: .*poolManager.*stockTokenBeacon", `ok quote: 0.001 ETH buys [23]\.\d+ USDG`, "ok replay",
 	}},
 	{"no old state", func(p *patient) { p.behind(faults{KeepState: 1}) }, 0, []string{"warning replay: .*no longer has the state"}},

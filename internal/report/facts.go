@@ -50,6 +50,12 @@ func BehaviorFacts(b passport.Behavior) []Fact {
 		take += "; up to " + Take(b.PeakTakeBps) + " in 30 days"
 	}
 	f.add("Take", take)
+	if b.CostBps != nil {
+		f.add("Cost of a trade", Percent(*b.CostBps)+" with the LP fee, in its typical pool")
+	}
+	if r := b.TakeRange; r != nil && r.MinBps != r.MaxBps {
+		f.add("Take ranges", fmt.Sprintf("from %.6g%% to %.6g%%", r.MinBps/100, r.MaxBps/100))
+	}
 	gap := Take(b.ExecutionGapBps) + " less in a transaction than in a quote"
 	f.add("Execution gap", verdict(b.ExecutionGapBps, gap, "none seen"))
 	f.add("Selling", verdict(b.SellBlocked, "blocked", "went through"))
@@ -65,6 +71,17 @@ func BehaviorFacts(b passport.Behavior) []Fact {
 	if b.SwapGas != nil {
 		f.add("Gas", "up to "+Count(*b.SwapGas)+" a swap")
 	}
+	if b.OwnerMaxTakeBps != nil && len(b.OwnerPowers) == 0 {
+		f.add("Owner can", "change nothing in a swap, as far as calling its functions shows")
+	}
+	for _, power := range b.OwnerPowers {
+		f.add("Owner can", fmt.Sprintf("%s (%s, calling %s)", power.Detail, listed([]string{power.Kind, orZero(power.Account)}, ""), power.Selector))
+	}
+	withdrawal := "went through"
+	if take := orZero(b.WithdrawalTakeBps); take > 0 {
+		withdrawal += ", less " + Percent(take) + " that the hook kept"
+	}
+	f.add("Withdrawing", verdict(b.WithdrawalBlocked, "blocked", withdrawal))
 	return f
 }
 
@@ -130,7 +147,7 @@ func controller(o *passport.Owner) string {
 func source(s passport.Source) string {
 	switch s.Status {
 	case "none":
-		return "not published"
+		return "not found on " + listed(s.Asked, "the services that were asked")
 	case "unavailable":
 		return "unknown: " + cmp.Or(s.Note, "no service has answered")
 	}

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
@@ -34,6 +36,7 @@ func WritePassport(w io.Writer, p *passport.Passport) error {
 	writeFacts(&page, "", head)
 	writeFacts(&page, "Findings", findings(p.Risk.Rules))
 	writeFacts(&page, "Measured", BehaviorFacts(p.Behavior))
+	writeFacts(&page, "Worse fills", worseFills(p.Fills))
 	writeFacts(&page, "Code", CodeFacts(p))
 	writeFacts(&page, "Activity", activity(p.Activity))
 	fmt.Fprintf(&page, "\n%s\n", strings.Join(wrap(p.Disclaimer, pageWidth), "\n"))
@@ -48,10 +51,24 @@ func findings(rules []passport.Rule) (f facts) {
 	return f
 }
 
+func worseFills(fills passport.Fills) (f facts) {
+	for _, fill := range fills.Latest {
+		f.add("Transaction", fmt.Sprintf("%s in block %d, %s worse than quoted: %s", fill.TxHash, fill.Block, Percent(fill.GapBps), fill.Detail))
+	}
+	return f
+}
+
 func activity(a passport.Activity) (f facts) {
 	f.add("Indexed", Plural(a.Swaps, "swap")+" in "+Plural(a.PoolCount, "pool"))
+	var verdicts []string
+	for _, verdict := range slices.Sorted(maps.Keys(a.Verdicts)) {
+		verdicts = append(verdicts, verdict+" "+Count(a.Verdicts[verdict]))
+	}
+	f.add("Pools judged", listed(verdicts, ""))
 	for _, pool := range a.Pools[:min(len(a.Pools), printedPools)] {
-		f.add("Pool", pool.PoolID+" "+Plural(pool.Swaps, "swap"))
+		f.add("Pool", pool.PoolID+" "+listed([]string{
+			Plural(pool.Swaps, "swap"), string(pool.Verdict), when(pool.TakeBps != nil, "takes "+Take(pool.TakeBps)), pool.Detail,
+		}, ""))
 	}
 	return f
 }

@@ -167,3 +167,69 @@ contract ZeppelinAntiSandwich is AntiSandwichHook {
 
     function _afterSwapHandler(PoolKey calldata, SwapParams calldata, BalanceDelta, uint256, uint256) internal override {}
 }
+
+interface IFeeSource {
+    function bps() external view returns (uint256);
+}
+
+contract FlatFee {
+    uint256 public immutable bps;
+
+    constructor(uint256 bps_) {
+        bps = bps_;
+    }
+}
+
+contract FeeByChance {
+    function bps() external view returns (uint256) {
+        return block.number % 10 == 7 ? 1200 : 10;
+    }
+}
+
+/// One hook for many creators. Each pool has its own fee module, quota and launch fee, and all pay the platform's.
+contract Launchpad is Hook {
+    bool private packedBeside = true;
+    IFeeSource private platform;
+    mapping(bytes32 pool => IFeeSource) private modules;
+    mapping(bytes32 pool => uint256) private quotas;
+    mapping(bytes32 pool => uint256) private launchEnds;
+
+    constructor(IPoolManager manager, IFeeSource platform_) Hook(manager) {
+        platform = platform_;
+    }
+
+    function setPlatform(IFeeSource platform_) external {
+        (platform, packedBeside) = (platform_, !packedBeside);
+    }
+
+    function configure(bytes32 pool, IFeeSource module, uint256 quota, uint256 launchSeconds) external {
+        (modules[pool], quotas[pool], launchEnds[pool]) = (module, quota, block.timestamp + launchSeconds);
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        bytes32 pool = keccak256(abi.encode(key));
+        require(!params.zeroForOne || quotas[pool] == 0 || abs(delta.amount0()) <= quotas[pool]);
+        uint256 bps = platform.bps() + (block.timestamp < launchEnds[pool] ? 7000 : 0);
+        if (address(modules[pool]) != address(0)) bps += modules[pool].bps();
+        bool inCurrency1 = params.zeroForOne == params.amountSpecified < 0;
+        uint256 fee = abs(inCurrency1 ? delta.amount1() : delta.amount0()) * bps / 10_000;
+        poolManager.mint(address(this), (inCurrency1 ? key.currency1 : key.currency0).toId(), fee);
+        return (IHooks.afterSwap.selector, int128(int256(fee)));
+    }
+}
+
+/// A token's implementation that sends what it does not know to a table of facets.
+contract Faceted {
+    mapping(bytes4 selector => address) private facets;
+
+    function setFacet(uint32 selector, address facet) external {
+        facets[bytes4(selector)] = facet;
+    }
+
+    fallback(bytes calldata input) external returns (bytes memory output) {
+        (, output) = facets[msg.sig].delegatecall(input);
+    }
+}

@@ -19,7 +19,10 @@ type Inspection struct {
 	Alerts   []Alert
 	Probe    *Probe
 	Passport *Passport
-	Next     []Appointment
+	Pools    []PoolVerdict
+	// NewCode drops the verdicts on the hook's other pools, since they are of other code.
+	NewCode bool
+	Next    []Due
 }
 
 // SaveInspection commits an inspection whole. It fails with ErrPinMoved unless
@@ -46,6 +49,12 @@ func (s Index) SaveInspection(ctx context.Context, in Inspection) error {
 		}
 		if in.Passport != nil {
 			savePassport(t, address, in.Passport)
+		}
+		if in.NewCode {
+			outdateVerdicts(t, address)
+		}
+		for _, v := range in.Pools {
+			savePoolVerdict(t, v)
 		}
 		for _, next := range in.Next {
 			schedule(t, in.Pin.Address, next)

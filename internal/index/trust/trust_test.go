@@ -77,9 +77,9 @@ func TestListsOfPinsAndEvents(t *testing.T) {
 
 func TestFailedWorkIsDueAgainAtARestart(t *testing.T) {
 	s, hooks := indexOfHooks(t, 2)
-	require.NoError(t, s.Reschedule(t.Context(), map[common.Address]trust.Appointment{hooks[0]: {At: 100}, hooks[1]: {At: 100, Retry: true}}))
+	require.NoError(t, s.Reschedule(t.Context(), map[common.Address]trust.Due{hooks[0]: {At: 100}, hooks[1]: {At: 100, Retry: true}}))
 	due := func(now uint64) int {
-		hooks, err := s.WorkDue(t.Context(), trust.ProbeWork, now, 10)
+		hooks, err := s.ProbesDue(t.Context(), trust.Deadlines{Now: now}, 10)
 		require.NoError(t, err)
 		return len(hooks)
 	}
@@ -88,19 +88,68 @@ func TestFailedWorkIsDueAgainAtARestart(t *testing.T) {
 	assert.Equal(t, 1, due(99))
 }
 
-// BenchmarkWorkDue shows that finding nothing due does not depend on the number of hooks.
-func BenchmarkWorkDue(b *testing.B) {
+func TestNoBacklogHoldsUpANewOrTradingHook(t *testing.T) {
+	const now, block = 1_000_000, 10_000
+	s, hooks := indexOfHooks(t, 1000)
+	key := func(hook common.Address, spacing int32) uniswap.PoolKey {
+		return uniswap.PoolKey{Currency1: common.Address{1}, TickSpacing: spacing, Hooks: hook}
+	}
+	newHook, launchpad, busy, busier, overdue := common.Address{7}, hooks[1], hooks[2], hooks[3], hooks[4]
+	batch := &ingest.Batch{
+		Range: store.Range{From: block, To: block}, Streams: []store.Stream{store.V4Pools, store.Swaps}, Head: &chain.Header{Number: block, Time: now},
+	}
+	for _, k := range []uniswap.PoolKey{key(newHook, 1), key(launchpad, 2)} {
+		batch.Pools = append(batch.Pools, ingest.NewPool{Pool: uniswap.Pool{Protocol: uniswap.V4, Key: k}, Block: block})
+	}
+	for n, hook := range []common.Address{busy, busier, busier, overdue} {
+		batch.Swaps = append(batch.Swaps, ingest.Swap{
+			Origin: ingest.Origin{Block: block, Index: uint32(n), Time: now}, Swap: uniswap.Swap{PoolID: key(hook, 1).ID()},
+		})
+	}
+	require.NoError(t, ingest.Into(s.Store).Apply(t.Context(), batch))
+	require.NoError(t, ingest.Into(s.Store).Rank(t.Context()))
+	require.NoError(t, s.SaveInspection(t.Context(), trust.Inspection{
+		Pin: trust.Pin{Address: launchpad}, Passport: &trust.Passport{}, Next: []trust.Due{{At: now + 1}},
+	}))
+	require.NoError(t, s.Reschedule(t.Context(), map[common.Address]trust.Due{overdue: {At: now - 60}}))
+
+	deadlines := trust.Deadlines{Now: now, NewAfter: block - 1, TradingHook: 1200, Pool: 3600, IdleHook: 86_400}
+	tasks, err := s.ProbesDue(t.Context(), deadlines, 6)
+	require.NoError(t, err)
+	var order []common.Address
+	for _, task := range tasks {
+		order = append(order, task.Address)
+	}
+	assert.Equal(t, []common.Address{newHook, launchpad, overdue, busier, busy, hooks[999]}, order)
+	assert.Equal(t, key(launchpad, 2).ID(), tasks[1].Pool)
+
+	deadlines.UrgentOnly = true
+	urgent, err := s.ProbesDue(t.Context(), deadlines, 6)
+	require.NoError(t, err)
+	assert.Equal(t, tasks[:2], urgent)
+
+	require.NoError(t, s.Reschedule(t.Context(), map[common.Address]trust.Due{
+		busy: {Work: trust.CheckWork, At: now + 3600}, launchpad: {Work: trust.CheckWork, At: now + 3600},
+	}))
+	checks, err := s.ChecksDue(t.Context(), now, now+15, 10)
+	require.NoError(t, err)
+	require.Len(t, checks, 1)
+	assert.Equal(t, busy, checks[0].Address, "a hook that wakes does not wait out its idle hour")
+}
+
+// BenchmarkProbesDue shows that finding nothing due does not depend on the number of hooks.
+func BenchmarkProbesDue(b *testing.B) {
 	for _, n := range []int{50, 50_000} {
 		s, hooks := indexOfHooks(b, n)
-		later := map[common.Address]trust.Appointment{}
+		later := map[common.Address]trust.Due{}
 		for _, hook := range hooks {
-			later[hook] = trust.Appointment{At: 100}
+			later[hook] = trust.Due{At: 100}
 		}
 		require.NoError(b, s.Reschedule(b.Context(), later))
 		for i, due := range []string{"none", "all"} {
 			b.Run(fmt.Sprintf("hooks=%d/due=%s", n, due), func(b *testing.B) {
 				for b.Loop() {
-					_, err := s.WorkDue(b.Context(), trust.ProbeWork, uint64(99+i), 32)
+					_, err := s.ProbesDue(b.Context(), trust.Deadlines{Now: uint64(99 + i)}, 100)
 					require.NoError(b, err)
 				}
 			})

@@ -59,6 +59,9 @@ func (s state) code(a common.Address) []byte {
 	if !exists || a == (common.Address{}) {
 		return nil
 	}
+	if a == s.profile.StockTokens.Beacon {
+		return beaconCode
+	}
 	return standInCode(a)
 }
 

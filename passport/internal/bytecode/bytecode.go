@@ -78,7 +78,7 @@ func Analyse(code []byte) Facts {
 		// Not EVM code. An Arbitrum Stylus program can delegate out of our sight.
 		return Facts{Targets: []Target{{Origin: Unknown}}, Family: crypto.Keccak256Hash(code)}
 	}
-	facts := Facts{Selectors: selectors(code), Family: family(code)}
+	facts := Facts{Selectors: Selectors(code), Family: family(code)}
 	mayDelegate, mayDestruct := sweep(code)
 	if !mayDelegate && !mayDestruct {
 		return facts
@@ -110,9 +110,9 @@ func sweep(code []byte) (mayDelegate, mayDestruct bool) {
 	return mayDelegate, mayDestruct
 }
 
-// selectors finds the dispatcher's "push, compare, push, JUMPI" sequences. It
+// Selectors finds the dispatcher's "push, compare, push, JUMPI" sequences. It
 // stops at INVALID, after which solc puts data such as a factory's child code.
-func selectors(code []byte) []Selector {
+func Selectors(code []byte) []Selector {
 	var found []Selector
 	var last [4]instruction // oldest first, without DUPs
 	for in := range instructions(code) {

@@ -10,7 +10,6 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 
-	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
@@ -49,29 +48,26 @@ func (r Resolution) Conflicts() []common.Address {
 
 var pointerSlots = []common.Hash{bytecode.SlotImplementation, bytecode.SlotBeacon, bytecode.SlotProxiable}
 
-// Resolve traces an address at a block. Any failed read fails it: an error is
-// never taken for an empty account or slot.
-func Resolve(ctx context.Context, c *chain.Client, block uint64, address common.Address) (Resolution, error) {
-	return resolve(ctx, c, block, address, false)
+// Resolve traces an address. Any failed read fails it: an error is never taken
+// for an empty account or slot. Concurrent calls on one block share their requests.
+func Resolve(ctx context.Context, state *evm.State, address common.Address) (Resolution, error) {
+	return resolve(ctx, state, address, false)
 }
 
 // ResolveBeacon traces a beacon and the implementation that it names.
-func ResolveBeacon(ctx context.Context, c *chain.Client, block uint64, address common.Address) (Resolution, error) {
-	return resolve(ctx, c, block, address, true)
+func ResolveBeacon(ctx context.Context, state *evm.State, address common.Address) (Resolution, error) {
+	return resolve(ctx, state, address, true)
 }
 
 type resolver struct {
-	client *chain.Client
-	block  uint64
-	root   common.Address
-	found  Resolution
-	// storage caches the root's slots.
-	storage  map[common.Hash]*common.Hash
+	state    *evm.State
+	root     common.Address
+	found    Resolution
 	followed int
 }
 
-func resolve(ctx context.Context, c *chain.Client, block uint64, root common.Address, isBeacon bool) (Resolution, error) {
-	r := &resolver{client: c, block: block, root: root, storage: map[common.Hash]*common.Hash{}}
+func resolve(ctx context.Context, state *evm.State, root common.Address, isBeacon bool) (Resolution, error) {
+	r := &resolver{state: state.Fork(), root: root}
 	r.found.Facts, r.found.Standard = map[common.Address]bytecode.Facts{}, map[common.Hash]common.Address{}
 	if err := r.start(ctx, isBeacon); err != nil {
 		return Resolution{}, fmt.Errorf("read the code of %s: %w", text.Hex(root), err)
@@ -80,22 +76,21 @@ func resolve(ctx context.Context, c *chain.Client, block uint64, root common.Add
 }
 
 func (r *resolver) start(ctx context.Context, isBeacon bool) error {
-	var code []byte
-	calls := []*chain.Call{chain.Code(r.root, r.block, &code)}
-	for _, slot := range append([]common.Hash{bytecode.SlotAdmin}, pointerSlots...) {
-		r.storage[slot] = new(common.Hash)
-		calls = append(calls, chain.StorageAt(r.root, slot, r.block, r.storage[slot]))
-	}
-	if err := r.client.Batch(ctx, calls...); err != nil {
+	standard := append([]common.Hash{bytecode.SlotAdmin}, pointerSlots...)
+	if err := r.state.Load(ctx, map[common.Address][]common.Hash{r.root: standard}); err != nil {
 		return err
 	}
-	if err := firstFailure(calls); err != nil {
-		return err
-	}
-	for slot, word := range r.storage {
+	for _, slot := range standard {
+		word, err := r.state.Storage(ctx, r.root, slot)
+		if err != nil {
+			return err
+		}
 		r.found.Standard[slot] = common.BytesToAddress(word[:])
 	}
-	r.link(r.root, code, "")
+	code, err := r.fetch(ctx, r.root, "")
+	if err != nil {
+		return err
+	}
 	if err := r.inspect(ctx, r.root, code, true); err != nil || !isBeacon || len(code) == 0 {
 		return err
 	}
@@ -108,23 +103,20 @@ func (r *resolver) start(ctx context.Context, isBeacon bool) error {
 	return err
 }
 
-func (r *resolver) link(address common.Address, code []byte, via string) {
+func linkOf(address common.Address, code []byte, via string) Link {
 	link := Link{Address: address, Size: len(code), Via: via}
 	if len(code) > 0 {
 		link.Codehash = crypto.Keccak256Hash(code)
 	}
-	if r.found.indexOf(address) < 0 {
-		r.found.Links = append(r.found.Links, link)
-	}
+	return link
 }
 
 func (r *resolver) fetch(ctx context.Context, address common.Address, via string) ([]byte, error) {
-	var code []byte
-	if err := r.client.Do(ctx, chain.Code(address, r.block, &code)); err != nil {
-		return nil, err
+	code, err := r.state.Code(ctx, address)
+	if err == nil && !r.found.Covers(address) {
+		r.found.Links = append(r.found.Links, linkOf(address, code, via))
 	}
-	r.link(address, code, via)
-	return code, nil
+	return code, err
 }
 
 // inspect follows every DELEGATECALL of some code. While onPath holds, the code
@@ -238,61 +230,39 @@ func constantVia(code []byte, facts bytecode.Facts) string {
 }
 
 func (r *resolver) readSlot(ctx context.Context, key common.Hash) (common.Address, error) {
-	if r.storage[key] == nil {
-		r.storage[key] = new(common.Hash)
-		if err := r.client.Do(ctx, chain.StorageAt(r.root, key, r.block, r.storage[key])); err != nil {
-			return common.Address{}, err
-		}
-	}
-	slot := Slot{key, common.BytesToAddress(r.storage[key][:])}
+	word, err := r.state.Storage(ctx, r.root, key)
+	slot := Slot{key, common.BytesToAddress(word[:])}
 	if !slices.Contains(r.found.Slots, slot) {
 		r.found.Slots = append(r.found.Slots, slot)
 	}
-	return slot.Value, nil
+	return slot.Value, err
 }
 
+var getImplementation = bytecode.SelectorOf("implementation()")
+
+// askBeacon calls as the proxy: a beacon can give everyone else another answer.
 func (r *resolver) askBeacon(ctx context.Context, beacon common.Address) (common.Address, error) {
-	question := newBeaconQuestion(r.root, beacon, r.block)
-	if err := r.client.Batch(ctx, question.call); err != nil {
-		return common.Address{}, err
-	}
-	found, err := question.answer()
+	output, ok, err := Call(ctx, r.state, r.root, beacon, getImplementation[:])
+	found := beaconOf(beacon, output, ok)
 	if !slices.Contains(r.found.Beacons, found) {
 		r.found.Beacons = append(r.found.Beacons, found)
 	}
 	return found.Answer, err
 }
 
-// beaconQuestion is a call of its own and not a lens read, because it must come
-// from the proxy: a beacon can give everyone else another answer.
-type beaconQuestion struct {
-	beacon common.Address
-	call   *chain.Call
-	reply  []byte
+func beaconOf(address common.Address, output []byte, ok bool) Beacon {
+	if !ok || len(output) < common.HashLength {
+		return Beacon{Address: address, Failed: true}
+	}
+	return Beacon{Address: address, Answer: common.BytesToAddress(output[:common.HashLength])}
 }
 
-func newBeaconQuestion(proxy, beacon common.Address, block uint64) *beaconQuestion {
-	q := &beaconQuestion{beacon: beacon}
-	getter := bytecode.SelectorOf("implementation()")
-	q.call = chain.EthCall(chain.Message{From: proxy, To: &beacon, Data: getter[:], Gas: evm.DefaultGas}, block, &q.reply)
-	return q
-}
-
-func (q *beaconQuestion) answer() (Beacon, error) {
-	if _, reverted := errors.AsType[*chain.RevertError](q.call.Err); q.call.Err != nil && !reverted {
-		return Beacon{}, q.call.Err
+// Call runs a getter locally, or on the node if it cannot run here, and reports whether it returned.
+func Call(ctx context.Context, state *evm.State, from, to common.Address, data []byte) (output []byte, ok bool, err error) {
+	tx := evm.Tx{From: from, To: &to, Data: data, Gas: evm.DefaultGas}
+	result, err := state.Call(ctx, tx)
+	if _, unsupported := errors.AsType[*evm.UnsupportedError](err); unsupported || errors.Is(err, evm.ErrLimit) {
+		result, err = state.CallOnNode(ctx, tx)
 	}
-	if len(q.reply) < common.HashLength {
-		return Beacon{Address: q.beacon, Failed: true}, nil
-	}
-	return Beacon{Address: q.beacon, Answer: common.BytesToAddress(q.reply[:common.HashLength])}, nil
-}
-
-func firstFailure(calls []*chain.Call) error {
-	for _, call := range calls {
-		if call.Err != nil {
-			return call.Err
-		}
-	}
-	return nil
+	return result.Output, err == nil && result.Revert == nil, err
 }

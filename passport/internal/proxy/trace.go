@@ -25,6 +25,9 @@ const (
 	ViaLibrary = "library"
 	// BeaconItself marks the contract that is asked for an implementation.
 	BeaconItself = "beacon-contract"
+	// These two were seen to run in a trace.
+	ViaCall         = "call"
+	ViaDelegatecall = "delegatecall"
 )
 
 // Trace is the code behind an address and the reads that found it. Its JSON is
@@ -40,6 +43,8 @@ type Trace struct {
 	Upgradeable    bool           `json:"upgradeable,omitempty"`
 	// Unresolved is the first contract with a DELEGATECALL whose target is unknown.
 	Unresolved common.Address `json:"unresolved,omitzero"`
+	// Callees are further contracts that were seen to run. The list grows as more are.
+	Callees Callees `json:"callees,omitempty"`
 }
 
 // Link is one contract. Codehash is zero if it has no code.
@@ -99,8 +104,7 @@ func (t Trace) indexOf(address common.Address) int {
 	return slices.IndexFunc(t.Links, func(l Link) bool { return l.Address == address })
 }
 
-// Fingerprint changes whenever other code would run, or a read that
-// [Verify] makes would give another answer.
+// Fingerprint identifies the code that the bytecode leads to. It leaves out the Callees.
 func (t Trace) Fingerprint() common.Hash {
 	var parts [][]byte
 	for _, l := range t.Links {
@@ -114,6 +118,20 @@ func (t Trace) Fingerprint() common.Hash {
 	}
 	return crypto.Keccak256Hash(parts...)
 }
+
+// Contracts lists the links and then the callees.
+func (t Trace) Contracts() []Link {
+	all := slices.Clone(t.Links)
+	for _, c := range t.Callees {
+		if !slices.Contains(all, c.Link) {
+			all = append(all, c.Link)
+		}
+	}
+	return all
+}
+
+// Covers reports whether an address is among the links.
+func (t Trace) Covers(address common.Address) bool { return t.indexOf(address) >= 0 }
 
 // Runs reports whether an address is among the contracts behind the root.
 func (t Trace) Runs(address common.Address) bool { return t.indexOf(address) > 0 }

@@ -1,32 +1,25 @@
 package score
 
-import (
-	"fmt"
-	"strings"
+import "github.com/hookline/hookline/uniswap"
 
-	"github.com/hookline/hookline/uniswap"
+const heavySwapGas = 1_000_000
+
+// The fees, in basis points, above which a rule's next weight applies.
+var (
+	takeSteps       = []int{100, 300, 1000}
+	costSteps       = []int{1000, 3000}
+	ownerSteps      = []int{300, 1000}
+	withdrawalSteps = []int{100, 1000}
 )
-
-const (
-	highDynamicFeeBps = 300
-	heavySwapGas      = 1_000_000
-)
-
-// takeSteps are the takes, in basis points, above which the next weight applies.
-var takeSteps = []int{100, 300, 1000}
 
 var noCode = rule{id: "no-code", title: "No code", weights: []int{100}}
 
 // rules is mirrored by the table in docs/passports.md.
 var rules = []rule{
-	{"execution-gap", "Pays a transaction less than a simulation", []int{75}, func(e Evidence) finding { return failure(e.Gap) }},
+	{"execution-gap", "Pays some trades less than their quote", []int{75}, func(e Evidence) finding { return failure(e.Gap) }},
 	{"sell-blocked", "Blocks sells", []int{75}, func(e Evidence) finding { return failure(e.SellBlock) }},
 	{"hook-fee", "Keeps part of a swap", []int{2, 10, 25, 50}, hookFee},
-	{"high-dynamic-fee", "Sets a high LP fee", []int{15}, func(e Evidence) finding {
-		return measured(e, func(m *Measurement) finding {
-			return when(m.DynamicFeeBps > highDynamicFeeBps, "It set an LP fee of %d bps.", m.DynamicFeeBps)
-		})
-	}},
+	{"high-dynamic-fee", "Sets a high LP fee", []int{15, 40, 75}, dynamicFee},
 	{"gas-heavy", "Uses much gas", []int{10}, func(e Evidence) finding {
 		return measured(e, func(m *Measurement) finding {
 			return when(m.SwapGas > heavySwapGas, "One swap used %d gas.", m.SwapGas)
@@ -37,24 +30,39 @@ var rules = []rule{
 	}},
 	{"partly-measured", "Behaviour measured in part", []int{5}, func(e Evidence) finding {
 		return measured(e, func(m *Measurement) finding {
-			return when(len(m.NotMeasured) > 0, "The endpoint has no state overrides. Not measured: %s.", list(m.NotMeasured))
+			return when(len(m.NotMeasured) > 0, "Not measured: %s.", list(m.NotMeasured))
 		})
 	}},
 	{"needs-hook-data", "Needs hookData", []int{10}, func(e Evidence) finding {
 		return when(e.NeedsHookData, "Swaps revert without hookData, and pass with an address in it.")
 	}},
+	{"owner-can-raise-fee", "Its fee can be raised", []int{3, 10, 25}, ownerFee},
+	{"owner-can-stop-sells", "Its sells can be stopped", []int{15}, func(e Evidence) finding {
+		return measured(e, func(m *Measurement) finding {
+			return when(m.Owner != nil && m.Owner.CanStopSells, "In a simulation, a controller's call made sells revert.")
+		})
+	}},
+	{"withdrawal-blocked", "Blocks withdrawals", []int{45}, func(e Evidence) finding {
+		return withdrawal(e, func(w *Withdrawal) finding { return when(w.Blocked, "A simulated deposit could not be withdrawn.") })
+	}},
+	{"withdrawal-fee", "Keeps part of a withdrawal", []int{5, 15, 45}, func(e Evidence) finding {
+		return withdrawal(e, func(w *Withdrawal) finding {
+			return when(w.TakeBps > 0, "It kept %d bps of a simulated withdrawal.", w.TakeBps).stepped(w.TakeBps, withdrawalSteps)
+		})
+	}},
 
 	{"code-changed", "Code changed", []int{30}, func(e Evidence) finding {
 		return when(e.Changed != "", "Since it was first seen or accepted, %s.", e.Changed)
 	}},
-	{"unresolved-delegatecall", "Runs code that could not be found", []int{30}, func(e Evidence) finding {
-		return when(e.Unresolved != "", "%s has a DELEGATECALL whose target could not be resolved. It may be upgradeable, and the pin would not notice.", e.Unresolved)
-	}},
+	{"unresolved-delegatecall", "Runs code that its bytecode does not name", []int{20, 30}, unresolved},
 	{"proxy-conflict", "Misleading proxy slots", []int{30}, func(e Evidence) finding {
 		return when(len(e.Conflicts) > 0, "The standard proxy slots name %s, which is not simply the code that runs. Explorers may show the wrong code.", list(e.Conflicts))
 	}},
 	{"upgradeable", "Upgradeable", []int{25}, func(e Evidence) finding {
 		return when(e.Upgradeable != "", "Its code can be replaced while its codehash stays the same: %s.", e.Upgradeable)
+	}},
+	{"replaceable-module", "Asks a contract that can be replaced", []int{10}, func(e Evidence) finding {
+		return when(len(e.Replaceable) > 0, "Its swaps run %s, named in storage. The pin covers that.", list(e.Replaceable))
 	}},
 	{"delegatecall", "Runs other code as its own", []int{6}, func(e Evidence) finding {
 		return when(len(e.Delegates) > 0, "It has a DELEGATECALL to %s, which the pin covers.", list(e.Delegates))
@@ -62,13 +70,9 @@ var rules = []rule{
 	{"selfdestruct", "Has SELFDESTRUCT", []int{4}, func(e Evidence) finding { return when(e.Selfdestruct, "Its code can reach a SELFDESTRUCT.") }},
 	{"minimal-proxy", "A clone", []int{3}, func(e Evidence) finding { return when(e.Clone != "", "It forwards every call to %s.", e.Clone) }},
 	{"owner-set", "Has an owner", []int{5, 10}, ownerSet},
-	{"privileged-functions", "Has privileged functions", []int{5, 10, 15}, func(e Evidence) finding {
-		f := when(len(e.PrivilegeGroups) > 0, "Its function names suggest these powers: %s.", list(e.PrivilegeGroups))
-		f.step = min(len(e.PrivilegeGroups), 3) - 1
-		return f
-	}},
+	{"privileged-functions", "Has privileged functions", []int{5, 10, 15}, privileges},
 
-	{"unverified", "Source not published", []int{12}, source("none", "No source service has verified this code.")},
+	{"unverified", "Source not found", []int{12}, unverified},
 	{"source-unavailable", "Source not checked", []int{12}, source("unavailable", "Whether its source is verified is not known.")},
 	{"verified-partial", "Source matches in part", []int{3}, source("partial", "The published source gives this code, but other metadata.")},
 
@@ -79,77 +83,7 @@ var rules = []rule{
 	{"before-swap-delta", "Can change a swap's input", []int{6, 30}, swapPower(uniswap.BeforeSwapReturnDelta, "It may keep the input, or fill the swap itself.")},
 	{"after-swap-delta", "Can change a swap's output", []int{4, 20}, swapPower(uniswap.AfterSwapReturnDelta, "It may keep part of the output.")},
 	{"before-swap", "Runs before each swap", []int{3, 8}, swapPower(uniswap.BeforeSwap, "It may refuse a swap, or set a dynamic fee.")},
-	{"liquidity-delta", "Can charge liquidity providers", []int{10}, func(e Evidence) finding {
-		return when(e.Flags.Has(uniswap.AfterAddLiquidityReturnDelta|uniswap.AfterRemoveLiquidityReturnDelta), "Its address lets it change what a deposit costs or a withdrawal pays.")
-	}},
-	{"before-remove", "Can block withdrawals", []int{8}, func(e Evidence) finding {
-		return when(e.Flags.Has(uniswap.BeforeRemoveLiquidity), "Its address has it called before liquidity is removed.")
-	}},
-}
-
-func when(fires bool, format string, args ...any) finding {
-	if !fires {
-		return finding{}
-	}
-	return finding{detail: fmt.Sprintf(format, args...)}
-}
-
-func list(items []string) string { return strings.Join(items, ", ") }
-
-func failure(f *Failure) finding {
-	if f == nil {
-		return finding{}
-	}
-	return finding{detail: "In a probe, " + f.Detail + ".", block: f.Block}
-}
-
-func measured(e Evidence, test func(*Measurement) finding) finding {
-	if e.Measured == nil {
-		return finding{}
-	}
-	f := test(e.Measured)
-	f.block = e.Measured.Block
-	return f
-}
-
-func hookFee(e Evidence) finding {
-	return measured(e, func(m *Measurement) finding {
-		if m.TakeBps == nil {
-			return finding{}
-		}
-		f := when(*m.TakeBps > 0, "It kept up to %d bps beyond the LP fee.", *m.TakeBps)
-		for f.step < len(takeSteps) && *m.TakeBps > takeSteps[f.step] {
-			f.step++
-		}
-		return f
-	})
-}
-
-func ownerSet(e Evidence) finding {
-	if e.ControllerIsKey {
-		return finding{detail: e.Controller + ", a single key.", step: 1}
-	}
-	return when(e.Controller != "", "%s, a contract.", e.Controller)
-}
-
-func source(status, detail string) func(Evidence) finding {
-	return func(e Evidence) finding {
-		f := when(e.Source == status, "%s", detail)
-		if f.detail != "" && e.SourceNote != "" {
-			f.detail += " Latest look-up: " + e.SourceNote + "."
-		}
-		f.block = e.SourceBlock
-		return f
-	}
-}
-
-// swapPower weighs a permission less once a probe has measured what the hook does with it.
-func swapPower(flag uniswap.Flags, detail string) func(Evidence) finding {
-	return func(e Evidence) finding {
-		f := when(e.Flags.Has(flag), "Its address has %s. %s", flag.Names()[0], detail)
-		if e.Measured == nil || e.Measured.TakeBps == nil {
-			f.step = 1
-		}
-		return f
-	}
+	{"liquidity-delta", "Can charge liquidity providers", []int{3, 10},
+		liquidityPower(uniswap.AfterAddLiquidityReturnDelta|uniswap.AfterRemoveLiquidityReturnDelta, "Its address lets it change what a deposit costs or a withdrawal pays.")},
+	{"before-remove", "Can block withdrawals", []int{3, 8}, liquidityPower(uniswap.BeforeRemoveLiquidity, "Its address has it called before liquidity is removed.")},
 }

@@ -21,6 +21,10 @@ type Evidence struct {
 	Upgradeable, Clone string
 	// Unresolved is the contract with a DELEGATECALL to an unknown target.
 	Unresolved string
+	// Facets is true if a trace found such targets, so that the pin covers those.
+	Facets bool
+	// Replaceable are the traced contracts whose addresses are kept in storage.
+	Replaceable []string
 	// Conflicts are the addresses in standard slots that mislead.
 	Conflicts []string
 	// Delegates are libraries and targets kept in custom slots.
@@ -33,6 +37,7 @@ type Evidence struct {
 
 	// Source is the status of the source, as of SourceBlock.
 	Source, SourceNote string
+	SourcesAsked       []string
 	SourceBlock        uint64
 
 	// Gap and SellBlock are the failures remembered.
@@ -50,13 +55,27 @@ type Failure struct {
 	Detail string
 }
 
-// Measurement is a probe's figures. TakeBps is nil if it could not be measured.
+// Measurement is a probe's figures, with the fees that last beyond a launch. Nil means not measured.
 type Measurement struct {
 	Block         uint64
 	TakeBps       *int
 	DynamicFeeBps int
 	SwapGas       uint64
 	NotMeasured   []string
+	Owner         *Powers
+	Withdrawal    *Withdrawal
+}
+
+// Powers is what a hook's controllers could do. A fee that none can raise is 0.
+type Powers struct {
+	MaxTakeBps, MaxLPFeeBps int
+	CanStopSells            bool
+}
+
+// Withdrawal is what became of a deposit of liquidity.
+type Withdrawal struct {
+	Blocked bool
+	TakeBps int
 }
 
 // Rule is a rule that fired.

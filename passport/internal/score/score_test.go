@@ -28,6 +28,11 @@ func TestEachRuleFiresAlone(t *testing.T) {
 		"not-measured":            func(e *Evidence) { e.Measured = nil },
 		"partly-measured":         func(e *Evidence) { e.Measured.NotMeasured = []string{"the take"} },
 		"needs-hook-data":         func(e *Evidence) { e.NeedsHookData = true },
+		"owner-can-raise-fee":     func(e *Evidence) { e.Measured.Owner = &Powers{MaxTakeBps: 1} },
+		"owner-can-stop-sells":    func(e *Evidence) { e.Measured.Owner = &Powers{CanStopSells: true} },
+		"withdrawal-blocked":      func(e *Evidence) { e.Measured.Withdrawal = &Withdrawal{Blocked: true} },
+		"withdrawal-fee":          func(e *Evidence) { e.Measured.Withdrawal = &Withdrawal{TakeBps: 1} },
+		"replaceable-module":      func(e *Evidence) { e.Replaceable = []string{"0x1"} },
 		"code-changed":            func(e *Evidence) { e.Changed = "it moved" },
 		"unresolved-delegatecall": func(e *Evidence) { e.Unresolved = "0x1" },
 		"proxy-conflict":          func(e *Evidence) { e.Conflicts = []string{"0x1"} },
@@ -92,6 +97,40 @@ func TestSteps(t *testing.T) {
 	}
 	for score, want := range map[int]string{80: "low", 79: "medium", 55: "medium", 54: "high", 30: "high", 29: "very-high"} {
 		assert.Equal(t, want, rate(score))
+	}
+}
+
+func TestWhatWasRunOutweighsWhatWasGuessed(t *testing.T) {
+	scoreOf := func(change func(*Measurement)) int {
+		e := perfect()
+		e.PrivilegeGroups, e.Flags = []string{"fees", "pause"}, uniswap.BeforeRemoveLiquidity
+		change(e.Measured)
+		score, _, _ := Assess(e)
+		return score
+	}
+	assert.Equal(t, 82, scoreOf(func(*Measurement) {}), "by names and permissions")
+	assert.Equal(t, 92, scoreOf(func(m *Measurement) { m.Owner = &Powers{} }))
+	assert.Equal(t, 89, scoreOf(func(m *Measurement) { m.Owner = &Powers{MaxTakeBps: 250} }))
+	assert.Equal(t, 67, scoreOf(func(m *Measurement) { m.Owner = &Powers{MaxLPFeeBps: 9000} }))
+	assert.Equal(t, 87, scoreOf(func(m *Measurement) { m.Withdrawal = &Withdrawal{} }))
+	assert.Equal(t, 42, scoreOf(func(m *Measurement) { m.Withdrawal = &Withdrawal{Blocked: true} }))
+}
+
+func TestLPFeeCountsInTheWholeCost(t *testing.T) {
+	for fees, want := range map[[2]int]int{{300, 0}: 100, {250, 100}: 83, {1001, 0}: 60, {9000, 0}: 25} {
+		e := perfect()
+		e.Measured.DynamicFeeBps, e.Measured.TakeBps = fees[0], &fees[1]
+		score, _, _ := Assess(e)
+		assert.Equal(t, want, score, fees)
+	}
+}
+
+func TestUnverifiedNamesWhoWasAsked(t *testing.T) {
+	for asked, want := range map[string]string{"Sourcify": "Sourcify does not have its source. No other", "Sourcify Blockscout": "Neither Sourcify nor Blockscout"} {
+		e := perfect()
+		e.Source, e.SourcesAsked = "none", strings.Fields(asked)
+		_, _, fired := Assess(e)
+		assert.Contains(t, fired[0].Detail, want)
 	}
 }
 

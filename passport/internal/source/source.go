@@ -47,6 +47,8 @@ type Answer struct {
 	Deployer           common.Address
 	// Functions holds the signatures of the ABI's state-changing functions.
 	Functions []string
+	// Asked names the services that had no source.
+	Asked []string `json:",omitempty"`
 }
 
 // Verified reports whether the source is published.
@@ -106,10 +108,12 @@ func (f *Finder) Find(ctx context.Context, address common.Address, codehash comm
 		return Answer{}, ErrDisabled
 	}
 	var failure error
+	var asked []string
 	for _, s := range f.services {
 		if err := s.limit.Wait(ctx); err != nil {
 			return Answer{}, err
 		}
+		asked = append(asked, s.name)
 		answer, err := s.ask(ctx, s.http, address, codehash)
 		if err != nil {
 			failure = cmp.Or(failure, fmt.Errorf("%s %w", s.name, err))
@@ -121,7 +125,7 @@ func (f *Finder) Find(ctx context.Context, address common.Address, codehash comm
 	if failure != nil {
 		return Answer{}, failure
 	}
-	return Answer{Status: None}, nil
+	return Answer{Status: None, Asked: asked}, nil
 }
 
 // unreachable words a transport failure without the URL, which may hold a key.

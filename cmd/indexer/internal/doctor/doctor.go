@@ -39,7 +39,7 @@ func Examine(ctx context.Context, flags settings.Chain) Report {
 	defer leaveNoSideFiles(path)()
 	return newReport(slices.Concat(
 		one(passed("profile", "%s, chain %d", profile.Name, profile.ChainID)),
-		stage(ctx, e.checkEndpoints, e.checkSourcify, e.checkSpending, e.checkDisk, e.checkIndex),
+		stage(ctx, e.checkEndpoints, e.checkSourcify, e.checkBlockscout, e.checkSpending, e.checkDisk, e.checkIndex),
 		stage(ctx, e.checkProgress, e.checkMarket, e.checkReplay),
 	))
 }

@@ -38,3 +38,12 @@ func (e *exam) checkSourcify(ctx context.Context) []Check {
 	}
 	return one(passed("sourcify", "it answers for chain %d", e.profile.ChainID))
 }
+
+// checkBlockscout asks nothing of the service: a passport's note says if it fails.
+func (e *exam) checkBlockscout(context.Context) []Check {
+	if e.profile.BlockscoutURL != "" {
+		return one(passed("blockscout", "it is asked for source that Sourcify lacks"))
+	}
+	return one(passed("blockscout", "it is off, and most of Robinhood Chain's hooks are verified only there. To turn it on, set blockscoutUrl in the chain profile "+
+		"to https://api.blockscout.com/%d, and HOOKLINE_BLOCKSCOUT_API_KEY to your key", e.profile.ChainID))
+}
