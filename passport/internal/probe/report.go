@@ -156,6 +156,7 @@ type Power struct {
 	// OfPool is true for a power over this pool alone, such as its creator's.
 	OfPool bool
 
+	// The fees are 0 unless it can raise them.
 	MaxTakeBps, MaxLPFeeBps  int
 	StopsSells, ReplacesCode bool
 	Detail                   string

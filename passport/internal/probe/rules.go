@@ -156,15 +156,30 @@ func bySpike(_ *sample, points []point) (*step, bool) {
 func byGas(base *sample, points []point) (*step, bool) {
 	ample := slices.DeleteFunc(slices.Clone(points), func(at point) bool { return at.gas < base.gas })
 	if s := widest(slices.DeleteFunc(slices.Clone(points), point.refused)); s != nil {
-		return s, len(rises(points)) >= recurring
+		return clearOf(s, ample), len(rises(points)) >= recurring
 	}
 	if climbs := rises(ample); len(climbs) >= recurring {
 		return largest(climbs), true
 	}
 	if base.refused() {
-		return widest(ample), false
+		return clearOf(widest(ample), ample), false
 	}
 	return nil, false
+}
+
+// clearOf moves a step's points to the ends of the range where they cost the same, since a node counts gas its own way.
+func clearOf(s *step, points []point) *step {
+	if s == nil || len(points) == 0 {
+		return s
+	}
+	for _, end := range []point{points[0], points[len(points)-1]} {
+		for _, at := range []*point{&s.calm, &s.struck} {
+			if gap(at.sample, end.sample) == 0 {
+				*at = end
+			}
+		}
+	}
+	return s
 }
 
 // byJump lets a fee follow the price of gas smoothly. It needs the points of a jump to be neighbours.

@@ -1,0 +1,227 @@
+// Package control finds who can write a contract's storage, by calling its own
+// functions as each account that it compares its caller with. It needs no ABI.
+package control
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hookline/hookline/internal/evm"
+	"github.com/hookline/hookline/passport/internal/bytecode"
+	"github.com/hookline/hookline/passport/internal/taint"
+)
+
+const (
+	// atOnce is how many calls share their requests for state.
+	atOnce = 64
+	// These bound the work on a contract that is built to waste it.
+	maxSelectors, maxCallers, maxPairs = 200, 8, 100
+)
+
+// Search says where to look, and for what.
+type Search struct {
+	// State is left as it is.
+	State *evm.State
+	// Contracts are called with the selectors of their own code, of the code that they delegate to, and of Facets.
+	Contracts, Facets []common.Address
+	// Subjects are leading arguments to try, ABI-encoded: a pool's id, a wallet. No subject is tried too.
+	Subjects [][]byte
+	// Values are tried for the other arguments.
+	Values []*big.Int
+	// Watched picks the slots that matter.
+	Watched func(taint.Slot) bool
+	// Stranger is an address that nobody has ever used. Nobody is called as one of Ignored.
+	Stranger common.Address
+	Ignored  []common.Address
+}
+
+// Find returns the levers that change a watched slot, in an order that depends only on the state.
+func Find(ctx context.Context, s Search) ([]Lever, error) {
+	s.State = s.State.Fork()
+	s.State.Unused(s.Stranger)
+	var calls []Lever
+	for _, contract := range s.Contracts {
+		selectors, err := s.selectors(ctx, contract)
+		if err != nil {
+			return nil, err
+		}
+		for _, selector := range selectors {
+			for _, subject := range slices.Concat([][]byte{nil}, s.Subjects) {
+				calls = append(calls, Lever{Contract: contract, Selector: selector, Account: s.Stranger, Anyone: true, subject: subject})
+			}
+		}
+	}
+	tried, err := s.withCallers(ctx, calls)
+	if err != nil {
+		return nil, err
+	}
+	effects, err := each(ctx, tried, s.effect)
+	if err != nil {
+		return nil, err
+	}
+	delayed, err := s.inTwoSteps(ctx, tried, effects)
+	return append(distinct(tried, effects), delayed...), err
+}
+
+// selectors also asks the contract itself, since a proxy answers its admin differently.
+func (s Search) selectors(ctx context.Context, contract common.Address) ([]bytecode.Selector, error) {
+	var selectors []bytecode.Selector
+	codes, callers := slices.Concat([]common.Address{contract}, s.Facets), []common.Address{s.Stranger}
+	for i := 0; i < min(len(callers), maxCallers); i++ {
+		seen, err := Lever{Contract: contract, Selector: unknownSelector, Account: callers[i]}.call(ctx, s.State.Fork(), common.Big0)
+		if err != nil {
+			return nil, err
+		}
+		selectors, codes, callers = union(selectors, seen.selectors), union(codes, seen.delegates), union(callers, seen.callers)
+	}
+	for _, address := range codes {
+		code, err := s.State.Code(ctx, address)
+		if err != nil {
+			return nil, err
+		}
+		selectors = union(selectors, bytecode.Analyse(code).Selectors)
+	}
+	return selectors[:min(len(selectors), maxSelectors)], nil
+}
+
+// withCallers makes each call as a stranger, and returns it once for each account that it may be meant for, and each layout.
+func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever, err error) {
+	seen, err := each(ctx, calls, func(ctx context.Context, l Lever) (*observed, error) { return l.call(ctx, s.State.Fork(), common.Big1) })
+	if err != nil {
+		return nil, err
+	}
+	var named, general []common.Address
+	for i, o := range seen {
+		if named = union(named, o.callers); calls[i].subject == nil {
+			general = union(general, o.callers)
+		}
+	}
+	for _, o := range seen {
+		named = union(named, o.answers)
+	}
+	for i, l := range calls {
+		o, accounts := seen[i], seen[i].callers
+		if o.words == 0 && l.subject != nil { // it takes no arguments
+			continue
+		}
+		if o.succeeded && len(o.writes) > 0 || o.readsTime && len(accounts)+len(o.roles) == 0 && !o.succeeded {
+			levers = append(levers, l.layouts(o.words)...)
+		}
+		if l.Anyone = false; !o.succeeded && len(o.roles) > 0 {
+			accounts = union(accounts, named)
+		}
+		accounts = slices.DeleteFunc(slices.Clone(accounts), func(a common.Address) bool { return slices.Contains(s.Ignored, a) })
+		for _, l.Account = range accounts[:min(len(accounts), maxCallers)] {
+			l.OfSubject = slices.Contains(o.callers, l.Account) && !slices.Contains(general, l.Account)
+			levers = append(levers, l.layouts(o.words)...)
+		}
+		if !o.succeeded && len(o.roles) > 0 {
+			l.Account, l.OfSubject, l.roles = s.Stranger, false, o.roles
+			levers = append(levers, l.layouts(o.words)...)
+		}
+	}
+	return levers, nil
+}
+
+// effect is what a lever wrote, over all values.
+type effect struct {
+	// watched describes its changes to the watched slots. It is empty if there were none.
+	watched string
+	writes  bool
+}
+
+func (s Search) effect(ctx context.Context, l Lever) (e effect, err error) {
+	for _, value := range s.Values {
+		state := s.State.Fork()
+		o, err := l.pull(ctx, state, value)
+		if err != nil {
+			return e, err
+		}
+		if !o.succeeded {
+			continue
+		}
+		for _, slot := range o.writes {
+			if e.writes = true; !s.Watched(slot) {
+				continue
+			}
+			before, err := s.State.Storage(ctx, slot.Account, slot.Key)
+			if err != nil {
+				return e, err
+			}
+			if after, err := state.Storage(ctx, slot.Account, slot.Key); err != nil {
+				return e, err
+			} else if after != before {
+				e.watched += fmt.Sprintf("%v %x %x;", value, slot, after)
+			}
+		}
+	}
+	return e, nil
+}
+
+// inTwoSteps finds changes that are proposed by one function, and applied by another after a delay.
+func (s Search) inTwoSteps(ctx context.Context, levers []Lever, effects []effect) ([]Lever, error) {
+	var proposals, rest, pairs []Lever
+	direct := distinct(levers, effects)
+	for i, l := range levers {
+		if l.layout != everyWord || l.roles != nil || slices.ContainsFunc(direct, l.sameFunction) {
+			continue
+		}
+		if rest = append(rest, l); effects[i].writes {
+			proposals = append(proposals, l)
+		}
+	}
+	for _, first := range proposals {
+		for _, second := range rest {
+			if first.Contract == second.Contract && first.Selector != second.Selector && slices.Equal(first.subject, second.subject) &&
+				(second.Anyone || first.Account == second.Account) && len(pairs) < maxPairs {
+				first.then = &second
+				pairs = append(pairs, first)
+			}
+		}
+	}
+	found, err := each(ctx, pairs, s.effect)
+	if err != nil {
+		return nil, err
+	}
+	return distinct(pairs, found), nil
+}
+
+// distinct keeps the first lever with each effect on the watched slots. So a role
+// whose holder is unknown stays only if no known account does the same.
+func distinct(levers []Lever, effects []effect) (kept []Lever) {
+	seen := map[string]bool{"": true}
+	for i, l := range levers {
+		if !seen[effects[i].watched] {
+			seen[effects[i].watched], kept = true, append(kept, l)
+		}
+	}
+	return kept
+}
+
+func each[R any](ctx context.Context, levers []Lever, do func(context.Context, Lever) (R, error)) ([]R, error) {
+	results := make([]R, len(levers))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	for i, l := range levers {
+		group.Go(func() (err error) {
+			results[i], err = do(ctx, l)
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+func union[T comparable](set, more []T) []T {
+	set = slices.Clip(set)
+	for _, item := range more {
+		if !slices.Contains(set, item) {
+			set = append(set, item)
+		}
+	}
+	return set
+}

@@ -1,0 +1,177 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
+
+	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/control"
+	"github.com/hookline/hookline/passport/internal/swap"
+	"github.com/hookline/hookline/passport/internal/taint"
+)
+
+const (
+	// maxLevers is how many ways to change a pool are measured.
+	maxLevers = 32
+	// maxCopies is how many of a pool's contracts are offered back to it at another address.
+	maxCopies = 4
+)
+
+// lookDeeper makes the checks that the target asks for.
+func (p *prober) lookDeeper(ctx context.Context, pool *Pool) (err error) {
+	if p.Owner && pool.Take != nil {
+		if pool.Owner, err = p.findOwner(ctx, pool); err != nil {
+			return err
+		}
+	}
+	if p.Liquidity {
+		pool.Liquidity, err = p.provideLiquidity(ctx)
+	}
+	return err
+}
+
+// findOwner pulls every lever on the slots that price a swap, and swaps again.
+func (p *prober) findOwner(ctx context.Context, pool *Pool) (*Owner, error) {
+	b := &levered{prober: p, usual: map[[2]int]*sample{}}
+	search, err := b.prepare(ctx, pool)
+	if err != nil {
+		return nil, err
+	}
+	levers, err := control.Find(ctx, search)
+	if err != nil {
+		return nil, err
+	}
+	owner := &Owner{MaxTakeBps: pool.Take.Now, MaxLPFeeBps: pool.LPFee.Now}
+	for _, lever := range levers[:min(len(levers), maxLevers)] {
+		power, err := b.measure(ctx, lever)
+		if err != nil {
+			return nil, err
+		}
+		if power.MaxTakeBps+power.MaxLPFeeBps == 0 && !power.StopsSells && !power.ReplacesCode {
+			continue
+		}
+		if err := p.attribute(ctx, &power, lever, pool); err != nil {
+			return nil, err
+		}
+		owner.add(power)
+	}
+	for i := range owner.Powers {
+		owner.Powers[i].Detail = owner.Powers[i].describe()
+	}
+	slices.SortStableFunc(owner.Powers, func(a, b Power) int { return cmp.Compare(b.harm(), a.harm()) })
+	return owner, nil
+}
+
+// prepare says what to search, and plants contracts for a lever to point the pool at.
+func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, error) {
+	manager, wallet := b.contracts.PoolManager.Address, b.wallet(0)
+	watched := map[taint.Slot]bool{{Account: manager, Key: swap.PoolSlot(b.Key)}: true} // that one holds the LP fee
+	for _, slot := range pool.Slots {
+		watched[taint.Slot{Account: slot.Account, Key: slot.Key}] = true
+	}
+	search := control.Search{
+		State: b.state.Fork(), Contracts: []common.Address{b.Key.Hooks}, Stranger: b.wallet(4), Ignored: []common.Address{manager, b.Key.Hooks},
+		Subjects: [][]byte{swap.Words(b.Key.ID()), swap.Words(b.Key), swap.Words(wallet)},
+		Values:   []*big.Int{common.Big0, common.Big1, big.NewInt(100), big.NewInt(3000), big.NewInt(1e16)},
+		Watched:  func(slot taint.Slot) bool { return watched[slot] },
+	}
+	for side := range b.sides {
+		if !b.buys(side) && b.currency(side) != (common.Address{}) {
+			search.Subjects = append(search.Subjects, swap.Words(b.currency(side)))
+		}
+	}
+	b.planted = []planted{{b.wallet(5), answering(common.Big0)}}
+	for _, c := range pool.Contracts {
+		switch {
+		case c.Address == b.Key.Hooks, c.Address == b.Key.Currency0, c.Address == b.Key.Currency1:
+		case c.Delegated:
+			search.Facets = append(search.Facets, c.Address)
+		default:
+			search.Contracts, search.Ignored = append(search.Contracts, c.Address), append(search.Ignored, c.Address)
+		}
+		// An upgrade may insist on code that looks like the old.
+		if c.From != nil && len(b.planted) <= maxCopies {
+			code, err := b.state.Code(ctx, c.Address)
+			if err != nil {
+				return search, err
+			}
+			b.planted = append(b.planted, planted{swap.Wallet(wallet[:], c.Address[:]), code})
+		}
+	}
+	for _, c := range b.planted {
+		search.Values = append(search.Values, c.address.Big())
+	}
+	b.plant(search.State)
+	return search, nil
+}
+
+// attribute says whose a power is.
+func (p *prober) attribute(ctx context.Context, power *Power, lever control.Lever, pool *Pool) error {
+	power.Contract, power.Selector, power.Anyone = lever.Contract, lever.Selector, lever.Anyone
+	power.OfPool = lever.OfSubject || slices.ContainsFunc(pool.Contracts, func(c Contract) bool { return c.Address == lever.Contract && c.OfPool })
+	if lever.Anyone || lever.ByRole() {
+		return nil
+	}
+	code, err := p.state.Code(ctx, lever.Account)
+	_, delegated := types.ParseDelegation(code)
+	power.Account, power.IsContract = lever.Account, len(code) > 0 && !delegated
+	return err
+}
+
+// add merges the powers of one account through one function.
+func (o *Owner) add(power Power) {
+	o.MaxTakeBps, o.MaxLPFeeBps = max(o.MaxTakeBps, power.MaxTakeBps), max(o.MaxLPFeeBps, power.MaxLPFeeBps)
+	o.CanStopSells = o.CanStopSells || power.StopsSells
+	i := slices.IndexFunc(o.Powers, func(known Power) bool {
+		return known.Account == power.Account && known.Contract == power.Contract && known.Selector == power.Selector
+	})
+	if i < 0 {
+		o.Powers = append(o.Powers, power)
+		return
+	}
+	o.Powers[i].merge(power)
+}
+
+func (w *Power) merge(other Power) {
+	w.MaxTakeBps, w.MaxLPFeeBps = max(w.MaxTakeBps, other.MaxTakeBps), max(w.MaxLPFeeBps, other.MaxLPFeeBps)
+	w.StopsSells, w.ReplacesCode = w.StopsSells || other.StopsSells, w.ReplacesCode || other.ReplacesCode
+}
+
+func (w Power) harm() int {
+	harm := max(w.MaxTakeBps, w.MaxLPFeeBps)
+	if w.StopsSells {
+		harm += toBps(1)
+	}
+	return harm
+}
+
+func (w Power) describe() string {
+	who := text.Hex(w.Account)
+	if w.Anyone {
+		who = "anyone"
+	} else if w.Account == (common.Address{}) {
+		who = "any holder of a role"
+	}
+	var can []string
+	for _, ability := range []struct {
+		has   bool
+		words string
+	}{
+		{w.ReplacesCode, "replace code that prices swaps"},
+		{w.MaxTakeBps > 0, "raise the take to " + percent(w.MaxTakeBps)},
+		{w.MaxLPFeeBps > 0, "raise the LP fee to " + percent(w.MaxLPFeeBps)},
+		{w.StopsSells, "stop sells"},
+	} {
+		if ability.has {
+			can = append(can, ability.words)
+		}
+	}
+	return fmt.Sprintf("%s can %s, with function %#x of %s", who, strings.Join(can, " and "), w.Selector, text.Hex(w.Contract))
+}
