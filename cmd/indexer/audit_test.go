@@ -44,6 +44,8 @@ func TestAudit(t *testing.T) {
 
 	run("run", "--once", "--trust-age", "0s")
 	assert.Equal(t, "verdict,take_bps\nas_quoted,15\nworse,900\n", run("sql", "--csv", "SELECT verdict, take_bps FROM v_fills ORDER BY log_index"))
+	assert.Equal(t, "verdict\ncheats\n", run("sql", "--csv", "SELECT verdict FROM v_pool_verdicts"))
+	assert.Contains(t, run("passport", hook.Address.Hex(), "--json"), victim)
 	assert.Contains(t, run("audit", hook.Address.Hex(), "--since", "7d"), "2 fills audited, 1 worse than quoted.")
 
 	require.NoError(t, c.RPC(t.Context(), nil, "anvil_mine", "0x210"))
