@@ -21,7 +21,7 @@ import (
 	"time"
 )
 
-var allParts = []string{"plain", "envio", "growth", "head"}
+var allParts = []string{"requests", "plain", "envio", "growth", "convert", "head"}
 
 // bench is one run's settings.
 type bench struct {
@@ -49,11 +49,11 @@ func main() {
 
 func run(ctx context.Context) error {
 	var b bench
-	parts := flag.String("parts", strings.Join(allParts, ","), "what to measure: plain and envio are peers, growth is rate, memory, disk and ranking, head is latency")
+	parts := flag.String("parts", strings.Join(allParts, ","), "what to measure: requests is by job, plain and envio are peers, growth is rate, memory, disk and ranking, convert is an older index and find_token, head is latency")
 	flag.IntVar(&b.swaps, "swaps", 1_000_000, "swaps in the comparison with peers")
 	flag.IntVar(&b.pools, "pools", 20_000, "pools in the comparison with peers")
-	flag.IntVar(&b.growthSwaps, "growth-swaps", 10_000_000, "swaps in the larger growth run; the smaller has a tenth")
-	flag.IntVar(&b.growthPools, "growth-pools", 1_000_000, "pools in the larger growth run; the smaller has a tenth")
+	flag.IntVar(&b.growthSwaps, "growth-swaps", 10_000_000, "swaps in the conversion and the larger growth run; the smaller has a tenth")
+	flag.IntVar(&b.growthPools, "growth-pools", 1_000_000, "pools in the conversion and the larger growth run; the smaller has a tenth")
 	flag.DurationVar(&b.headFor, "head-for", time.Minute, "how long to follow the head")
 	flag.StringVar(&b.indexer, "indexer", "", "the indexer `binary` (default: build ./cmd/indexer)")
 	keep := flag.String("keep", "", "a `directory` to leave the databases and logs in (default: a temporary one)")
@@ -83,7 +83,10 @@ func run(ctx context.Context) error {
 	for _, part := range []struct {
 		wanted bool
 		run    func(context.Context) error
-	}{{b.wants("plain") || b.wants("envio"), b.comparePeers}, {b.wants("growth"), b.measureGrowth}, {b.wants("head"), b.measureHead}} {
+	}{
+		{b.wants("requests") || b.wants("plain") || b.wants("envio"), b.comparePeers}, {b.wants("growth"), b.measureGrowth},
+		{b.wants("convert"), b.measureConversion}, {b.wants("head"), b.measureHead},
+	} {
 		if part.wanted {
 			if err := part.run(ctx); err != nil {
 				return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"text/tabwriter"
 	"time"
 )
@@ -56,7 +58,6 @@ func (b *bench) comparePeers(ctx context.Context) error {
 	defer s.stop()
 	fmt.Printf("\nBackfill of %d logs (%d swaps, %d pools) under the official endpoint's caps\n", s.Logs, s.Swaps, s.Pools)
 	table := newTable("\tseconds\tlogs/s\thookline is\twith its jobs\trequests\tpeak memory")
-	defer table.Flush()
 
 	ours, err := b.raceOurs(ctx, s, "peers")
 	if err != nil {
@@ -78,7 +79,23 @@ func (b *bench) comparePeers(ctx context.Context) error {
 		fmt.Fprintf(table, "%s\t%.1f\t%.0f\t%.2fx\t%.2fx\t%d\t%s\n",
 			peer.name, o.seconds(), o.rate(), ours.rate()/o.rate(), o.seconds()/whole, o.Requests, megabytes(o.peak))
 	}
-	return nil
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	return b.printRequests("peers")
+}
+
+// printRequests shows the indexer's own count, from its log.
+func (b *bench) printRequests(name string) error {
+	log, err := os.ReadFile(filepath.Join(b.dir, name+".log"))
+	if err != nil {
+		return err
+	}
+	table := newTable("hookline's job\trequests")
+	for _, job := range regexp.MustCompile(`(\w+)=(\d+)`).FindAllSubmatch(regexp.MustCompile(`msg=requests .*`).Find(log), -1) {
+		fmt.Fprintf(table, "%s\t%s\n", job[1], job[2])
+	}
+	return table.Flush()
 }
 
 func newTable(heading string) *tabwriter.Writer {
