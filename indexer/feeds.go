@@ -22,6 +22,9 @@ func (x *Indexer) readFeeds(ctx context.Context) (bool, error) {
 	var tokens []common.Address
 	var reads []evm.Read
 	for token, feed := range x.profile.PriceFeeds {
+		if token == x.profile.Contracts.WETH.Address {
+			token = common.Address{} // the index prices the two as ETH
+		}
 		tokens, reads = append(tokens, token), append(reads, evm.Read{To: feed, Data: latestRoundData}, evm.Read{To: feed, Data: decimals})
 	}
 	if len(reads) == 0 {

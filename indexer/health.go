@@ -46,8 +46,8 @@ func headCause(err error) store.Cause {
 	return store.EndpointFailing
 }
 
-// watch beats until ctx ends. It returns an error once the index's files are
-// gone: to go on would read the whole chain again and again, for nobody.
+// watch beats while the head is followed. It returns an error once the index's files
+// are gone: to go on would read the whole chain again and again, for nobody.
 func (x *Indexer) watch(ctx context.Context) error {
 	for beat := time.Now(); pause(ctx, x.opts.Poll/4); {
 		if err := x.store.CheckFiles(); err != nil {
@@ -55,7 +55,7 @@ func (x *Indexer) watch(ctx context.Context) error {
 			_ = x.store.TruncateWAL(ctx)
 			return fmt.Errorf("%w: start the indexer again, and stop it before deleting or restoring its files", err)
 		}
-		if time.Since(beat) >= store.Heartbeat {
+		if x.following.Load() && time.Since(beat) >= store.Heartbeat {
 			if beat = time.Now(); x.store.Beat(ctx) != nil {
 				x.log.Debug("the heartbeat could not be written")
 			}

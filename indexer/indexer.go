@@ -73,6 +73,9 @@ type Indexer struct {
 	v3Asked  v3Asked
 	failures failures
 
+	// following is false while Once finishes its jobs.
+	following atomic.Bool
+
 	logs, reorgs, faults atomic.Uint64
 }
 
@@ -172,6 +175,8 @@ func (x *Indexer) claimed(ctx context.Context, work func(context.Context) error)
 
 // serve runs the head, the backfill and the jobs side by side.
 func (x *Indexer) serve(ctx context.Context, m mode) error {
+	x.following.Store(true)
+	defer x.following.Store(false)
 	if err := x.persist(ctx, m, headJob, x.start); err != nil {
 		return err
 	}

@@ -1,9 +1,11 @@
 package indexer_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 	"time"
 
@@ -15,7 +17,9 @@ import (
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/devnet/devnettest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/testkit/indextest"
+	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -129,4 +133,24 @@ func TestCandlesAndValuesMatchTheChainsState(t *testing.T) {
 		assert.Empty(t, indextest.Rows(t, index.Path(), `SELECT * FROM v_trades`))
 		assert.InEpsilonSlice(t, want, numbers(candle+`v_pool_hours WHERE pool_id = ?`, pool.String()), 1e-9)
 	}
+}
+
+func TestAFeedBoundsWhatPoolsSay(t *testing.T) {
+	feed := chain.Robinhood().Contracts.Permit2.Address // it needs an address with code
+	r := newRig(t, fakechain.New(fakechain.Config{Blocks: 3000, Pools: 20, Swaps: 300, Call: func(to common.Address, data []byte, _ uint64) []byte {
+		word := func(n int64) []byte { return common.BigToHash(big.NewInt(n)).Bytes() }
+		switch {
+		case to != feed:
+			return nil
+		case bytes.Equal(data, devnet.Calldata("decimals()")):
+			return word(8)
+		}
+		return slices.Concat(word(1), word(30e8), word(0), word(1_798_000_000), word(1))
+	}}), fakechain.Faults{})
+	profile, stock := r.chain.Profile(), r.chain.Stocks()[0].Address // which trades at $180
+	profile.PriceFeeds = map[common.Address]common.Address{stock: feed}
+	x, err := indexer.New(fakechain.Connect(profile, chain.Options{}, r.server), profile, r.index, r.opts)
+	require.NoError(t, err)
+	require.NoError(t, x.Once(t.Context()))
+	assert.Equal(t, []string{"30"}, r.rows(`SELECT DISTINCT round(price_usd, 6) FROM v_prices WHERE token = ?`, text.Hex(stock)))
 }

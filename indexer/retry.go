@@ -43,7 +43,7 @@ func (x *Indexer) persist(ctx context.Context, m mode, job chain.Job, step func(
 	}
 	var stuck streak
 	pauses := growing(min(x.opts.Poll, longest), longest)
-	for {
+	for tries := 1; ; tries++ {
 		err := step(ctx)
 		switch {
 		case err == nil:
@@ -60,7 +60,8 @@ func (x *Indexer) persist(ctx context.Context, m mode, job chain.Job, step func(
 		if stuck.add(frontier(status)); stuck.failures == 1 {
 			pauses.Reset()
 		}
-		if job == headJob {
+		// One failure is routine behind a load balancer.
+		if job == headJob && tries > 1 {
 			x.noteFailure(ctx, job.Name, headCause(err), err)
 		} else if stuck.failures > 1 {
 			x.noteFailure(ctx, job.Name, "", err)

@@ -69,7 +69,7 @@ func (st Status) Health() Health {
 	case st.Empty():
 		return headHealth("The index is empty.", head)
 	case st.Lag() > MaxLag && !running:
-		return Health{IndexerStopped, stale + " The indexer has stopped, or cannot write to the disk. " + keepRunning}
+		return Health{IndexerStopped, stale + " The indexer has stopped following the chain, or cannot write to the disk. " + keepRunning}
 	case st.Lag() > MaxLag:
 		return headHealth(stale, head)
 	}

@@ -117,3 +117,19 @@ func TestV3SwapsOfAnySizeAndOnlyOfKnownPools(t *testing.T) {
 	x.apply(batch(9500, 9600))
 	assert.Equal(t, []string{"9000"}, x.rows(`SELECT to_block FROM v_coverage WHERE stream = 'v3_swaps'`), "a pool may have been made in the gap")
 }
+
+func TestHooksRankByWhatTheirPoolsHold(t *testing.T) {
+	curve := common.Address{0xc0, 19: 0x88} // it may fill swaps itself
+	small, large, filled := v4(eth, usdg, 100, hookA), v4(eth, usdg, 100, hookB), v4(eth, usdg, 100, curve)
+	x := newIndex(t)
+	x.advance(0, 3*hour, created(small, 1), created(large, 2), created(filled, 3),
+		sale(large, 10, 2000, 5), sale(small, 11, 2000, 5), swap(filled, 12, "0", "0", 0), sale(small, 3*hour, 2000, 5))
+	require.NoError(t, x.SaveStates(t.Context(), 3*hour, []ingest.PoolState{holding(small, 2000, 5e4), holding(large, 2000, 1e6), holding(filled, 2000, 1e7)}))
+	x.apply()
+
+	hooks, _, err := x.Hooks(t.Context(), store.HookFilter{Order: store.ByTVL, Window: store.LastHour})
+	require.NoError(t, err)
+	require.Len(t, hooks, 3)
+	assert.Equal(t, []common.Address{hookB, hookA, curve}, []common.Address{hooks[0].Address, hooks[1].Address, hooks[2].Address})
+	assert.Equal(t, []*float64{new(2e6), new(1e5), nil}, []*float64{hooks[0].TVLUSD, hooks[1].TVLUSD, hooks[2].TVLUSD})
+}

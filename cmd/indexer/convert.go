@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/hookline/hookline/chain"
@@ -11,19 +12,39 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-// converting is store.Open with a record of each step that an older format needs.
+// converting is store.Open, and logs the conversion of an older format: at each
+// step, and every few seconds of a long one.
 func converting(log *slog.Logger) opener {
 	return func(ctx context.Context, path string, p *chain.Profile) (*store.Store, error) {
-		var began time.Time
+		var current atomic.Pointer[index.MigrationStep]
+		began := time.Now()
+		elapsed := func() time.Duration { return time.Since(began).Round(time.Millisecond) }
+		show := func() {
+			if step := current.Load(); step != nil {
+				log.Info("converting", "step", fmt.Sprintf("%d/%d", step.Number, step.Last), "of", step.Subject, "elapsed", elapsed())
+			}
+		}
+		opened := make(chan struct{})
+		defer close(opened)
+		go func() {
+			for {
+				select {
+				case <-opened:
+					return
+				case <-time.After(5 * time.Second):
+					show()
+				}
+			}
+		}()
+
 		file, err := index.Open(ctx, path, p, func(step index.MigrationStep) {
-			if step.Number == 1 {
-				began = time.Now()
+			if current.Swap(&step) == nil {
 				log.Info("converting the index; it stays whole in its old format until this ends", "index", path, "from", step.From, "to", step.To)
 			}
-			log.Info("converting", "step", fmt.Sprintf("%d/%d", step.Number, step.Last), "of", step.Subject, "elapsed", time.Since(began).Round(time.Millisecond))
+			show()
 		})
-		if err == nil && !began.IsZero() {
-			log.Info("converted the index", "took", time.Since(began).Round(time.Millisecond))
+		if err == nil && current.Load() != nil {
+			log.Info("converted the index", "took", elapsed())
 		}
 		return (*store.Store)(file), err
 	}
