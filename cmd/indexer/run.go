@@ -66,6 +66,7 @@ at any time: it goes on where it left off.`,
 				opts := indexer.Options{
 					History: history, Inspector: s.inspector(s.client.Background(), trustAge), Archive: s.archiveTo(f.archive), Logger: s.log,
 				}
+				defer postLedgerAlerts(cmd.Context(), *flags, s)()
 				return f.run(cmd.Context(), s, opts, display)
 			})
 		},

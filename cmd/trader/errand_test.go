@@ -100,6 +100,7 @@ func (e errand) trade(amount, in, out string) (status fills.Report) {
 	t := e.t
 	var quoted trade.QuoteResult
 	e.Client.Call("quote", e.order(amount, in, out), &quoted)
+	assert.Len(t, quoted.Quote.Candidates, 1)
 	require.True(t, quoted.Policy.WouldAllow, quoted.Quote.Blocked)
 
 	var hash common.Hash

@@ -141,7 +141,7 @@ func (d *desk) journal() string {
 func listedUntilTheEnd(t *testing.T, d *desk) {
 	var atLastRead atomic.Value
 	d.onRequest.Store(new(func(body []byte) {
-		if bytes.Contains(body, []byte("eth_getBalance")) {
+		if bytes.Contains(body, []byte("eth_getTransactionByHash")) {
 			listed, _ := os.ReadFile(d.journal())
 			atLastRead.Store(string(listed))
 		}

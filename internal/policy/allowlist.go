@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -21,8 +20,18 @@ type ListedToken struct {
 // UnmarshalJSON also takes a plain string, as the address.
 func (t *ListedToken) UnmarshalJSON(data []byte) error {
 	type object ListedToken
-	if json.Unmarshal(data, &t.Address) != nil && json.Unmarshal(data, (*object)(t)) != nil {
-		return errors.New(`allowlist: each entry must be a string, or an object whose "address" and "symbol" are strings, not ` + text.Sanitize(string(data), 80))
+	return addressOrObject("allowlist", data, &t.Address, (*object)(t))
+}
+
+// UnmarshalJSON also takes a plain string, as the address.
+func (r *Recipient) UnmarshalJSON(data []byte) error {
+	type object Recipient
+	return addressOrObject("payments.recipients", data, &r.Address, (*object)(r))
+}
+
+func addressOrObject(list string, data []byte, address *string, object any) error {
+	if json.Unmarshal(data, address) != nil && json.Unmarshal(data, object) != nil {
+		return fmt.Errorf("%s: each entry must be an address in quotes, or an object of strings, not %s", list, text.Sanitize(string(data), 80))
 	}
 	return nil
 }

@@ -107,6 +107,7 @@ func TestLoaderAndSchema(t *testing.T) {
 		{changes: `"allowlist": [{"address": "eth"}, {"address": "0X5FC5360D0400A0FD4F2AF552ADD042D716F1D168", "symbol": "x"}]`},
 		{changes: `"chainId": 4663, "maxPriceImpactPct": 0, "maxSlippageBps": 300, "dailyUsd": 1e300`},
 		{changes: `"feeBps": 0`},
+		{changes: `"payments": {"recipients": ["bc1qxyz"]}`},
 		{changes: `"allowlist": ["ETH", " usdg", "` + other.Hex() + `", {"address": "USDG"}]`},
 		{changes: `"allowlist": ["USDG", "NVDA"]`, fault: "mcp policy add NVDA"},
 		{changes: `"allowlist": [{"symbol": "NVDA"}]`, fault: "mcp policy add NVDA"},

@@ -10,6 +10,8 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/ethereum/go-ethereum/common"
+
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
@@ -80,9 +82,10 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 			s.MinOut = minimum
 			return t.buildSwap(ctx, turn, s.Order)
 		},
-		inspect: func(ctx context.Context, r *receipt) {
-			if amount := t.wallet.arrived(ctx, r, s.out.Address); amount != nil {
-				result.AmountReceived = units.Format(amount, s.out.Decimals)
+		inspect: func(ctx context.Context, hash common.Hash) {
+			// On a failure, the search for fills finds it later.
+			if _, fill, err := t.market.Portfolio.Fills.Observe(ctx, hash); err == nil && fill.AmountOut != nil && !fill.Estimated {
+				result.AmountReceived = units.Format(fill.AmountOut, s.out.Decimals)
 			}
 		},
 	}, input.Confirm)

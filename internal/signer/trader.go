@@ -63,9 +63,9 @@ type order[T any] struct {
 	preview func(ctx context.Context) (terms T, minimum *big.Int, err error)
 	// build runs every rule again, and records the spend in the ledger.
 	build func(ctx context.Context, turn *turn, minimum *big.Int) (T, payment, error)
-	// inspect may read more about a transaction that succeeded. It runs while the
+	// inspect may read more about a transaction that was mined. It runs while the
 	// journal still lists it, so a call that is cut off there can be repeated.
-	inspect func(ctx context.Context, r *receipt)
+	inspect func(ctx context.Context, hash common.Hash)
 }
 
 // payment is a transaction whose spend is in the ledger.
@@ -111,11 +111,8 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 	if err != nil {
 		return terms, outcome, err
 	}
-	if o.kind == ledger.KindSwap {
-		_, _, _ = t.market.Portfolio.Fills.Observe(ctx, done.Hash) // on a failure the search for fills finds it
-	}
-	if o.inspect != nil && done.succeeded() {
-		o.inspect(ctx, done.receipt)
+	if o.inspect != nil {
+		o.inspect(ctx, done.Hash)
 	}
 	if outcome, err = t.report(ctx, turn, done, repeated); err != nil {
 		return terms, outcome, err

@@ -25,7 +25,7 @@ func unmarshal(data []byte, v any, deep bool) error {
 	}
 	err := json.Unmarshal(data, v)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%s: not valid JSON: %s", position(data, syntax.Offset), Sanitize(syntax.Error(), 120))
+		return fmt.Errorf("%s: not valid JSON: %s%s", position(data, syntax.Offset), Sanitize(syntax.Error(), 120), habit(data, syntax.Offset))
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := "the document"
@@ -41,6 +41,20 @@ func unmarshal(data []byte, v any, deep bool) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	return refuseRepeatedKeys(decoder, data, deep)
+}
+
+// habit names what other formats allow, if that is where the JSON broke.
+func habit(data []byte, offset int64) string {
+	at := min(max(offset, 1), int64(len(data))) - 1
+	switch data[at] {
+	case '/', '#':
+		return "; JSON has no comments"
+	case '}', ']':
+		if bytes.HasSuffix(bytes.TrimSpace(data[:at]), []byte(",")) {
+			return "; remove the comma before it"
+		}
+	}
+	return ""
 }
 
 // refuseRepeatedKeys walks one value. It ignores letter case, as json.Unmarshal

@@ -42,6 +42,8 @@ func TestUnmarshalJSONNamesTheCause(t *testing.T) {
 		" ":                                   "empty",
 		"{\n \"cap\": 1,\n}":                  "line 3, column 1: not valid JSON",
 		`{"cap": "1"}`:                        "cap must be a whole number in range, not string",
+		`{"cap": 1, }`:                        "remove the comma before it",
+		`{"cap": 1} // a day`:                 "JSON has no comments",
 		`[]`:                                  "the document must be an object, not array",
 		`{"cap": 1, "CAP": 2}`:                `"CAP" is given twice`,
 		`{"x": [{"a": 1}, {"b": 1, "b": 1}]}`: `"b" is given twice`,

@@ -65,10 +65,22 @@ func (t Trading) quote() *Operation {
 			"Give amount to sell exactly that much, or amountOut to receive exactly that much. " +
 			"Returns no calldata and spends nothing, and also quotes what the policy would refuse.",
 		Group: GroupQuote, Method: http.MethodPost, Path: "/quote",
-	}, routed(t, func(ctx context.Context, o trade.Order) (trade.QuoteResult, error) {
-		o.HideCaps = isPublic(ctx)
-		return t.Trade.Quote(ctx, o)
+	}, routed(t, func(ctx context.Context, in quoteInput) (trade.QuoteResult, error) {
+		in.HideCaps = isPublic(ctx)
+		result, err := t.Trade.Quote(ctx, in.Order)
+		if !in.Full {
+			briefQuote(&result)
+		}
+		if t.Wallet != (common.Address{}) && result.Policy.WouldAllow {
+			result.Next = "To trade, preview it with execute_swap, which has caps of its own."
+		}
+		return result, err
 	}))
+}
+
+type quoteInput struct {
+	trade.Order
+	wholeResult
 }
 
 func (t Trading) buildSwap() *Operation {
@@ -81,7 +93,11 @@ func (t Trading) buildSwap() *Operation {
 		Effect: Additive, Group: GroupSwap, Private: true, Method: http.MethodPost, Path: "/build",
 	}, routed(t, func(ctx context.Context, in buildInput) (trade.Result, error) {
 		in.Order.From = in.From
-		return t.Trade.Build(ctx, in.Order)
+		result, err := t.Trade.Build(ctx, in.Order)
+		if !in.Full {
+			briefBuild(&result)
+		}
+		return result, err
 	}))
 }
 
@@ -89,6 +105,7 @@ func (t Trading) buildSwap() *Operation {
 type buildInput struct {
 	trade.Order
 	From string `json:"from" jsonschema:"The wallet that will sign, pay and receive."`
+	wholeResult
 }
 
 func (t Trading) simulate() *Operation {

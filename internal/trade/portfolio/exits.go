@@ -56,9 +56,9 @@ func exit(quoted trade.QuoteResult, err error, poolsKnown bool) (usd *float64, n
 	for _, rule := range quoted.Policy.Rules {
 		switch {
 		case !rule.Failed():
-		case rule.Rule == "Sellable", rule.Rule == policy.RuleSimulation:
+		case rule.Rule == "Sellable", rule.Rule == policy.RuleSimulation, rule.Rule == policy.RuleIssuer:
 			return new(0.0), "it cannot be sold: " + rule.Detail
-		case rule.Rule == policy.RuleHooks, rule.Rule == policy.RulePins:
+		case rule.Rule == policy.RuleHooks, rule.Rule == policy.RulePins, rule.Rule == policy.RuleBlockAge:
 			note = "no trusted route sells it: " + rule.Detail
 		}
 	}

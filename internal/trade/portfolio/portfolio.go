@@ -79,8 +79,7 @@ func (s *Service) search(ctx context.Context) (warnings []string) {
 func position(h holding, price *float64, bought *lot) Position {
 	p := Position{Address: h.Address.Hex(), Symbol: h.Symbol, Balance: units.Format(h.balance, h.Decimals), PriceUSD: price, IsStock: h.IsStock, Impostor: h.impostor}
 	if h.multiplier != nil {
-		shares := new(big.Int).Mul(h.balance, h.multiplier)
-		p.Shares, p.Multiplier = units.Format(shares.Div(shares, big.NewInt(1e18)), h.Decimals), units.Format(h.multiplier, 18)
+		p.Shares, p.Multiplier = units.Format(trade.Shares(h.balance, h.multiplier), h.Decimals), units.Format(h.multiplier, 18)
 	}
 	above := func(amount *big.Int, costUSD float64) *float64 {
 		if price == nil {

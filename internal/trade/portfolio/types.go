@@ -43,7 +43,7 @@ type Position struct {
 	Balance    string `json:"balance"`
 	Impostor   bool   `json:"impostor,omitempty" jsonschema:"It is named like a genuine token that it is not."`
 	Shares     string `json:"shares,omitempty" jsonschema:"A Stock Token's balance times its multiplier."`
-	Multiplier string `json:"multiplier,omitempty"`
+	Multiplier string `json:"uiMultiplier,omitempty"`
 
 	PriceUSD      *float64 `json:"priceUsd"`
 	ValueUSD      *float64 `json:"valueUsd"`

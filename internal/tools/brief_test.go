@@ -1,0 +1,24 @@
+package tools
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/trade"
+)
+
+func TestABriefResultKeepsWhatRefusesOrInforms(t *testing.T) {
+	rules := []policy.Rule{
+		policy.Verdict(policy.RuleSlippage, true, "50 of 50"), policy.Verdict(policy.RuleDaily, true, "$1 of $9"),
+		policy.Verdict(policy.RuleFees, false, "88%"), policy.Verdict(policy.RuleLoss, true, "the feed has stopped"),
+	}
+	quoted := trade.QuoteResult{Policy: trade.PolicyVerdict{Rules: slices.Clone(rules)}}
+	briefQuote(&quoted)
+	assert.Equal(t, append([]policy.Rule{policy.Verdict(policy.RuleSlippage, true, "")}, rules[1:]...), quoted.Policy.Rules)
+	built := trade.Result{Rules: slices.Clone(rules)}
+	briefBuild(&built)
+	assert.Equal(t, rules[2:], built.Rules)
+}
