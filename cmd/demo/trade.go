@@ -114,8 +114,8 @@ func (d *demo) build(ctx context.Context, a agent) (*trade.Tx, error) {
 	if second.Tx == nil {
 		return nil, fmt.Errorf("build_swap says %s after the approvals", second.Status)
 	}
-	d.item("build_swap", "%s: %d rules passed, and %s of today's %s is spent",
-		second.Status, len(second.Rules), report.USD(&second.SpentTodayUSD), report.USD(&second.DailyCapUSD))
+	d.item("build_swap", "%s: every rule passed, and %s of today's %s is spent",
+		second.Status, report.USD(&second.SpentTodayUSD), report.USD(&second.DailyCapUSD))
 	return second.Tx, nil
 }
 

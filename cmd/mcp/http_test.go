@@ -74,6 +74,9 @@ func TestAPublicPaymentServer(t *testing.T) {
 		{"/pay", "", 400, "<html"},
 		{"/api/v1/payments/swaps", "{}", 401, "HOOKLINE_HTTP_TOKEN"},
 		{"/api/v1/build", "{}", 401, "HOOKLINE_HTTP_TOKEN"},
+		{"/api/v1/portfolio", "", 401, "HOOKLINE_HTTP_TOKEN"},
+		{"/api/v1/trades", "", 401, "HOOKLINE_HTTP_TOKEN"},
+		{"/api/v1/trades/0x1", "", 401, "HOOKLINE_HTTP_TOKEN"},
 		{"/api/v1/status", "", 200, "indexer run"},
 		{"/api/v1/status", "", 429, "rate_limited"},
 	} {

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	ourVariable = regexp.MustCompile(`(?i)^(HOOKLINE|ZHOOK|HOOD_MCP|ROBINHOOD_CHAIN)_`)
+	ourVariable = regexp.MustCompile(`(?i)^(HOOKLINE|ZHOOK|HOOD_MCP|ROBINHOOD_CHAIN|XDG_DATA)_`)
 
 	placeholder = regexp.MustCompile(strings.Join([]string{
 		`\$[{(]`,                  // ${user_config.x}, ${input:x}, $(command)

@@ -1,6 +1,7 @@
 package fills
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 
@@ -38,6 +39,9 @@ func (e evidence) measure(t ledger.Trade, f ledger.Fill) ledger.Fill {
 	swaps := e.swaps(t.Route)
 	poolsIn, poolsOut := new(big.Int).Neg(e.net(swaps, t.In.Token)), uniswap.AfterFee(e.net(swaps, t.Out.Token), uint16(t.FeeBps))
 	paid, got := e.gained(t.Wallet, t.In.Token), e.gained(t.Wallet, t.Out.Token)
+	if t.Out.Token == ether {
+		got = cmp.Or(e.unwrapped(t.Quote), got)
+	}
 	if paid != nil {
 		paid = new(big.Int).Neg(paid)
 	}
@@ -100,65 +104,20 @@ func (e evidence) gained(wallet, token common.Address) *big.Int {
 	return sum
 }
 
-// swap is what one pool took and gave, by its own log. A swap against the leg's
-// direction has negative amounts.
-type swap struct {
-	ledger.Leg
-	in, out *big.Int
-}
-
-// swaps reads the router's swaps in the route's pools, in the route's order. Those
-// that a hook made itself have another sender.
-func (e evidence) swaps(route []ledger.Leg) (swaps []swap) {
-	router := topicOf(e.contracts.UniversalRouter.Address)
-	for _, leg := range route {
-		for _, l := range e.logs {
-			if len(l.Topics) != 3 || len(l.Data) < 64 {
-				continue
-			}
-			gain0, gain1 := signed(l.Data[:32]), signed(l.Data[32:64]) // the swapper's
-			switch {
-			case l.Address == e.contracts.PoolManager.Address && [3]common.Hash(l.Topics) == [3]common.Hash{uniswap.TopicSwap, leg.Pool, router}:
-			case topicOf(l.Address) == leg.Pool && l.Topics[0] == topicV3Swap && l.Topics[1] == router:
-				gain0, gain1 = gain0.Neg(gain0), gain1.Neg(gain1) // v3 logs the pool's
-			default:
-				continue
-			}
-			if leg.In.Cmp(leg.Out) > 0 {
-				gain0, gain1 = gain1, gain0
-			}
-			swaps = append(swaps, swap{leg, gain0.Neg(gain0), gain1})
+// unwrapped is the ETH that a route through WETH alone paid out, by the WETH that
+// reached the router. Unlike a balance, that stays readable. It is nil for any other route.
+func (e evidence) unwrapped(q ledger.Quote) *big.Int {
+	if e.shared || slices.ContainsFunc(q.Route, func(leg ledger.Leg) bool { return leg.Out == ether }) {
+		return nil
+	}
+	sum, router := new(big.Int), topicOf(e.contracts.UniversalRouter.Address)
+	for _, l := range e.logs {
+		if l.Address == e.contracts.WETH.Address && len(l.Topics) == 3 && l.Topics[0] == topicTransfer && l.Topics[2] == router {
+			sum.Add(sum, new(big.Int).SetBytes(l.Data))
 		}
 	}
-	return swaps
-}
-
-func signed(word []byte) *big.Int {
-	n := new(big.Int).SetBytes(word)
-	if n.Bit(255) == 1 {
-		n.Sub(n, new(big.Int).Lsh(common.Big1, 256))
+	if sum.Sign() == 0 {
+		return nil
 	}
-	return n
-}
-
-// asset counts WETH as ETH, as a route does.
-func (e evidence) asset(token common.Address) common.Address {
-	if token == e.contracts.WETH.Address {
-		return ether
-	}
-	return token
-}
-
-// net is how much of a token the pools gave, less what they took.
-func (e evidence) net(swaps []swap, token common.Address) *big.Int {
-	sum := new(big.Int)
-	for _, s := range swaps {
-		if e.asset(s.Out) == e.asset(token) {
-			sum.Add(sum, s.out)
-		}
-		if e.asset(s.In) == e.asset(token) {
-			sum.Sub(sum, s.in)
-		}
-	}
-	return sum
+	return uniswap.AfterFee(sum, uint16(q.FeeBps))
 }

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// window holds the whole life of calldata at ten blocks a second.
-	window = 20_000
+	// One step of the search holds the whole life of calldata at ten blocks a second,
+	// unless that would take more than a few pages of logs.
+	maxWindow, windowPages = 20_000, 10
 	// overlap is how many of the newest blocks are searched again, in case the node
 	// lagged or they are reorganised. A trade stays open for graceSeconds past its
 	// deadline for the same reason.
@@ -35,6 +36,7 @@ func (k *Tracker) Search(ctx context.Context) error {
 	for len(open) > 0 {
 		slices.SortFunc(open, func(a, b ledger.Trade) int { return cmp.Compare(a.SearchedTo, b.SearchedTo) })
 		from, end := open[0].SearchedTo+1, head
+		window := min(maxWindow, max(2*overlap, windowPages*k.Client.Span(chain.Filter{Topics: [][]common.Hash{{topicTransfer}}})))
 		if from+window < head.Number {
 			if err := k.Client.Do(ctx, chain.HeaderAt(from+window, &end)); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math/big"
 	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -17,6 +18,8 @@ import (
 const (
 	// pricesPerCall is the most that the trading service prices at once.
 	pricesPerCall = 30
+	// searchTime leaves the call time to answer. The search keeps its progress.
+	searchTime = 12 * time.Second
 	// whollyBought leaves room for a token that rounds its balances.
 	whollyBought = 1 - 1e-9
 )
@@ -68,6 +71,8 @@ func (s *Service) Of(ctx context.Context, wallet common.Address) (Portfolio, err
 
 // search brings the ledger's fills up to date, or warns that it could not.
 func (s *Service) search(ctx context.Context) (warnings []string) {
+	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	defer cancel()
 	if err := s.Fills.Search(ctx); err != nil {
 		return []string{"Fills that were not reported with trade_status may be missing: " + err.Error()}
 	}
