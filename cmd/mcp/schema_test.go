@@ -39,6 +39,6 @@ func TestWhichToolsArePrivateOrHaveEffects(t *testing.T) {
 			additive = append(additive, op.Name)
 		}
 	}
-	assert.ElementsMatch(t, []string{"build_swap", "simulate", "spending_policy", "query"}, private)
+	assert.ElementsMatch(t, []string{"build_swap", "simulate", "spending_policy", "query", "portfolio", "trade_status", "trade_history"}, private)
 	assert.ElementsMatch(t, []string{"build_swap", "create_deposit_swap"}, additive)
 }

@@ -181,13 +181,13 @@ func portfolio(t *testing.T, d *desk) {
 	assert.Equal(t, []string{d.wallet.Address.Hex(), "10000", "10000000"}, []string{got.Address, got.ETHBalance, got.USDGBalance})
 	assert.InEpsilon(t, 10_000*180, got.TotalStockValueUSD, 0.001)
 	assert.ElementsMatch(t, []string{"DRY", "ISLAND"}, got.UnpricedSymbols)
-	require.Len(t, got.Positions, 4, "the imitation of NVDA has never been traded")
+	require.Len(t, got.Positions, 5, "the imitation of NVDA has never been traded")
 	for _, position := range got.Positions {
-		assert.Equal(t, "10000", position.BalanceTokens)
-		if position.Symbol == "MEME" {
+		if position.Symbol == "MEME" || position.Symbol == "WETH" {
 			assert.Nil(t, position.ShareEquivalent)
 			continue
 		}
+		assert.Equal(t, "10000", position.BalanceTokens)
 		assert.Equal(t, map[bool]string{true: "40000", false: "10000"}[position.Symbol == "NVDA"], *position.ShareEquivalent)
 	}
 }
