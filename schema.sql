@@ -468,6 +468,12 @@ CREATE INDEX pool_verdicts_by_hook ON pool_verdicts (hook, verdict, time);
 CREATE INDEX pool_verdicts_due ON pool_verdicts (due) WHERE due IS NOT NULL;
 CREATE INDEX pool_verdicts_check_due ON pool_verdicts (check_due) WHERE check_due IS NOT NULL;
 
+CREATE TABLE token_passports (
+  address  TEXT PRIMARY KEY,
+  time     INTEGER NOT NULL,
+  document TEXT NOT NULL -- JSON: a passport.TokenPassport
+) STRICT;
+
 -- Narrow, since every ranking of hooks joins it. The bulk is in passport_evidence.
 CREATE TABLE passports (
   address        BLOB PRIMARY KEY,
@@ -875,6 +881,31 @@ LEFT JOIN listings l ON l.address = p.address;
 CREATE VIEW v_passport_rules AS
 SELECT '0x' || lower(hex(address)) AS hook, rule, level, title, detail, weight, block AS block_number
 FROM passport_rules;
+
+-- The busiest tokens, as a simulated purchase and sale found them.
+CREATE VIEW v_token_passports AS
+SELECT
+  address AS token,
+  document ->> '$.symbol' AS symbol,                  -- a stranger's text
+  document ->> '$.blockNumber' AS block_number,
+  time,
+  document ->> '$.risk.score' AS score,
+  document ->> '$.risk.rating' AS rating,
+  document ->> '$.sellable' AS sellable,              -- NULL: it could not be tested
+  document ->> '$.buyTaxBps' AS buy_tax_bps,
+  document ->> '$.sellTaxBps' AS sell_tax_bps,
+  document ->> '$.roundTripBps' AS round_trip_bps,    -- taxes and fees, gas apart
+  document ->> '$.cooldownSeconds' AS cooldown_seconds,
+  document ->> '$.depth[0].usd' AS depth_5pct_usd,    -- can be sold within 5% of the price
+  document ->> '$.depth[1].usd' AS depth_25pct_usd,
+  (SELECT group_concat(value ->> 'power') FROM json_each(document, '$.powers')) AS powers,
+  document ->> '$.impostor' AS impostor,
+  document ->> '$.activity.firstTime' AS first_time,  -- of its first pool
+  document ->> '$.activity.buys24h' AS buys_24h,
+  document ->> '$.activity.sells24h' AS sells_24h,
+  document ->> '$.summary' AS summary,
+  document AS passport                                -- all of it, as JSON
+FROM token_passports;
 
 CREATE VIEW v_probes AS
 SELECT

@@ -24,17 +24,22 @@ const rememberedTokens = 1024
 // Only RunDue writes to the store.
 type Tokens struct {
 	inspector *Inspector
+	// paced serves RunDue. A machine fetches one round at a time, so its slow ones would hold up pin checks.
+	paced *evm.Machine
 	// stranger trades where no wallet is known. It is random, so no token can know it.
 	stranger common.Address
 	// trades has each token's latest trial, which shows what the next will read.
 	trades *lru.Cache[common.Address, resale.Trade]
+	// passports are those built on request.
+	passports *lru.Cache[common.Address, *TokenPassport]
 }
 
 // NewTokens shares an inspector's client, index and EVM. It does no I/O.
 func NewTokens(i *Inspector) *Tokens {
 	return &Tokens{
-		inspector: i, stranger: swap.Wallet([]byte(rand.Text())),
-		trades: lru.NewCache[common.Address, resale.Trade](rememberedTokens),
+		inspector: i, paced: evm.NewMachine(i.client), stranger: swap.Wallet([]byte(rand.Text())),
+		trades:    lru.NewCache[common.Address, resale.Trade](rememberedTokens),
+		passports: lru.NewCache[common.Address, *TokenPassport](rememberedTokens),
 	}
 }
 

@@ -16,23 +16,28 @@ import (
 )
 
 func passportCommand(flags *settings.Chain) *cobra.Command {
-	var asJSON bool
+	var asJSON, asHook, asToken bool
 	cmd := &cobra.Command{
 		Use:   "passport ADDRESS",
-		Short: "Show what a hook can do and was measured to do",
-		Long: `Prints a hook's passport from the index. For an address that has none yet it
-builds one from the chain, and stores nothing.`,
+		Short: "Show what a hook or a token can do and was measured to do",
+		Long: `Prints the passport of a hook or a token from the index. For an address that has
+none yet, or a token whose passport is old, it builds one from the chain, and
+stores nothing. An address that is both is taken for a hook.`,
 		Example: `  indexer passport $(indexer hooks --limit 1 --json | jq -r '.[0].hook')
-  indexer passport $HOOK --json | jq .behavior`,
+  indexer passport $HOOK --json | jq .behavior
+  indexer passport --token $TOKEN`,
 		Args:              cli.OneArg,
 		ValidArgsFunction: fromIndex(flags, hookAddresses),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			hook, err := text.Address(args[0])
+			address, err := text.Address(args[0])
 			if err != nil {
 				return cli.Misuse(err)
 			}
 			return read(cmd, flags, func(s session) error {
-				p, err := findPassport(cmd, s, hook)
+				if asToken || !asHook && isToken(cmd, s, address) {
+					return showToken(cmd, s, address, asJSON)
+				}
+				p, err := findPassport(cmd, s, address)
 				if err != nil {
 					return err
 				}
@@ -44,6 +49,9 @@ builds one from the chain, and stores nothing.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the whole passport as JSON")
+	cmd.Flags().BoolVar(&asHook, "hook", false, "take the address for a hook")
+	cmd.Flags().BoolVar(&asToken, "token", false, "take the address for a token")
+	cmd.MarkFlagsMutuallyExclusive("hook", "token")
 	return cmd
 }
 

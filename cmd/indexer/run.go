@@ -23,6 +23,7 @@ import (
 	"github.com/hookline/hookline/internal/app/settings"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/text/units"
+	"github.com/hookline/hookline/passport"
 )
 
 // heapGoal is a soft limit on Go's memory. The backfill makes garbage by the
@@ -107,6 +108,7 @@ func (f runFlags) run(ctx context.Context, s session, opts indexer.Options, disp
 		sent, err := webhook.Deliver(ctx)
 		return sent > 0, err
 	}})
+	opts.Jobs = append(opts.Jobs, indexer.Job{Name: "token passports", Every: 20 * time.Second, Run: passport.NewTokens(opts.Inspector).RunDue})
 	x, err := indexer.New(s.client, s.profile, s.index, opts)
 	if err != nil {
 		return err

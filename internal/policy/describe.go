@@ -61,6 +61,9 @@ func (p *Policy) describeTokens() []string {
 	if p.AllowStockTokens {
 		lines = append(lines, "every genuine Stock Token")
 	}
+	if p.MinTokenScore != nil {
+		lines = append(lines, "every token whose passport scores at least "+number(*p.MinTokenScore))
+	}
 	if lines == nil {
 		return []string{"none: every trade is refused"}
 	}

@@ -39,6 +39,7 @@ type Document struct {
 	RequireSellable          *bool             `json:"requireSellable,omitempty"`
 	FeeBps                   *float64          `json:"feeBps,omitempty"`
 	FeeRecipient             string            `json:"feeRecipient,omitempty"`
+	MinTokenScore            *float64          `json:"minTokenScore,omitempty"`
 	MinHookScore             *float64          `json:"minHookScore,omitempty"`
 	MaxHookFeeBps            *float64          `json:"maxHookFeeBps,omitempty"`
 	AllowHooks               []string          `json:"allowHooks,omitzero"`
@@ -86,6 +87,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 		RequireSellable:   d.RequireSellable == nil || *d.RequireSellable,
 		Hooks:             d.Hooks,
 		PinnedHooksOnly:   d.PinnedHooksOnly,
+		MinTokenScore:     v.between("minTokenScore", d.MinTokenScore, 100),
 		MinHookScore:      v.between("minHookScore", d.MinHookScore, 100),
 		MaxHookFeeBps:     v.between("maxHookFeeBps", d.MaxHookFeeBps, 10_000),
 		AllowHooks:        v.addresses("allowHooks", d.AllowHooks),

@@ -15,6 +15,7 @@ func (p *Policy) Openings() (lines []string) {
 	when(p.Payments != nil && p.Payments.DailyUSD == nil && (anyone || len(p.Payments.Recipients) > 0), "payments have no daily cap; payments.dailyUsd sets one")
 	when(p.Hooks && !p.PinnedHooksOnly, "hooks that are new, or whose code has changed, may be used, since pinnedHooksOnly is false")
 	when(!p.RequireSimulation, "calldata that fails its simulation may be returned, since requireSimulation is false")
+	when(p.MinTokenScore != nil, "tokens that nobody has reviewed may be traded on their passport's score, since minTokenScore is set")
 	when(!p.RequireSellable, "a token that cannot be sold again may be bought, since requireSellable is false")
 	when(p.exitsTo != nil, "any held token may be sold, whatever its size, since allowExits is true")
 	return lines

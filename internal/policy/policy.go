@@ -26,6 +26,7 @@ type Policy struct {
 	PerTradeUSD, DailyUSD USD
 	Allowlist             []erc20.Token // native ETH is the zero address
 	AllowStockTokens      bool
+	MinTokenScore         *float64
 	MaxSlippageBps        int
 	MaxPriceImpactPct     float64
 	MaxFeePct             float64

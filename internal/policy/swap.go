@@ -26,6 +26,8 @@ type Swap struct {
 	Pins, Balance, Simulation, Calldata Finding
 	// Sellable is nil for a trade among ETH, WETH, USDG and Stock Tokens.
 	Sellable *Finding
+	// Scores has the tokens that [Policy.NeedsScore].
+	Scores map[common.Address]*TokenScore
 
 	// Final is set when calldata leaves on this verdict, so that nothing may be
 	// left for later.
@@ -47,8 +49,8 @@ type Usage struct {
 func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
 	unpriced := fmt.Sprintf("neither %s nor %s has a USD price, so the size is unknown", symbol(s.In), symbol(s.Out))
 	rules := []Rule{
-		p.tokenRule("Sell", s.In),
-		p.tokenRule("Buy", s.Out),
+		p.orByScore(p.tokenRule("Sell", s.In), s.Scores[s.In.Address]),
+		p.orByScore(p.tokenRule("Buy", s.Out), s.Scores[s.Out.Address]),
 		sizeRule(RulePerTrade, s.Size, p.PerTradeUSD, unpriced),
 		dailyRule(RuleDaily, s.Size, p.DailyUSD, used, unpriced),
 		p.slippageRule(s.SlippageBps),
@@ -64,12 +66,12 @@ func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
 }
 
 // screen evaluates the rules that need nothing from the chain. An unlisted
-// token passes here if it may yet prove to be a Stock Token.
+// token passes here if it may yet prove to be a Stock Token, or to reach minTokenScore.
 func (p *Policy) screen(in, out common.Address, slippageBps int) []Rule {
 	var unlisted []string
 	for _, token := range []common.Address{in, out} {
 		native := token == common.Address{}
-		if !p.Allows(erc20.Token{Address: token, IsStock: !native}) {
+		if !p.Allows(erc20.Token{Address: token, IsStock: !native}) && (native || p.MinTokenScore == nil) {
 			unlisted = append(unlisted, tokenName(token))
 		}
 	}
@@ -77,6 +79,8 @@ func (p *Policy) screen(in, out common.Address, slippageBps int) []Rule {
 	switch {
 	case unlisted != nil:
 		listed = Verdict(RuleAllowlist, false, fmt.Sprintf("policy %q does not list %s", p.Name, strings.Join(unlisted, " or ")))
+	case p.MinTokenScore != nil && (!p.Lists(in) || !p.Lists(out)):
+		listed = Rule{Rule: RuleAllowlist, Detail: "an unlisted token must reach minTokenScore"}
 	case !p.Lists(in) || !p.Lists(out):
 		listed = Rule{Rule: RuleAllowlist, Detail: "an unlisted token must prove to be a genuine Stock Token"}
 	}

@@ -43,7 +43,7 @@ func (t Trading) Set() Set {
 		Operations: []*Operation{
 			t.quote(), t.buildSwap(), t.simulate(), t.tokenPrice(), t.spendingPolicy(),
 			t.portfolio(), t.tradeStatus(), t.tradeHistory(),
-			t.priceHistory(), t.stockTokens(), t.findToken(), t.listHookPools(), t.hookPassport(), t.indexStatus(), t.query(),
+			t.priceHistory(), t.stockTokens(), t.findToken(), t.listHookPools(), t.hookPassport(), t.tokenPassport(), t.indexStatus(), t.query(),
 		},
 		Resources: []Resource{t.viewSchema()},
 	}

@@ -58,6 +58,7 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 	t.facts = s.facts(t)
 	t.facts.Checks = append(t.facts.Checks, s.blockAgeRules(ctx, t.quote)...)
 	t.warnings = s.warnings(ctx, t)
+	t.facts.Scores = t.tokenScores(ctx)
 	return s.checkSellable(ctx, t)
 }
 

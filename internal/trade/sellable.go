@@ -32,7 +32,7 @@ func (s *Service) needsTrial(token erc20.Token) bool {
 func (s *Service) startTrial(ctx context.Context, t *priced, block uint64) (*passport.TokenTrial, error) {
 	var tokens []common.Address
 	for _, token := range []erc20.Token{t.in, t.out} {
-		if s.needsTrial(token) {
+		if s.needsTrial(token) || t.policy.NeedsScore(token) {
 			tokens = append(tokens, token.Address)
 		}
 	}
@@ -51,7 +51,7 @@ type saleCheck struct {
 
 // checkSellable tries the sale of the input, and the resale of the output.
 func (s *Service) checkSellable(ctx context.Context, t *priced) error {
-	if t.trial == nil {
+	if !s.needsTrial(t.in) && !s.needsTrial(t.out) {
 		return nil
 	}
 	var checks []saleCheck

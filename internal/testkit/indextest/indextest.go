@@ -44,3 +44,19 @@ func Update(t testing.TB, c *devnet.Chain, path string) {
 	require.NoError(t, x.Once(t.Context()))
 	require.Zero(t, x.Stats().Faults, log.String())
 }
+
+// AddTokenPassports runs the job that Build and Update leave out, since it takes seconds.
+func AddTokenPassports(t testing.TB, c *devnet.Chain, path string) {
+	t.Helper()
+	client, err := chain.NewClient(c.Profile, chain.Options{Timeout: time.Minute})
+	require.NoError(t, err)
+	index, err := store.Open(t.Context(), path, c.Profile)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, index.Close()) }()
+
+	tokens := passport.NewTokens(passport.NewInspector(client, c.Profile, index, passport.Options{}))
+	for more := true; more; {
+		more, err = tokens.RunDue(t.Context())
+		require.NoError(t, err)
+	}
+}

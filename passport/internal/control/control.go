@@ -33,6 +33,8 @@ type Search struct {
 	Subjects [][]byte
 	// Values are tried for the other arguments.
 	Values []*big.Int
+	// Ordinary functions are meant for everyone. They are tried only as the accounts that they single out.
+	Ordinary []bytecode.Selector
 	// Watched picks the slots that matter.
 	Watched func(taint.Slot) bool
 	// Stranger is an address that nobody has ever used. Nobody is called as one of Ignored.
@@ -108,6 +110,9 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever,
 		o, accounts := seen[i], seen[i].callers
 		if o.words == 0 && l.subject != nil { // it takes no arguments
 			continue
+		}
+		if slices.Contains(s.Ordinary, l.Selector) {
+			o.writes, o.roles, o.readsTime = nil, nil, false
 		}
 		if o.succeeded && len(o.writes) > 0 || o.readsTime && len(accounts)+len(o.roles) == 0 && !o.succeeded {
 			levers = append(levers, l.layouts(o.words)...)

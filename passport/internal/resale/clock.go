@@ -22,8 +22,8 @@ var moments = []time.Duration{
 	day, 3 * day, 7 * day, 28 * day, 91 * day, 364 * day,
 }
 
-// after returns a fork in which time has passed, and nothing else has happened.
-func after(state *evm.State, d time.Duration) *evm.State {
+// After returns a fork in which time has passed, and nothing else has happened.
+func After(state *evm.State, d time.Duration) *evm.State {
 	later, step := state.Fork(), blockTime
 	if state.Nitro() {
 		step = parentBlockTime

@@ -2,6 +2,7 @@ package resale
 
 import (
 	"context"
+	"math"
 	"math/big"
 	"slices"
 
@@ -25,14 +26,14 @@ type Depth struct {
 // nil if no wallet can be given the token. Run it in [evm.Gather].
 func Measure(ctx context.Context, state *evm.State, wallet swap.Trader, purchase uniswap.Plan, r Report, impacts ...float64) (*Depth, error) {
 	t, state := newTrader(ctx, state, wallet, purchase.TokenOut)
-	back, funded := reversed(purchase), true
+	back, funded := reversed(purchase), t.approve(state, t.token)
 	sell := func(amount *big.Int) fill {
 		holder := state.Fork()
 		if amount.Sign() == 0 || !t.ok(t.Fund(ctx, holder, t.token, amount)) {
 			funded = false
 			return refused("the wallet could not be given the tokens")
 		}
-		return t.sell(after(holder, r.Wait), back, amount)
+		return t.sell(After(holder, r.Wait), back, amount)
 	}
 	rate := func(f fill) float64 { return swap.Float(f.received) / swap.Float(f.paid) }
 
@@ -47,25 +48,46 @@ func Measure(ctx context.Context, state *evm.State, wallet swap.Trader, purchase
 		return depth, nil
 	}
 	depth.Price = rate(small) / max(small.kept, 1e-6)
-	for _, impact := range impacts {
-		var failed fill
-		within := func(amount *big.Int) bool {
-			f := sell(amount)
-			if f.ok() && rate(f) >= (1-impact)*rate(small) {
-				return true
-			}
-			failed = f
-			return false
-		}
-		// Growing step by step reads only the ticks that matter.
-		next := scaled(amount, 4)
-		for ; next.Cmp(maxAmount) < 0 && within(next); next = scaled(next, 4) {
-			amount = next
-		}
-		amount = largest(amount, next, within)
-		if depth.Amounts = append(depth.Amounts, amount); failed.byHook || failed.byToken {
+	impactOf := func(amount *big.Int) (float64, fill) {
+		f := sell(amount)
+		return 1 - rate(f)/rate(small), f
+	}
+	for _, target := range impacts {
+		var limited bool
+		amount, limited = largestWithin(target, amount, impactOf)
+		if depth.Amounts = append(depth.Amounts, amount); limited {
 			depth.Limit = amount
 		}
 	}
 	return depth, t.err
+}
+
+// largestWithin finds, to about 1%, the largest sale within a price impact, from one
+// that is. It is limited if more was refused. Large sales cross many ticks, so it takes
+// impact to grow with the amount, and overshoots little.
+func largestWithin(target float64, low *big.Int, impactOf func(*big.Int) (float64, fill)) (_ *big.Int, limited bool) {
+	const near, maxGrowth, maxSteps = 0.01, 100, 40
+	high, next := maxAmount, scaled(low, 4)
+	for range maxSteps {
+		impact, f := impactOf(next)
+		switch {
+		case f.ok() && impact <= target && impact >= (1-near)*target:
+			return next, false
+		case f.ok() && impact <= target:
+			low = next
+		default:
+			high, limited = next, f.byHook || f.byToken
+		}
+		gap := swap.Float(high) / swap.Float(low)
+		if gap < 1+near {
+			break
+		}
+		if f.ok() {
+			next = scaled(next, min((1-near/2)*target/max(impact, 1e-9), maxGrowth))
+		}
+		if next.Cmp(low) <= 0 || next.Cmp(high) >= 0 {
+			next = scaled(low, min(math.Sqrt(gap), maxGrowth))
+		}
+	}
+	return low, limited
 }

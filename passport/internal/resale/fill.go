@@ -38,7 +38,7 @@ func newTrader(ctx context.Context, state *evm.State, wallet swap.Trader, token 
 	if t.GasPrice.Sign() == 0 {
 		t.GasPrice.SetInt64(1)
 	}
-	next := after(state, blockTime)
+	next := After(state, blockTime)
 	t.addEther(next, new(big.Int).Mul(t.GasPrice, big.NewInt(16*txGas)))
 	return t, next
 }

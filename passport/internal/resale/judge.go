@@ -40,7 +40,7 @@ func (h *holding) judge(r Report) Report {
 }
 
 func (h *holding) resellAfter(elapsed time.Duration) attempt {
-	return h.resell(after(h.state, elapsed), elapsed)
+	return h.resell(After(h.state, elapsed), elapsed)
 }
 
 func (r *Report) note(a attempt, returned float64) {
@@ -64,9 +64,12 @@ func (h *holding) neverOpens(r Report, last attempt) Report {
 	if last.ok() {
 		return r.taxedByHook(last)
 	}
-	state, back := after(h.state, time.Hour), reversed(h.trade.Plan)
+	state, back := After(h.state, time.Hour), reversed(h.trade.Plan)
 	if r.SellTax = h.transferTax(state, back.Legs[0].Pool); r.SellTax > saleOnlyTax {
 		return r.unsellable("a sale is taxed %s, and fails: %s", Percent(r.SellTax), last.refusal)
+	}
+	if !h.approve(state, h.token) {
+		return r.unsellable("%s", last.refusal)
 	}
 	if r.Limit = h.saleLimit(state, back, r.Bought); r.Limit != nil {
 		return r.unsellable("a limit lets only %s of the purchase be sold at once; for more, %s", Percent(swap.Float(r.Limit)/swap.Float(r.Bought)), last.refusal)
@@ -83,7 +86,7 @@ func (h *holding) closes(r Report, attempts []attempt, moment int) Report {
 	closed, moment := attempts[i], moment+i
 	when := firstMoment(moments[moment-1], moments[moment], func(d time.Duration) bool { return !h.resellAfter(d).ok() })
 	// A market with opening hours, or with an oracle that nobody updates in our run, refuses purchases too.
-	pauses := closed.byHook && !h.buyAt(after(h.state, moments[moment]).Block).ok()
+	pauses := closed.byHook && !h.buyAt(After(h.state, moments[moment]).Block).ok()
 	switch {
 	case pauses && attempts[len(attempts)-1].open():
 		r.Caveat = fmt.Sprintf("its pool closes at times, next in %s: %s", roughly(when), closed.refusal)

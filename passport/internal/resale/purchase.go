@@ -83,12 +83,10 @@ func (t *trader) orExactOutput(f fill, state *evm.State, plan uniswap.Plan, amou
 	return f
 }
 
-// sell sells an amount by a plan, on a fork. A part of it is not enough.
+// sell sells an approved amount by a plan, on a fork. A part of it is not enough.
 func (t *trader) sell(state *evm.State, plan uniswap.Plan, amount *big.Int) fill {
 	const nearlyAll = 0.01
-	if state = state.Fork(); !t.approve(state, t.token) {
-		return refused("the token refuses approvals")
-	}
+	state = state.Fork()
 	f := t.orExactOutput(t.send(state, selling(plan, amount), amount), state, plan, amount)
 	if left := shortfall(amount, f.paid); f.ok() && left > nearlyAll {
 		f.refusal, f.dry = "its pools take only "+Percent(1-left)+" of it", true
@@ -113,6 +111,10 @@ func (h *holding) resell(state *evm.State, elapsed time.Duration) (a attempt) {
 	if held := h.balance(state, h.token, h.Wallet); held.Cmp(h.held) < 0 {
 		a.shrinkage = shortfall(h.held, held)
 		amount.Mul(amount, held).Div(amount, h.held)
+	}
+	if state = state.Fork(); !h.approve(state, h.token) {
+		a.fill = refused("the token refuses approvals")
+		return a
 	}
 	for i, plan := range append([]uniswap.Plan{h.trade.Plan}, h.trade.Detours...) {
 		f := h.sell(state, reversed(plan), amount)

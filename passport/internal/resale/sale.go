@@ -20,7 +20,7 @@ func Sale(ctx context.Context, state *evm.State, wallet swap.Trader, trade Trade
 		return Report{}.unsellable("the token refuses approvals"), t.err
 	}
 	sells := func(state *evm.State) bool { return t.send(state, trade.Plan, trade.MaxIn).ok() }
-	sellsAfter := func(d time.Duration) bool { return sells(after(state, d)) }
+	sellsAfter := func(d time.Duration) bool { return sells(After(state, d)) }
 
 	f := t.send(state.Fork(), trade.Plan, trade.MaxIn)
 	r := Report{Verdict: Sellable, Sold: f.ok(), SellTax: f.tax, SellFee: f.fee}

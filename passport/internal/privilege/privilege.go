@@ -1,0 +1,194 @@
+// Package privilege finds what a token's controllers can do to its holders, by doing it.
+package privilege
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/big"
+	"slices"
+
+	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/core/vm"
+
+	"github.com/hookline/hookline/internal/evm"
+	"github.com/hookline/hookline/passport/internal/bytecode"
+	"github.com/hookline/hookline/passport/internal/control"
+	"github.com/hookline/hookline/passport/internal/swap"
+	"github.com/hookline/hookline/passport/internal/taint"
+)
+
+// Name says what a power does.
+type Name string
+
+// The powers. Block covers taking a wallet's tokens, and Upgrade any code that a transfer runs.
+const (
+	Mint    Name = "mint"
+	Pause   Name = "pause"
+	Block   Name = "block"
+	Tax     Name = "tax"
+	Upgrade Name = "upgrade"
+)
+
+// Kind says who has a power.
+type Kind string
+
+// The kinds, from the hardest to act as to the easiest. A Role's members are in a mapping, which cannot be listed.
+const (
+	Contract Kind = "contract"
+	Role     Kind = "role"
+	Key      Kind = "key"
+	Anyone   Kind = "anyone"
+)
+
+var kinds = []Kind{Contract, Role, Key, Anyone}
+
+// Power is a call that showed a power.
+type Power struct {
+	Name  Name
+	Kind  Kind
+	Lever control.Lever
+	// Tax is the highest fraction that was set.
+	Tax float64
+}
+
+// Subject is a token as its holders meet it.
+type Subject struct {
+	Token common.Address
+	// Pool is the account that a sale pays, and Amount what a holder has.
+	Pool   common.Address
+	Amount *big.Int
+}
+
+// rates are tried as taxes, which may count in percent, basis points or millionths.
+var rates = []int64{0, 1, 5, 10, 25, 99, 500, 1000, 2500, 9900, 100_000}
+
+// ordinary functions move or approve the caller's own tokens.
+var ordinary = []string{
+	"transfer(address,uint256)", "transferFrom(address,address,uint256)", "approve(address,uint256)", "burn(uint256)", "burnFrom(address,uint256)",
+	"increaseAllowance(address,uint256)", "decreaseAllowance(address,uint256)", "delegate(address)",
+}
+
+// newLogic answers every call with the slot that a UUPS proxy asks its next implementation for.
+var newLogic = slices.Concat([]byte{byte(vm.PUSH32)}, bytecode.SlotImplementation[:],
+	[]byte{byte(vm.PUSH0), byte(vm.MSTORE), byte(vm.PUSH1), common.HashLength, byte(vm.PUSH0), byte(vm.RETURN)})
+
+// Find returns each power once, with the caller who can use it most easily. It is
+// complete only if a holder could pay the pool, since nothing else shows a sale stopped.
+func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) (found []Power, complete bool, err error) {
+	named := func(name string) common.Address { return swap.Wallet(wallet.Wallet[:], []byte(name)) }
+	m := market{Subject: s, victim: named("victim"), bystander: named("bystander"), buyer: named("buyer"), logic: named("logic")}
+	state = state.Fork()
+	state.SetCode(m.logic, newLogic)
+	for _, wallet.Wallet = range []common.Address{m.victim, m.bystander, m.buyer} {
+		state.Unused(wallet.Wallet)
+		if err := wallet.Fund(ctx, state, s.Token, s.Amount); err != nil && !errors.Is(err, swap.ErrToken) {
+			return nil, false, err
+		}
+	}
+	read := reads{slots: map[taint.Slot]bool{}}
+	before, err := m.look(ctx, state, read.tracer())
+	if err != nil {
+		return nil, false, err
+	}
+
+	search := m.search(before.supply, wallet)
+	search.State, search.Stranger, search.Watched = state, named("stranger"), func(slot taint.Slot) bool { return read.slots[slot] }
+	search.Contracts = slices.DeleteFunc(read.contracts, func(a common.Address) bool { return a != s.Token && slices.Contains(search.Ignored, a) })
+	levers, err := control.Find(ctx, search)
+	if err != nil {
+		return nil, false, err
+	}
+	found, err = evm.Gather(ctx, state, func(state *evm.State) (found []Power, err error) {
+		for _, lever := range levers {
+			if found, err = m.pull(ctx, state, lever, search.Values, before, found); err != nil {
+				return nil, err
+			}
+		}
+		return found, nil
+	})
+	return found, before.victim.sells, err
+}
+
+func (m market) search(supply *big.Int, wallet swap.Trader) control.Search {
+	const oneList, listAndFlag = common.HashLength, 2 * common.HashLength // where a list begins
+	contracts := wallet.Contracts
+	s := control.Search{
+		Subjects: [][]byte{
+			swap.Words(m.victim), swap.Words(m.Pool), swap.Words(m.victim, m.buyer),
+			swap.Words(oneList, 1, m.victim), swap.Words(listAndFlag, 1, 1, m.victim),
+		},
+		Values:  []*big.Int{m.logic.Big(), m.Amount, new(big.Int).Add(supply, common.Big1)},
+		Ignored: []common.Address{m.Token, m.Pool, contracts.PoolManager.Address, contracts.Permit2.Address, contracts.UniversalRouter.Address},
+	}
+	for _, signature := range ordinary {
+		s.Ordinary = append(s.Ordinary, bytecode.SelectorOf(signature))
+	}
+	for _, rate := range rates {
+		s.Values = append(s.Values, big.NewInt(rate))
+	}
+	return s
+}
+
+// pull adds what a lever does with each value to the powers found.
+func (m market) pull(ctx context.Context, state *evm.State, lever control.Lever, values []*big.Int, before view, found []Power) ([]Power, error) {
+	kind, err := kindOf(ctx, state, lever)
+	if kind == "" || err != nil {
+		return found, err
+	}
+	for _, value := range values {
+		// A function that has shown its power has nothing to add, unless it sets a tax: too high a one is a pause.
+		if slices.ContainsFunc(found, func(p Power) bool {
+			return p.Name != Tax && p.Name != Pause && p.Lever.Contract == lever.Contract && p.Lever.Selector == lever.Selector
+		}) {
+			break
+		}
+		state := state.Fork()
+		if pulled, err := lever.Pull(ctx, state, value); err != nil {
+			return nil, err
+		} else if !pulled {
+			continue
+		}
+		after, err := m.look(ctx, state, nil)
+		if err != nil && !evm.CannotRun(err) {
+			return nil, err
+		}
+		for _, power := range compare(before, after, kind == Role) {
+			if power.Kind, power.Lever = kind, lever; err == nil {
+				found = keep(found, power)
+			}
+		}
+	}
+	return found, nil
+}
+
+// kindOf is empty for an address that nobody can have the key of, such as another chain's bridge.
+func kindOf(ctx context.Context, state *evm.State, lever control.Lever) (Kind, error) {
+	const mostZeros = 10
+	switch {
+	case lever.ByRole():
+		return Role, nil
+	case lever.Anyone:
+		return Anyone, nil
+	}
+	code, err := state.Code(ctx, lever.Account)
+	if _, delegated := types.ParseDelegation(code); len(code) > 0 && !delegated {
+		return Contract, err
+	}
+	if bytes.Count(lever.Account[:], []byte{0}) > mostZeros {
+		return "", err
+	}
+	return Key, err
+}
+
+func keep(found []Power, p Power) []Power {
+	i := slices.IndexFunc(found, func(known Power) bool { return known.Name == p.Name })
+	switch {
+	case i < 0:
+		return append(found, p)
+	case p.Tax > found[i].Tax, p.Tax == found[i].Tax && slices.Index(kinds, p.Kind) > slices.Index(kinds, found[i].Kind):
+		found[i] = p
+	}
+	return found
+}
