@@ -45,10 +45,7 @@ func (x *Indexer) jobs() []Job {
 	}
 	if inspector := x.opts.Inspector; inspector != nil {
 		jobs = append(jobs, Job{Name: "audit", Every: 10 * time.Second, Run: x.sampler.RunDue})
-		jobs = append(jobs, Job{Name: "passports", Every: 3 * time.Second, Critical: true, Run: func(ctx context.Context) (bool, error) {
-			done, err := inspector.RunDue(ctx, 25)
-			return done > 0, err
-		}})
+		jobs = append(jobs, inspections(inspector)...)
 	}
 	jobs = append(jobs, Job{Name: "age out", Every: 10 * time.Minute, Run: x.ageOut})
 	return append(jobs, x.opts.Jobs...)

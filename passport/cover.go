@@ -163,7 +163,7 @@ func (i *Inspector) changePool(ctx context.Context, hook common.Address, id comm
 		return err
 	}
 	pools, err := i.poolRecords(ctx, id)
-	if err != nil || compared != nil && !slices.Equal(compared.Own, pools[id].Own) {
+	if err != nil || pools[id].Changed != "" || compared != nil && !slices.Equal(compared.Own, pools[id].Own) {
 		return err
 	}
 	r.changePool(pools[id], difference, head)

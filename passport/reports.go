@@ -111,8 +111,15 @@ func (i *Inspector) takeReport(ctx context.Context, report inbox.Report, head ch
 	if err != nil || report.Acceptances < r.trust.Acceptances {
 		return err
 	}
+	if report.Pool != (common.Hash{}) && r.exists() {
+		head.Number = cmp.Or(report.Block, head.Number)
+		return i.changePool(ctx, report.Address, report.Pool, report.Detail, head, nil)
+	}
+	if r.status() == Changed {
+		return nil
+	}
 	// A change that lasts is worded from the chain, and alerted once.
-	if head.Number >= r.trust.SeenBlock && r.status() != Changed {
+	if head.Number >= r.trust.SeenBlock {
 		state, err := i.machine.At(ctx, head.Number)
 		if err != nil {
 			return err
@@ -127,8 +134,7 @@ func (i *Inspector) takeReport(ctx context.Context, report inbox.Report, head ch
 	if err := i.saveForProbe(ctx, r); err != nil || report.Pool == (common.Hash{}) {
 		return err
 	}
-	head.Number = cmp.Or(report.Block, head.Number)
-	return i.changePool(ctx, report.Address, report.Pool, report.Detail, head, nil)
+	return i.takeReport(ctx, report, head) // its hook has a pin by now
 }
 
 // takeReport records a change that a server saw, unless the pin has changed anyway.

@@ -69,7 +69,8 @@ func (i *Inspector) runProbes(ctx context.Context, urgent bool) (more bool, err 
 		now = i.clock.now(head)
 	}
 	visits, release, err := i.claim(ctx, trust.Deadlines{
-		Now: now, NewAfter: head.Number - min(head.Number, newBlocks), PoolEvery: poolProbe, UrgentOnly: urgent,
+		Now: now, NewAfter: head.Number - min(head.Number, newBlocks), UrgentOnly: urgent,
+		PoolEvery:   poolProbe + now - head.Time, // verdicts age by the chain's clock, which may stand still
 		TradingHook: 20 * minute, Pool: hour, IdleHook: day,
 	})
 	if err != nil || len(visits) == 0 {

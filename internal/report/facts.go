@@ -14,7 +14,7 @@ const maxFact = 1000
 
 const notMeasured = "not measured"
 
-// facts collects lines, leaves out the empty and makes the rest inert.
+// facts collects lines, leaves out the empty and sanitises the rest.
 type facts []Fact
 
 func (f *facts) add(label, value string) { f.link(label, value, nil) }

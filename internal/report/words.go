@@ -74,5 +74,5 @@ func Span(d time.Duration) string {
 	return d.String()
 }
 
-// Fact is a labelled line. Its value is inert, and Link, if set, is a web address about it.
+// Fact is a labelled line. Its value is sanitised, and Link, if set, is a web address about it.
 type Fact struct{ Label, Value, Link string }

@@ -46,7 +46,7 @@ func balance(t *testing.T, c *devnet.Chain, token devnet.Token, account common.A
 	return amount
 }
 
-// quote asks Uniswap's quoter in a bare call: no sender, no gas price, all the gas.
+// quote asks Uniswap's quoter with no sender, no gas price, all the gas.
 func quote(t *testing.T, c *devnet.Chain, pool uniswap.Pool, zeroForOne bool, amount *big.Int) (*big.Int, error) {
 	data := devnet.Calldata("quoteExactInputSingle((" + keyTuple + ",bool,uint128,bytes))")
 	data = append(data, dynamicTuple(pool.Key, zeroForOne, amount, []byte{})...)
