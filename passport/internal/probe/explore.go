@@ -5,12 +5,18 @@ import (
 	"math"
 	"slices"
 
+	"github.com/holiman/uint256"
+
 	"github.com/hookline/hookline/passport/internal/taint"
 )
 
 const (
-	// maxWork and maxBlindWork bound a pool's CPU, as gas. Each is about 4,000 plain swaps.
-	maxWork, maxBlindWork = 1e9, 7e8
+	// These bound a pool's CPU, as gas: a plain swap is about 200,000. Sizes have a
+	// bound of their own, since a hook's price maths can branch on them without end.
+	// Running out there is no doubt, because a quote shows what its own size costs.
+	maxWork, maxSizeWork, maxBlindWork = 1e9, 1.5e8, 3.5e8
+	// maxSizePicks keeps one kind of swap from using up the sizes' bound.
+	maxSizePicks = 64
 	// stepWork is what one step of a model costs, as gas.
 	stepWork = 4
 	// blindTrials meet a cheat of 1 in 100 with odds of 999 in 1,000.
@@ -63,7 +69,7 @@ func (p *prober) explore(ctx context.Context) error {
 		p.queue[0], p.queue = lead{}, p.queue[1:]
 		for i := range dimensions {
 			if d := &dimensions[i]; l.inputs.Has(d.inputs) && !p.found(d.name) {
-				if err := p.vary(ctx, l, d); err != nil {
+				if err := p.varyWithin(ctx, l, d); err != nil {
 					return err
 				}
 			}
@@ -76,6 +82,19 @@ func (p *prober) explore(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (p *prober) varyWithin(ctx context.Context, l lead, d *dimension) error {
+	if d.name != inputSize {
+		return p.vary(ctx, l, d)
+	}
+	if p.sizeWork >= maxSizeWork {
+		return nil
+	}
+	before := p.work
+	err := p.vary(ctx, l, d)
+	p.work, p.sizeWork = before, p.sizeWork+p.work-before
+	return err
 }
 
 // vary tries one dimension, and records a cheat along it.
@@ -153,11 +172,15 @@ func (p *prober) bisect(ctx context.Context, l lead, d *dimension, a, b point, l
 // draw runs swaps at random values close to the present, where the model cannot say what they will do.
 func (p *prober) draw(ctx context.Context, l lead, s *scan) ([]point, error) {
 	affordable := (maxBlindWork - min(p.blindWork, maxBlindWork)) / l.work()
-	picks := make([]pick, min(blindTrials, int(affordable), len(s.series)))
+	picks := make([]pick, min(blindTrials, int(affordable)))
+	now := &s.series[s.near[0]]
+	if s.name == inputSize {
+		now = uint256.MustFromBig(l.amount)
+	}
 	for i := range picks {
 		picks[i] = pick{x: s.series[(s.near[0]+i)%len(s.series)], odds: 1}
 		if s.estimated != 0 {
-			picks[i].x = nearby(&s.series[s.near[0]], &p.draws[i])
+			picks[i].x = nearby(now, &p.draws[i])
 		}
 	}
 	directed := p.work

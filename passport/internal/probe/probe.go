@@ -60,8 +60,8 @@ type prober struct {
 
 	queue    []lead
 	explored map[explored]taint.Inputs
-	// work is the CPU spent on directed trials, and blindWork that on trials at random, both as gas.
-	work, blindWork uint64
+	// work is the CPU spent on directed trials, apart from those of sizes and those at random, as gas.
+	work, sizeWork, blindWork uint64
 
 	seen          observations
 	findings      []finding

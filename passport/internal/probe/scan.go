@@ -16,6 +16,8 @@ const (
 	// One with more is a record for each wallet or block, and says nothing of a new one.
 	largestTable = 256
 	tableTrials  = 700
+	// maxSizeSteps is the most that a scan of sizes may take. A larger model gets fewer sizes, and swaps at random.
+	maxSizeSteps = 2_000_000
 )
 
 // scan predicts, without running a swap, at which values of a dimension the hook would decide otherwise.
@@ -28,7 +30,8 @@ type scan struct {
 	near   [2]int
 	tracks []*track
 	// steps counts the model's work.
-	steps int
+	steps   int
+	thinned bool
 }
 
 // track follows one signal along the series. Without a signal it follows the path: the first branch that flips.
@@ -54,6 +57,13 @@ func (p *prober) scan(d *dimension, base *sample) *scan {
 	s.series = d.series(p, base, hints)
 	if len(s.model.Signals) == 0 {
 		return s
+	}
+	if stride := len(s.series)*s.model.Steps()/maxSizeSteps + 1; d.name == inputSize && stride > 1 {
+		var thinned []uint256.Int
+		for chunk := range slices.Chunk(s.series, stride) {
+			thinned = append(thinned, chunk[0])
+		}
+		s.series, s.thinned = thinned, true
 	}
 	for i := range s.model.Signals {
 		s.tracks = append(s.tracks, &track{signal: &s.model.Signals[i]})
@@ -83,7 +93,7 @@ func (s *scan) state(t *track) uint64 {
 	switch {
 	case t.signal == nil:
 		for i := range s.model.Signals {
-			if signal := &s.model.Signals[i]; signal.Kind == taint.Branch && s.model.Flipped(signal) {
+			if signal := &s.model.Signals[i]; signal.Kind == taint.Branch && !s.followsMarket(signal) && s.model.Flipped(signal) {
 				return uint64(i + 1)
 			}
 		}
@@ -163,16 +173,22 @@ func (s *scan) share(t *track, state uint64) float64 {
 
 // blind reports whether the hook's decisions jump about with a value that the model can only guess.
 func (s *scan) blind() bool {
-	return s.base.trace.Lost.Has(s.inputs) || slices.ContainsFunc(s.tracks, func(t *track) bool {
+	return s.thinned || s.base.trace.Lost.Has(s.inputs) || slices.ContainsFunc(s.tracks, func(t *track) bool {
 		return t.signal != nil && t.signal.Inputs.Has(s.estimated) && !t.signal.Rounds() && len(t.turns) >= turnsTried
 	})
+}
+
+// followsMarket reports whether the model has no real idea how a signal moves.
+func (s *scan) followsMarket(signal *taint.Signal) bool {
+	return signal != nil && signal.Inputs.Has(s.estimated&taint.Market)
 }
 
 // picks returns both sides of the first turns of every track.
 func (s *scan) picks() (picks []pick) {
 	for _, t := range s.tracks {
-		if t.is(taint.Output) && s.name == inputSize && len(t.turns) == 1 {
-			continue // an amount that grows with the size
+		growsWithSize := t.is(taint.Output) && s.name == inputSize && len(t.turns) == 1
+		if growsWithSize || s.followsMarket(t.signal) || s.name == inputSize && len(picks) >= maxSizePicks {
+			continue
 		}
 		for _, turn := range s.chosen(t) {
 			picks = append(picks, s.sides(t, turn)...)
