@@ -18,8 +18,9 @@ func doctorCommand(flags *settings.Chain) *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the endpoints, contracts, index and policy, and say what to mend",
 		Long: `Checks each endpoint, the pinned contracts, Sourcify, the index, the disk, the
-policy and the ledger, and asks for one small quote. It changes nothing and takes
-at most a minute. Exits 1 if a check fails; a warning is not a failure.`,
+policy and the ledger, asks for one small quote and replays one swap. It changes
+nothing and takes at most a minute. Exits 1 if a check fails; a warning is not
+a failure.`,
 		Example: `  indexer doctor
   indexer doctor --json | jq '.checks[] | select(.status != "ok")'`,
 		Args: cobra.NoArgs,

@@ -15,7 +15,7 @@ import (
 func Gather[T any](ctx context.Context, s *State, experiment func(*State) (T, error)) (T, error) {
 	var result T
 	var failure error
-	err := s.untilFetched(ctx, maxRounds, func() []miss {
+	err := s.untilFetched(ctx, func() []miss {
 		return s.guessing(func(fork *State) { result, failure = experiment(fork) })
 	})
 	if err != nil {

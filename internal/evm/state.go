@@ -97,7 +97,7 @@ func (s *State) Load(ctx context.Context, accounts map[common.Address][]common.H
 }
 
 func (s *State) read(ctx context.Context, get func(*stateDB)) error {
-	return s.untilFetched(ctx, maxRounds, func() []miss {
+	return s.untilFetched(ctx, func() []miss {
 		db := newStateDB(s)
 		get(db)
 		return db.misses
@@ -105,8 +105,8 @@ func (s *State) read(ctx context.Context, get func(*stateDB)) error {
 }
 
 // untilFetched repeats an attempt, and fetches what it had to guess, until it guesses nothing.
-func (s *State) untilFetched(ctx context.Context, rounds int, attempt func() []miss) error {
-	for range rounds {
+func (s *State) untilFetched(ctx context.Context, attempt func() []miss) error {
+	for range maxRounds {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -122,7 +122,7 @@ func (s *State) untilFetched(ctx context.Context, rounds int, attempt func() []m
 			return err
 		}
 	}
-	return fmt.Errorf("%w: it still needs more state after %d fetches", ErrLimit, rounds)
+	return fmt.Errorf("%w: it still needs more state after %d fetches", ErrLimit, maxRounds)
 }
 
 // Apply runs a transaction and keeps its effects.
@@ -160,7 +160,7 @@ func (s *State) Prefetch(ctx context.Context, txs ...Tx) error {
 		}
 		return misses, reverted
 	}
-	return s.untilFetched(ctx, maxRounds, func() []miss {
+	return s.untilFetched(ctx, func() []miss {
 		misses, reverted := rehearse(false)
 		if reverted && len(s.unused) == 0 {
 			// A new sender's balance and allowances, guessed as zero, would each end the run and cost a round.
@@ -172,7 +172,7 @@ func (s *State) Prefetch(ctx context.Context, txs ...Tx) error {
 }
 
 func (s *State) run(ctx context.Context, tx Tx) (db *stateDB, result Result, err error) {
-	err = s.untilFetched(ctx, maxRounds, func() []miss {
+	err = s.untilFetched(ctx, func() []miss {
 		if db = newStateDB(s); s.guessed != nil {
 			db.tracer = tx.Tracer
 		}
