@@ -44,7 +44,7 @@ func (m market) price(pool uniswap.Pool, tokens [2]devnet.Token) float64 {
 	} else {
 		root = m.word(m.Profile.Contracts.StateView.Address, 0, "getSlot0(bytes32)", pool.ID())
 	}
-	return math.Pow(root/0x1p96, 2) * math.Pow10(int(tokens[0].Decimals)-int(tokens[1].Decimals))
+	return root * root / 0x1p192 * math.Pow10(int(tokens[0].Decimals)-int(tokens[1].Decimals))
 }
 
 // money returns, in whole tokens, a pool's balances and the protocol's fees among

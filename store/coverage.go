@@ -27,7 +27,7 @@ const (
 // LogStreams are those that are read from the chain, each after any that it needs.
 var LogStreams = []Stream{V4Pools, V3Pools, Swaps, V3Swaps}
 
-// ProvisionalBlocks, about a minute's, stay provisional. Nodes behind one load
+// ProvisionalBlocks is how many, about a minute's, are read again. Nodes behind one load
 // balancer have been seen some eight blocks apart.
 const ProvisionalBlocks = 600
 
