@@ -35,6 +35,13 @@ func TestPolicyRefusesBeforeAnyOrder(t *testing.T) {
 	assert.Equal(t, 100.0, w.spent())
 }
 
+func TestAPauseStopsPaymentsThatHaveNoLimits(t *testing.T) {
+	w := start(t, limited(`null`))
+	require.NoError(t, w.ledger.Pause(t.Context()))
+	assert.Equal(t, []string{policy.RulePaused}, w.refusedBy(order("relay")))
+	assert.Empty(t, w.orders())
+}
+
 func TestConcurrentPaymentsShareTheDailyCap(t *testing.T) {
 	w := start(t, limited(`{"dailyUsd": 350}`))
 	var created atomic.Int32

@@ -29,6 +29,7 @@ func (s *Service) Quote(ctx context.Context, o Order) (QuoteResult, error) {
 		Next:   "To trade, call build_swap with the same arguments and the wallet as from.",
 	}
 	result.MaxIn = result.Quote.MaxIn
+	result.Unsellable = t.facts.Sellable != nil && !t.facts.Sellable.Passed()
 	if t.facts.Size != nil {
 		result.SizeUSD = new(t.facts.Size.Float())
 	}

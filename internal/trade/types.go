@@ -19,6 +19,9 @@ type QuoteResult struct {
 	SizeUSD *float64      `json:"sizeUsd"`
 	Policy  PolicyVerdict `json:"policy"`
 	Next    string        `json:"next"`
+
+	// Unsellable is set when the Sellable check failed, whether or not the policy requires it.
+	Unsellable bool `json:"-"`
 }
 
 // PolicyVerdict is the policy's view of a quote.

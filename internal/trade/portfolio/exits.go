@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hookline/hookline/internal/policy"
@@ -22,7 +23,7 @@ const (
 )
 
 // quoteExits quotes the sale of each whole position from this wallet.
-func (s *Service) quoteExits(ctx context.Context, p *Portfolio, poolsKnown bool) {
+func (s *Service) quoteExits(ctx context.Context, p *Portfolio) {
 	ctx, cancel := context.WithTimeout(ctx, exitsTime)
 	defer cancel()
 	usdg := s.Profile.Contracts.USDG.Address.Hex()
@@ -35,6 +36,7 @@ func (s *Service) quoteExits(ctx context.Context, p *Portfolio, poolsKnown bool)
 			continue
 		}
 		group.Go(func() error {
+			_, poolsKnown, _ := s.Store.Token(ctx, common.HexToAddress(position.Address)) // a failure is a no
 			quoted, err := s.Trade.Quote(ctx, trade.Order{TokenIn: position.Address, TokenOut: usdg, Amount: position.Balance, From: p.Wallet})
 			position.ExitUSD, position.Note = exit(quoted, err, poolsKnown)
 			position.Note = text.Sanitize(position.Note, 240)
@@ -55,8 +57,10 @@ func exit(quoted trade.QuoteResult, err error, poolsKnown bool) (usd *float64, n
 	}
 	for _, rule := range quoted.Policy.Rules {
 		switch {
+		case rule.Rule == policy.RuleSellable && quoted.Unsellable && !rule.Failed():
+			return new(0.0), "it cannot be sold: the sale would revert"
 		case !rule.Failed():
-		case rule.Rule == "Sellable", rule.Rule == policy.RuleSimulation, rule.Rule == policy.RuleIssuer:
+		case rule.Rule == policy.RuleSellable, rule.Rule == policy.RuleIssuer:
 			return new(0.0), "it cannot be sold: " + rule.Detail
 		case rule.Rule == policy.RuleHooks, rule.Rule == policy.RulePins, rule.Rule == policy.RuleBlockAge:
 			note = "no trusted route sells it: " + rule.Detail

@@ -39,8 +39,7 @@ func (s *Service) Of(ctx context.Context, wallet common.Address) (Portfolio, err
 	if err != nil {
 		return p, err
 	}
-	problem := status.Problem(p.Block)
-	if problem != "" {
+	if problem := status.Problem(p.Block); problem != "" {
 		p.Warnings = append(p.Warnings, "Tokens that came from elsewhere may be missing. "+problem)
 	}
 
@@ -65,7 +64,7 @@ func (s *Service) Of(ctx context.Context, wallet common.Address) (Portfolio, err
 	}
 	p.TotalUSD, p.UnrealizedUSD = *dollars(p.TotalUSD), *dollars(p.UnrealizedUSD)
 	p.RealizedUSD, p.GasUSD = *dollars(books.realizedUSD), *dollars(books.gasUSD)
-	s.quoteExits(ctx, &p, problem == "")
+	s.quoteExits(ctx, &p)
 	return p, nil
 }
 
