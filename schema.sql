@@ -303,8 +303,15 @@ CREATE TABLE hook_hours (
   swaps         INTEGER NOT NULL,
   unpriced      INTEGER NOT NULL,
   micro_usd     REAL,
-  organic_swaps INTEGER NOT NULL, -- organic: without pools traded by few accounts
+  organic_swaps INTEGER NOT NULL, -- organic: without pools traded by few accounts, and the hook's own swaps
   organic_usd   REAL,
+  few_swaps         INTEGER NOT NULL DEFAULT 0, -- in pools traded by few accounts
+  own_swaps         INTEGER NOT NULL DEFAULT 0,
+  unknown_takes     INTEGER NOT NULL DEFAULT 0, -- swaps that have no part in the take
+  take_micro_usd    REAL,
+  organic_take_usd  REAL,
+  audited_micro_usd REAL, -- of the take
+  lp_micro_usd      REAL,
   PRIMARY KEY (hour, hook)
 ) STRICT, WITHOUT ROWID;
 
@@ -319,6 +326,13 @@ CREATE TABLE hook_ranks (
   organic_swaps INTEGER NOT NULL,
   organic_usd   REAL,
   tvl_micro_usd REAL,          -- in the 24h row only
+  few_swaps         INTEGER NOT NULL DEFAULT 0,
+  own_swaps         INTEGER NOT NULL DEFAULT 0,
+  unknown_takes     INTEGER NOT NULL DEFAULT 0,
+  take_micro_usd    REAL,
+  organic_take_usd  REAL,
+  audited_micro_usd REAL,
+  lp_micro_usd      REAL,
   PRIMARY KEY (span, hook)
 ) STRICT, WITHOUT ROWID;
 
@@ -336,21 +350,34 @@ CREATE INDEX busy_pools_by_pair ON busy_pools (asset0, asset1, swaps);
 
 -- Private views: the one place where a swap gets its dollar value.
 
+-- usd is the volume, and lp_usd what liquidity providers earned, as in valued_fees.
 CREATE VIEW valued_swaps AS
 SELECT s.*, s.hour * 3600 + s.second AS time, p.pool_id, p.hook,
-  CASE WHEN s.amount0 = 0 AND s.amount1 = 0 THEN NULL
-       WHEN a.tier <= coalesce(b.tier, 9) THEN abs(CAST(s.amount0 AS REAL)) * a.usd
-       ELSE abs(CAST(s.amount1 AS REAL)) * b.usd END AS usd
+  CASE WHEN s.amount0 = 0 AND s.amount1 = 0 AND f.block IS NULL THEN NULL
+       WHEN a.tier <= coalesce(b.tier, 9) THEN coalesce(f.traded0, abs(CAST(s.amount0 AS REAL))) * a.usd
+       ELSE coalesce(f.traded1, abs(CAST(s.amount1 AS REAL))) * b.usd END AS usd,
+  iif(a.tier <= coalesce(b.tier, 9),
+      a.usd * max(-CAST(s.amount0 AS REAL) / 1e6, CAST(s.amount0 AS REAL) / max(1e6 - s.fee, 1)),
+      b.usd * max(-CAST(s.amount1 AS REAL) / 1e6, CAST(s.amount1 AS REAL) / max(1e6 - s.fee, 1)))
+    * iif(p.fee < 1e6, min(s.fee, p.fee * (1e6 - s.fee) / (1e6 - p.fee)), max(0, s.fee - coalesce((
+      SELECT iif(CAST(s.amount0 AS REAL) < 0, protocol_fee0, protocol_fee1) FROM pool_states WHERE pool = s.pool), 0))) AS lp_usd
 FROM swaps s
 JOIN pools p ON p.id = s.pool
 LEFT JOIN prices a ON a.hour = s.hour AND a.token = p.currency0
-LEFT JOIN prices b ON b.hour = s.hour AND b.token = p.currency1;
+LEFT JOIN prices b ON b.hour = s.hour AND b.token = p.currency1
+LEFT JOIN take_samples f INDEXED BY take_samples_filled -- an audit knows the volume that a hook filled itself
+  ON f.block = s.block AND f.log_index = s.log_index AND coalesce(f.take, 1) >= 1;
 
 CREATE VIEW valued_v3_swaps AS
 SELECT s.*, s.hour * 3600 + s.second AS time, p.pool_id, p.hook,
   CASE WHEN s.amount0 = 0 AND s.amount1 = 0 THEN NULL
        WHEN a.tier <= coalesce(b.tier, 9) THEN abs(CAST(s.amount0 AS REAL)) * a.usd
-       ELSE abs(CAST(s.amount1 AS REAL)) * b.usd END AS usd
+       ELSE abs(CAST(s.amount1 AS REAL)) * b.usd END AS usd,
+  iif(a.tier <= coalesce(b.tier, 9),
+      a.usd * max(-CAST(s.amount0 AS REAL) / 1e6, CAST(s.amount0 AS REAL) / (1e6 - s.fee)),
+      b.usd * max(-CAST(s.amount1 AS REAL) / 1e6, CAST(s.amount1 AS REAL) / (1e6 - s.fee)))
+    * s.fee * (1 - coalesce((
+      SELECT iif(CAST(s.amount0 AS REAL) < 0, protocol_fee0, protocol_fee1) FROM pool_states WHERE pool = s.pool), 0) / 1e6) AS lp_usd
 FROM v3_swaps s
 JOIN pools p ON p.id = s.pool
 LEFT JOIN prices a ON a.hour = s.hour AND a.token = p.currency0
@@ -363,12 +390,14 @@ CREATE VIEW valued_hours AS
 SELECT r.*, p.pool_id, p.hook, p.protocol, p.fee AS key_fee, p.asset0, p.asset1,
   iif(a.tier <= coalesce(b.tier, 9), a.usd, NULL) AS usd0, -- only the side that values the swaps has one
   iif(a.tier <= coalesce(b.tier, 9), NULL, b.usd) AS usd1,
-  iif(a.tier IS NULL AND b.tier IS NULL, r.swaps, r.blind) AS unpriced,
-  round(1e6 * CASE WHEN r.blind = r.swaps THEN NULL
-                   WHEN a.tier <= coalesce(b.tier, 9) THEN CAST(r.volume0 AS REAL) * a.usd
-                   ELSE CAST(r.volume1 AS REAL) * b.usd END) AS micro_usd
+  iif(a.tier IS NULL AND b.tier IS NULL, r.swaps, r.blind - coalesce(e.filled_swaps, 0)) AS unpriced,
+  round(1e6 * CASE WHEN r.blind - coalesce(e.filled_swaps, 0) = r.swaps THEN NULL
+                   WHEN a.tier <= coalesce(b.tier, 9) THEN (CAST(r.volume0 AS REAL) + coalesce(e.filled0, 0)) * a.usd
+                   ELSE (CAST(r.volume1 AS REAL) + coalesce(e.filled1, 0)) * b.usd END) AS micro_usd,
+  e.take0, e.take1, e.audited0, e.audited1, e.own_take0, e.own_take1, e.own0, e.own1, e.unknown_swaps, coalesce(e.own_swaps, 0) AS own_swaps
 FROM pool_hours r
 JOIN pools p ON p.id = r.pool
+LEFT JOIN pool_earnings e ON e.hour = r.hour AND e.pool = r.pool AND e.basis != ''
 LEFT JOIN prices a ON a.hour = r.hour AND a.token = p.currency0
 LEFT JOIN prices b ON b.hour = r.hour AND b.token = p.currency1;
 
@@ -626,6 +655,143 @@ LEFT JOIN prices i ON i.hour = f.time / 3600 AND i.token = iif(f.zero_for_one, p
 LEFT JOIN prices o ON o.hour = f.time / 3600 AND o.token = iif(f.zero_for_one, p.currency1, p.currency0);
 
 --------------------------------------------------------------------------------
+-- Earnings: what hooks kept, and the swaps that they made themselves
+
+-- Every measurement of a hooked pool's take: its replayed swaps and its verdicts.
+-- Narrow, since it is kept when those are not.
+CREATE TABLE take_samples (
+  pool_id      TEXT NOT NULL,
+  time         INTEGER NOT NULL,
+  block        INTEGER NOT NULL,
+  log_index    INTEGER NOT NULL,           -- a verdict comes after every log of its block
+  kind         TEXT NOT NULL,              -- an earnings.Kind
+  take         REAL,                       -- a fraction; NULL where the hook filled the swap itself
+  least        REAL,                       -- of a verdict, whose take is the highest
+  zero_for_one INTEGER NOT NULL DEFAULT 0,
+  fee          INTEGER NOT NULL DEFAULT 0,
+  traded0      REAL NOT NULL DEFAULT 0,    -- what the sender paid or got
+  traded1      REAL NOT NULL DEFAULT 0,
+  kept0        REAL NOT NULL DEFAULT 0,
+  kept1        REAL NOT NULL DEFAULT 0,
+  PRIMARY KEY (pool_id, time, block, log_index)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX take_samples_filled ON take_samples (block, log_index) WHERE coalesce(take, 1) >= 1;
+
+-- The times of the samples that came or went since the last ranking.
+CREATE TABLE samples_changed (
+  pool_id   TEXT PRIMARY KEY,
+  from_time INTEGER NOT NULL,
+  to_time   INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Counts of fills, by who called the PoolManager.
+CREATE TABLE replayed_senders (
+  sender BLOB NOT NULL,
+  hook   BLOB NOT NULL,    -- for which it swapped, in that hook's pools; empty for traders
+  swaps  INTEGER NOT NULL,
+  paid   INTEGER NOT NULL, -- those with a take
+  PRIMARY KEY (hook, sender)
+) STRICT, WITHOUT ROWID;
+
+-- learnt_helpers, as pool_earnings has taken it in.
+CREATE TABLE helpers (
+  hook   BLOB NOT NULL,
+  sender TEXT NOT NULL,
+  pays   INTEGER NOT NULL,
+  PRIMARY KEY (hook, sender)
+) STRICT, WITHOUT ROWID;
+
+-- An earnings.Sum for each hour of a pool that has samples, or whose hook has helpers.
+CREATE TABLE pool_earnings (
+  hour          INTEGER NOT NULL,
+  pool          INTEGER NOT NULL,
+  due           INTEGER NOT NULL DEFAULT 1,
+  basis         TEXT NOT NULL DEFAULT '', -- of pool_hours, when this was worked out
+  take0         REAL NOT NULL DEFAULT 0,
+  take1         REAL NOT NULL DEFAULT 0,
+  audited0      REAL NOT NULL DEFAULT 0,
+  audited1      REAL NOT NULL DEFAULT 0,
+  own_take0     REAL NOT NULL DEFAULT 0,
+  own_take1     REAL NOT NULL DEFAULT 0,
+  own0          REAL NOT NULL DEFAULT 0,
+  own1          REAL NOT NULL DEFAULT 0,
+  filled0       REAL NOT NULL DEFAULT 0,
+  filled1       REAL NOT NULL DEFAULT 0,
+  audited_swaps INTEGER NOT NULL DEFAULT 0,
+  own_swaps     INTEGER NOT NULL DEFAULT 0,
+  filled_swaps  INTEGER NOT NULL DEFAULT 0,
+  unknown_swaps INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (hour, pool)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX pool_earnings_due ON pool_earnings (hour) WHERE due;
+CREATE INDEX pool_earnings_by_pool ON pool_earnings (pool);
+
+CREATE TRIGGER fill_added AFTER INSERT ON fills WHEN new.amount_in IS NOT NULL BEGIN
+  DELETE FROM take_samples WHERE (pool_id, time, block, log_index) = (new.pool_id, new.time, new.block, new.log_index);
+  INSERT INTO take_samples SELECT new.pool_id, new.time, new.block, new.log_index,
+    CASE WHEN new.made_by = new.hook THEN 'own' WHEN new.verdict = 'worse' THEN 'worse' ELSE 'trade' END, new.take, NULL, new.zero_for_one, new.fee,
+    CAST(iif(new.zero_for_one, new.amount_in, new.amount_out) AS REAL), CAST(iif(new.zero_for_one, new.amount_out, new.amount_in) AS REAL),
+    coalesce(CAST(iif(new.zero_for_one, new.take_in, new.take_out) AS REAL), 0), coalesce(CAST(iif(new.zero_for_one, new.take_out, new.take_in) AS REAL), 0)
+  WHERE new.hook IS NOT NULL;
+  INSERT INTO replayed_senders SELECT new.sender, coalesce(new.made_by, x''), 1, coalesce(new.take > 0, 0)
+  WHERE new.hook IS NOT NULL AND coalesce(new.made_by, new.hook) = new.hook
+  ON CONFLICT DO UPDATE SET swaps = swaps + 1, paid = paid + excluded.paid;
+END;
+
+-- A fill that goes for its age, after a week, leaves its sample. One that was undone takes it along.
+CREATE TRIGGER fill_removed AFTER DELETE ON fills WHEN old.amount_in IS NOT NULL AND old.hook IS NOT NULL AND (
+  old.time >= (SELECT head_time FROM meta) - 7 * 86400 OR
+  EXISTS (SELECT 1 FROM coverage WHERE stream IN ('swaps', 'provisional') AND old.block BETWEEN from_block AND to_block)
+    AND NOT EXISTS (SELECT 1 FROM swaps WHERE block = old.block AND log_index = old.log_index AND tx_hash = old.tx_hash))
+BEGIN
+  DELETE FROM take_samples WHERE (pool_id, time, block, log_index) = (old.pool_id, old.time, old.block, old.log_index);
+  UPDATE replayed_senders SET swaps = swaps - 1, paid = paid - coalesce(old.take > 0, 0)
+  WHERE hook = coalesce(old.made_by, x'') AND sender = old.sender AND coalesce(old.made_by, old.hook) = old.hook;
+END;
+
+CREATE TRIGGER verdict_added AFTER INSERT ON pool_verdicts WHEN new.take_bps IS NOT NULL BEGIN
+  INSERT INTO take_samples (pool_id, time, block, log_index, kind, take, least)
+  VALUES (new.pool_id, new.time, new.block, 1 << 24, iif(new.verdict = 'cheats', 'cheats', 'probe'), new.take_bps / 1e4,
+    coalesce(new.evidence ->> 'leastTakeBps', new.take_bps) / 1e4)
+  ON CONFLICT DO UPDATE SET (kind, take, least) = (excluded.kind, excluded.take, excluded.least)
+  WHERE (kind, take, least) != (excluded.kind, excluded.take, excluded.least);
+END;
+
+CREATE TRIGGER sample_added AFTER INSERT ON take_samples BEGIN
+  INSERT INTO samples_changed VALUES (new.pool_id, new.time, new.time)
+  ON CONFLICT DO UPDATE SET from_time = min(from_time, new.time), to_time = max(to_time, new.time);
+END;
+
+CREATE TRIGGER sample_replaced AFTER UPDATE ON take_samples BEGIN
+  INSERT INTO samples_changed VALUES (new.pool_id, new.time, new.time)
+  ON CONFLICT DO UPDATE SET from_time = min(from_time, new.time), to_time = max(to_time, new.time);
+END;
+
+CREATE TRIGGER sample_removed AFTER DELETE ON take_samples BEGIN
+  INSERT INTO samples_changed VALUES (old.pool_id, old.time, old.time)
+  ON CONFLICT DO UPDATE SET from_time = min(from_time, old.time), to_time = max(to_time, old.time);
+END;
+
+-- The contracts that swap for a hook. One through which a trader has swapped is a router, and none.
+CREATE VIEW learnt_helpers AS
+SELECT hook, '0x' || lower(hex(sender)) AS sender, paid > 0 AS pays FROM replayed_senders s
+WHERE hook > x'' AND swaps > 0
+  AND (sender = hook OR NOT EXISTS (SELECT 1 FROM replayed_senders WHERE hook = x'' AND sender = s.sender AND swaps > 0));
+
+-- valued_fees with what the hook kept. 12 is the two permissions to change a swap's amounts.
+CREATE VIEW valued_earnings AS
+SELECT *,
+  iif(measured, round(1e6 * coalesce(usd0 * take0, usd1 * take1)), iif(takes_nothing, 0.0, NULL)) AS take_micro_usd,
+  iif(measured, round(1e6 * coalesce(usd0 * audited0, usd1 * audited1)), iif(takes_nothing, 0.0, NULL)) AS audited_micro_usd,
+  iif(measured, unknown_swaps, iif(takes_nothing, 0, swaps)) AS unknown_takes,
+  round(1e6 * coalesce(usd0 * own0, usd1 * own1, 0)) AS own_micro_usd,
+  round(1e6 * coalesce(usd0 * own_take0, usd1 * own_take1, 0)) AS own_take_micro_usd
+FROM (
+  SELECT *, unknown_swaps < swaps AND coalesce(usd0, usd1) IS NOT NULL AS measured,
+    asset0 IS NOT NULL AND coalesce((SELECT flags FROM hooks WHERE id = hook), 0) & 12 = 0 AS takes_nothing
+  FROM valued_fees);
+
+--------------------------------------------------------------------------------
 -- Public views
 
 CREATE VIEW v_pools AS
@@ -718,10 +884,15 @@ SELECT
   r.swaps,
   r.unpriced AS unpriced_swaps,
   r.micro_usd / 1e6 AS volume_usd,
-  r.organic_pools AS organic_active_pools,       -- organic: without pools traded by few accounts
+  r.organic_pools AS organic_active_pools,       -- organic: without pools traded by few accounts, and the hook's own swaps
   r.organic_swaps,
   iif(r.organic_swaps = 0, 0.0, r.organic_usd / 1e6) AS organic_volume_usd,
-  (SELECT tvl_micro_usd / 1e6 FROM hook_ranks WHERE span = '24h' AND hook = r.hook) AS tvl_usd -- at present, whatever the span
+  (SELECT tvl_micro_usd / 1e6 FROM hook_ranks WHERE span = '24h' AND hook = r.hook) AS tvl_usd, -- at present, whatever the span
+  r.take_micro_usd / 1e6 AS take_usd,            -- what the hook kept; NULL when none of it is known
+  r.lp_micro_usd / 1e6 AS lp_fees_usd,           -- what its pools' liquidity providers earned
+  r.audited_micro_usd / 1e6 AS audited_take_usd, -- the part of take_usd that is exact, from replays
+  r.unknown_takes AS unknown_take_swaps,         -- their take comes on top of take_usd
+  r.own_swaps                                    -- made by the hook or its helpers
 FROM hook_ranks r
 JOIN hooks h ON h.id = r.hook;
 
@@ -732,13 +903,20 @@ SELECT
   r.pools AS active_pools,
   r.swaps,
   r.unpriced AS unpriced_swaps,
-  r.micro_usd / 1e6 AS volume_usd
+  r.micro_usd / 1e6 AS volume_usd,
+  r.take_micro_usd / 1e6 AS take_usd,
+  r.lp_micro_usd / 1e6 AS lp_fees_usd,
+  r.audited_micro_usd / 1e6 AS audited_take_usd,
+  r.unknown_takes AS unknown_take_swaps,
+  r.own_swaps
 FROM hook_hours r
 JOIN hooks h ON h.id = r.hook;
 
 CREATE VIEW v_hook_days AS
 SELECT date(time, 'unixepoch') AS day, hook,     -- UTC
-  sum(swaps) AS swaps, sum(unpriced_swaps) AS unpriced_swaps, sum(volume_usd) AS volume_usd
+  sum(swaps) AS swaps, sum(unpriced_swaps) AS unpriced_swaps, sum(volume_usd) AS volume_usd,
+  sum(take_usd) AS take_usd, sum(lp_fees_usd) AS lp_fees_usd, sum(audited_take_usd) AS audited_take_usd,
+  sum(unknown_take_swaps) AS unknown_take_swaps, sum(own_swaps) AS own_swaps
 FROM v_hook_hours
 GROUP BY hook, day;
 
@@ -748,7 +926,7 @@ SELECT
   r.pool_id,
   (SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = r.hook) AS hook,
   r.swaps,
-  iif(r.protocol = 4, r.blind, 0) AS hook_filled_swaps, -- these log 0 and 0: their volume is unknown
+  iif(r.protocol = 4, r.blind, 0) AS hook_filled_swaps, -- these log 0 and 0: their volume is known only where audited
   r.sold0 AS zero_for_one_swaps,
   r.unpriced AS unpriced_swaps,
   CAST(r.volume0 AS TEXT) AS volume0,            -- exact sum of absolute amounts
@@ -759,8 +937,13 @@ SELECT
   iif(r.high > 0, r.open * x.scale, NULL) AS open, -- whole currency1 for a whole currency0
   iif(r.high > 0, r.high * x.scale, NULL) AS high,
   iif(r.high > 0, r.low * x.scale, NULL) AS low,
-  iif(r.high > 0, r.close * x.scale, NULL) AS close
-FROM valued_hours r
+  iif(r.high > 0, r.close * x.scale, NULL) AS close,
+  r.take_micro_usd / 1e6 AS take_usd,
+  r.lp_micro_usd / 1e6 AS lp_fees_usd,
+  r.audited_micro_usd / 1e6 AS audited_take_usd,
+  r.unknown_takes AS unknown_take_swaps,
+  r.own_swaps
+FROM valued_earnings r
 LEFT JOIN price_scales x ON x.pool = r.pool;
 
 CREATE VIEW v_pool_days AS
@@ -770,15 +953,18 @@ SELECT d.day, d.pool_id,
   (SELECT open FROM pool_hours WHERE hour = d.first_hour AND pool = d.pool) * d.scale AS open,
   d.high * d.scale AS high,
   d.low * d.scale AS low,
-  (SELECT close FROM pool_hours WHERE hour = d.last_hour AND pool = d.pool) * d.scale AS close
+  (SELECT close FROM pool_hours WHERE hour = d.last_hour AND pool = d.pool) * d.scale AS close,
+  d.take_usd, d.lp_fees_usd, d.audited_take_usd, d.unknown_take_swaps, d.own_swaps
 FROM (
   SELECT date(hour * 3600, 'unixepoch') AS day, pool_id, pool, hook,
     sum(swaps) AS swaps, sum(iif(protocol = 4, blind, 0)) AS hook_filled_swaps, sum(unpriced) AS unpriced_swaps,
     sum(micro_usd / 1e6) AS volume_usd, min(fee_min) AS fee_min, max(fee_max) AS fee_max,
     min(hour) FILTER (WHERE high > 0) AS first_hour, max(hour) FILTER (WHERE high > 0) AS last_hour,
     max(high) FILTER (WHERE high > 0) AS high, min(low) FILTER (WHERE high > 0) AS low,
-    iif(count(high) = count(*), (SELECT scale FROM price_scales WHERE pool = r.pool), NULL) AS scale
-  FROM valued_hours r
+    iif(count(high) = count(*), (SELECT scale FROM price_scales WHERE pool = r.pool), NULL) AS scale,
+    sum(take_micro_usd) / 1e6 AS take_usd, sum(lp_micro_usd) / 1e6 AS lp_fees_usd, sum(audited_micro_usd) / 1e6 AS audited_take_usd,
+    sum(unknown_takes) AS unknown_take_swaps, sum(own_swaps) AS own_swaps
+  FROM valued_earnings r
   GROUP BY pool_id, day) d;
 
 CREATE VIEW v_liquidity_changes AS
@@ -998,6 +1184,8 @@ INSERT INTO sqlite_stat1 VALUES
   ('v3_swaps', 'v3_swaps', '3000000 3 1'),
   ('v3_swaps', 'v3_swaps_by_pool', '3000000 60000 40'),
   ('pool_hours', 'pool_hours', '1000000 5000 1'),
+  ('pool_earnings', 'pool_earnings', '1000000 5000 1'),
+  ('pool_earnings', 'pool_earnings_by_pool', '1000000 5'),
   ('hook_hours', 'hook_hours', '60000 300 1'),
   ('hooks', NULL, '5000'),
   ('hours', NULL, '200');

@@ -29,7 +29,10 @@ func (x *Indexer) rankNow(ctx context.Context) (bool, error) {
 	x.ranking.running.Lock()
 	defer x.ranking.running.Unlock()
 	if !x.ranking.due.Swap(false) {
-		return false, nil
+		// Audits and verdicts are stored by others, also by other processes.
+		if due, err := x.store.EarningsDue(ctx); !due {
+			return false, err
+		}
 	}
 	err := x.store.Rank(ctx)
 	if err != nil {

@@ -33,6 +33,8 @@ type poolRecord struct {
 	Detail  string        `json:"detail,omitempty"`
 	Limits  [2]SwapLimits `json:"limits,omitzero"`
 	Retries int           `json:"retries,omitempty"`
+	// LeastTakeBps is set where the take differs by size, direction or trader. The index's earnings read it.
+	LeastTakeBps *int `json:"leastTakeBps,omitempty"`
 	// Cheat is the latest one that a probe caught in 30 days, and Fill the latest that an audit did.
 	Cheat *caught `json:"cheat,omitempty"`
 	Fill  *caught `json:"fill,omitempty"`
@@ -119,6 +121,10 @@ func (p *poolRecord) takeProbe(found probe.Pool, head chain.Header) {
 	p.row.Hook, p.row.Block, p.row.Time, p.row.Age = found.Key.Hooks, head.Number, head.Time, 0
 	p.Probed, p.Detail = Verdict(found.Verdict), found.Detail
 	p.row.TakeBps, p.row.LPFeeBps = charged(found, found.Take), charged(found, found.LPFee)
+	p.LeastTakeBps = nil
+	if take := found.Take; take != nil && take.Min < take.Now && take.Later == take.Now {
+		p.LeastTakeBps = &take.Min
+	}
 	for n, limit := range found.Limits {
 		closed := limit.OpensAt > head.Time
 		p.Limits[n] = SwapLimits{limit.NoExactInput || closed, limit.NoExactOutput || closed}

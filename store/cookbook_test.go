@@ -91,6 +91,7 @@ func cookbookIndex(t *testing.T) (testIndex, []string) {
 	hook := func(name string) string { return text.Hex(c.Hooks[name].Address) }
 	return testIndex{ingest.Into(s), t}, []string{
 		`24h ` + hook("plain") + ` \d+ \d+ \d+ 0`,
+		hook("input-fee") + ` \d[\d.]* \d[\d.]* 100 0`,
 		hook("wash") + ` [3-9]\d \d `,
 		hook("young") + ` 20\d\d-\S+ \S+ \d+`,
 		text.Hex(twin.Address) + ` \S+ very-high ` + hook("sell-block"),

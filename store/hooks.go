@@ -44,6 +44,9 @@ type Activity struct {
 	// UnpricedSwaps and FewAccountSwaps are parts of all swaps in the window,
 	// the second in pools that a handful of accounts trade.
 	UnpricedSwaps, FewAccountSwaps int64
+	// OwnSwaps were made by the hook or its helpers.
+	OwnSwaps int64
+	Earnings
 }
 
 // Order is what hooks are ranked by.
@@ -55,6 +58,8 @@ const (
 	ByVolume Order = "volume"
 	ByPools  Order = "pools"
 	ByTVL    Order = "tvl"
+	// ByEarnings goes by what hooks kept. Those of which that is unknown come after the others that traded.
+	ByEarnings Order = "earnings"
 )
 
 // HookFilter selects and orders hooks. Zero fields select all.
@@ -62,7 +67,7 @@ type HookFilter struct {
 	// Window is LastDay and Order is BySwaps by default.
 	Window Window
 	Order  Order
-	// Organic leaves out the pools that a handful of accounts trade.
+	// Organic leaves out the pools that a handful of accounts trade, and a hook's own swaps.
 	Organic bool
 	// Token must be in one of the hook's pools.
 	Token *common.Address
@@ -78,9 +83,9 @@ type HookFilter struct {
 // rankColumns names the columns of hook_ranks r for each order.
 func rankColumns(organic bool) map[Order]string {
 	if organic {
-		return map[Order]string{BySwaps: "r.organic_swaps", ByVolume: "r.organic_usd", ByPools: "r.organic_pools", ByTVL: "r.tvl_micro_usd"}
+		return map[Order]string{BySwaps: "r.organic_swaps", ByVolume: "r.organic_usd", ByPools: "r.organic_pools", ByTVL: "r.tvl_micro_usd", ByEarnings: "r.organic_take_usd"}
 	}
-	return map[Order]string{BySwaps: "r.swaps", ByVolume: "r.micro_usd", ByPools: "r.pools", ByTVL: "r.tvl_micro_usd"}
+	return map[Order]string{BySwaps: "r.swaps", ByVolume: "r.micro_usd", ByPools: "r.pools", ByTVL: "r.tvl_micro_usd", ByEarnings: "r.take_micro_usd"}
 }
 
 // selectHooks reads the hooks h that from yields, for the window ?1.
@@ -90,21 +95,24 @@ func selectHooks(from string, organic bool) string {
 		SELECT h.address, h.pools, coalesce(a.swaps, 0), coalesce(h.first_block, 0),
 			coalesce(min(h.first_time, h.older_than), h.first_time, h.older_than, 0),
 			coalesce(%[1]s, 0), coalesce(%[2]s, 0), iif(%[2]s, %[3]s / 1e6, 0.0),
-			coalesce(r.unpriced, 0), coalesce(r.swaps - r.organic_swaps, 0),
+			coalesce(r.unpriced, 0), coalesce(r.few_swaps, 0), coalesce(r.own_swaps, 0),
+			iif(%[2]s, %[5]s / 1e6, 0.0), iif(%[2]s, r.audited_micro_usd * iif(%[5]s = 0, 0, %[5]s / r.take_micro_usd) / 1e6, 0.0),
+			iif(r.swaps, r.lp_micro_usd / 1e6, 0.0), coalesce(r.unknown_takes, 0),
 			coalesce(pin.status, 'new'), pass.score, coalesce(pass.rating, ''),
 			(SELECT tvl_micro_usd / 1e6 FROM hook_ranks WHERE span = '24h' AND hook = h.id)
 		FROM %[4]s
 		LEFT JOIN hook_ranks r ON r.span = ?1 AND r.hook = h.id
 		LEFT JOIN hook_ranks a ON a.span = 'all' AND a.hook = h.id
 		LEFT JOIN pins pin ON pin.address = h.address
-		LEFT JOIN passports pass ON pass.address = h.address`, c[ByPools], c[BySwaps], c[ByVolume], from)
+		LEFT JOIN passports pass ON pass.address = h.address`, c[ByPools], c[BySwaps], c[ByVolume], from, c[ByEarnings])
 }
 
 func (h *Hook) fields() []any {
 	a := &h.Activity
 	return []any{
 		&h.Address, &h.Pools, &h.Swaps, &h.FirstBlock, &h.Since,
-		&a.Pools, &a.Swaps, &a.VolumeUSD, &a.UnpricedSwaps, &a.FewAccountSwaps, &h.PinStatus, &h.Score, &h.Rating, &h.TVLUSD,
+		&a.Pools, &a.Swaps, &a.VolumeUSD, &a.UnpricedSwaps, &a.FewAccountSwaps, &a.OwnSwaps,
+		&a.TakeUSD, &a.AuditedTakeUSD, &a.LPFeesUSD, &a.UnknownTakeSwaps, &h.PinStatus, &h.Score, &h.Rating, &h.TVLUSD,
 	}
 }
 
@@ -119,7 +127,7 @@ func (s *Store) Hooks(ctx context.Context, f HookFilter) (hooks []Hook, total in
 	window, columns := cmp.Or(f.Window, LastDay), rankColumns(f.Organic)
 	order, known := columns[cmp.Or(f.Order, BySwaps)]
 	if !known {
-		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume, pools or tvl", text.Sanitize(string(f.Order), 20))
+		return nil, 0, fmt.Errorf("cannot rank by %q: use swaps, volume, pools, tvl or earnings", text.Sanitize(string(f.Order), 20))
 	}
 	if !slices.Contains(Windows, window) {
 		return nil, 0, fmt.Errorf("there is no window %q: use 1h, 24h, 7d or all", text.Sanitize(string(window), 20))

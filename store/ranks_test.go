@@ -94,5 +94,7 @@ func TestRankingWithAndWithoutPoolsOfFewAccounts(t *testing.T) {
 	}
 	hook, _, err := x.Hook(t.Context(), hookB)
 	require.NoError(t, err)
-	assert.Equal(t, store.Activity{Pools: 1, Swaps: 5, VolumeUSD: new(5.0), FewAccountSwaps: 5}, hook.Activity)
+	assert.Equal(t, store.Activity{Pools: 1, Swaps: 5, VolumeUSD: new(5.0), FewAccountSwaps: 5, Earnings: store.Earnings{
+		TakeUSD: new(0.0), AuditedTakeUSD: new(0.0), LPFeesUSD: new(0.0005),
+	}}, hook.Activity)
 }

@@ -22,12 +22,15 @@ func hooksCommand(flags *settings.Chain) *cobra.Command {
 	var f hooksFlags
 	cmd := &cobra.Command{
 		Use:   "hooks",
-		Short: "Rank hooks by swaps, volume, active pools or the value that they hold",
+		Short: "Rank hooks by swaps, volume, earnings, active pools or the value that they hold",
 		Long: `Ranks hooks over a window that ends at the newest indexed block. Volume is an
 estimate in USD: "unpriced" is not zero, and a plus means that unpriced swaps
-come on top. TAKE is what a hook was measured to keep beyond the LP fee.`,
+come on top. TAKE is what a hook was measured to keep beyond the LP fee.
+EARNINGS is what it kept in the window, and AUDITED the part of that which is
+exact, from replayed swaps.`,
 		Example: `  indexer hooks
   indexer hooks --sort volume --window 7d --organic
+  indexer hooks --sort earnings
   indexer hooks --token NVDA --flag afterSwapReturnDelta
   indexer hooks --rating very-high --limit 0 --csv > risky.csv`,
 		Args: cobra.NoArgs,
@@ -38,12 +41,12 @@ come on top. TAKE is what a hook was measured to keep beyond the LP fee.`,
 			return read(cmd, flags, func(s session) error { return f.rank(cmd, s) })
 		},
 	}
-	cmd.Flags().StringVar(&f.Sort, "sort", "swaps", "rank by this `figure`: swaps, volume, pools or tvl")
+	cmd.Flags().StringVar(&f.Sort, "sort", "swaps", "rank by this `figure`: swaps, volume, pools, tvl or earnings")
 	cmd.Flags().StringVar(&f.Window, "window", "24h", "count over this `span`: 1h, 24h, 7d or all")
 	cmd.Flags().StringVar(&f.Token, "token", "", "only hooks with a pool of this `token`: an address, ETH, WETH, USDG or a Stock Token's symbol")
 	cmd.Flags().StringSliceVar(&f.Flags, "flag", nil, "only hooks with all these `permissions`, such as beforeSwap")
 	cmd.Flags().StringVar(&f.Rating, "rating", "", "only hooks of this `risk`: low, medium, high, very-high or not-a-hook")
-	cmd.Flags().BoolVar(&f.Organic, "organic", false, "leave out pools that a handful of accounts trade")
+	cmd.Flags().BoolVar(&f.Organic, "organic", false, "leave out pools that a handful of accounts trade, and hooks' own swaps")
 	cmd.Flags().IntVar(&f.limit, "limit", 25, "how many `hooks` to show; 0 shows all")
 	f.bind(cmd)
 	complete(cmd, "sort", oneOf(report.Sorts...))

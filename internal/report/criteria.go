@@ -15,7 +15,7 @@ import (
 
 // The values that Criteria and a list of pins take. The first sort and window are the defaults.
 var (
-	Sorts       = []string{"swaps", "volume", "pools", "tvl"}
+	Sorts       = []string{"swaps", "volume", "pools", "tvl", "earnings"}
 	Windows     = spell(store.Windows)
 	Ratings     = []string{"low", "medium", "high", "very-high", "not-a-hook"}
 	FlagNames   = (^uniswap.Flags(0)).Names()

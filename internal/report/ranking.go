@@ -95,14 +95,17 @@ func (h Hook) Warnings() (warnings []string) {
 
 // Caption says what is ranked, as in "by swaps in the last 24h".
 func (r Ranking) Caption() string {
-	caption := map[store.Order]string{store.BySwaps: "by swaps", store.ByVolume: "by volume", store.ByPools: "by active pools", store.ByTVL: "by what their pools hold, with trading"}[r.Filter.Order]
+	caption := map[store.Order]string{
+		store.BySwaps: "by swaps", store.ByVolume: "by volume", store.ByPools: "by active pools",
+		store.ByTVL: "by what their pools hold, with trading", store.ByEarnings: "by earnings",
+	}[r.Filter.Order]
 	if r.Filter.Window == store.AllTime {
 		caption += " in all that is indexed"
 	} else {
 		caption += " in the last " + string(r.Filter.Window)
 	}
 	if r.Filter.Organic {
-		caption += ", without pools traded by few accounts"
+		caption += ", without pools traded by few accounts and hooks' own swaps"
 	}
 	return caption
 }
@@ -113,7 +116,7 @@ func (r Ranking) WriteText(w io.Writer) error {
 		_, err := fmt.Fprintln(w, "No hook matches.")
 		return err
 	}
-	t := table.Table{Header: []string{"#", "HOOK", "NAME", "SWAPS", "VOLUME", "TVL", "POOLS", "TAKE", "PIN", "SCORE", "RISK", "NOTES"}}
+	t := table.Table{Header: []string{"#", "HOOK", "NAME", "SWAPS", "VOLUME", "EARNINGS", "AUDITED", "TVL", "POOLS", "TAKE", "PIN", "SCORE", "RISK", "NOTES"}}
 	for _, h := range r.Hooks {
 		take, tvl, a := "-", "-", h.Activity
 		if h.TVLUSD != nil {
@@ -122,7 +125,8 @@ func (r Ranking) WriteText(w io.Writer) error {
 		if h.TakeBps != nil {
 			take = Percent(*h.TakeBps)
 		}
-		t.Add(h.Rank, text.Hex(h.Address), text.Sanitize(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)), table.Figure(tvl),
+		t.Add(h.Rank, text.Hex(h.Address), text.Sanitize(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)),
+			table.Figure(Earnings(a)), table.Figure(Audited(a)), table.Figure(tvl),
 			table.Figure(Count(a.Pools)+"/"+Count(h.Pools)), table.Figure(take), h.PinStatus, table.Nullable(h.Score),
 			cmp.Or(h.Rating, "unrated"), listed(h.Warnings(), ""))
 	}
@@ -138,12 +142,14 @@ func (r Ranking) Data() table.Table {
 	t := table.Table{Header: []string{
 		"rank", "hook", "name", "window", "swaps", "volumeUsd", "unpricedSwaps", "fewAccountSwaps", "activePools",
 		"pools", "totalSwaps", "firstBlock", "pinStatus", "score", "rating", "takeBps", "executionGapBps", "sellBlocked", "flags", "tvlUsd",
+		"takeUsd", "lpFeesUsd", "auditedTakeUsd", "unknownTakeSwaps", "ownSwaps",
 	}}
 	for _, h := range r.Hooks {
 		a := h.Activity
 		t.Add(h.Rank, text.Hex(h.Address), table.NonZero(h.Name), r.Filter.Window, a.Swaps, table.Nullable(a.VolumeUSD), a.UnpricedSwaps, a.FewAccountSwaps, a.Pools,
 			h.Pools, h.Swaps, table.NonZero(h.FirstBlock), h.PinStatus, table.Nullable(h.Score), table.NonZero(h.Rating),
-			table.Nullable(h.TakeBps), table.Nullable(h.GapBps), table.Nullable(h.SellBlocked), uniswap.HookFlags(h.Address).Names(), table.Nullable(h.TVLUSD))
+			table.Nullable(h.TakeBps), table.Nullable(h.GapBps), table.Nullable(h.SellBlocked), uniswap.HookFlags(h.Address).Names(), table.Nullable(h.TVLUSD),
+			table.Nullable(a.TakeUSD), table.Nullable(a.LPFeesUSD), table.Nullable(a.AuditedTakeUSD), a.UnknownTakeSwaps, a.OwnSwaps)
 	}
 	return t
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 
@@ -25,6 +26,7 @@ const (
 type hookListInput struct {
 	Hook  string `json:"hook,omitempty" jsonschema:"A hook's address, to list its pools. Leave it out to rank hooks."`
 	Token string `json:"token,omitempty" jsonschema:"Only pools with this token: ETH or a 0x address."`
+	Sort  string `json:"sort,omitempty" enum:"swaps,earnings" jsonschema:"The default is swaps."`
 	Limit int    `json:"limit,omitempty" min:"1" max:"200" jsonschema:"How many rows to return. The default is 25."`
 }
 
@@ -46,6 +48,28 @@ type hookRow struct {
 	Score  *int     `json:"score,omitempty" jsonschema:"From its passport; 100 is safest."`
 	Tokens []string `json:"tokens" jsonschema:"Up to 8 of the tokens in most of its pools."`
 	Pin    hookPin  `json:"pin"`
+	earned
+}
+
+// earned is over all that is indexed.
+type earned struct {
+	TakeUSD        *float64 `json:"takeUsd,omitempty" jsonschema:"What the hook kept of the indexed swaps. Absent if unknown."`
+	AuditedTakeUSD *float64 `json:"auditedTakeUsd,omitempty" jsonschema:"The part of takeUsd that is exact, from replays. The rest is estimated."`
+	LPFeesUSD      *float64 `json:"lpFeesUsd,omitempty" jsonschema:"What liquidity providers earned."`
+}
+
+// earnedOf rounds to cents, and keeps a list short that is not about earnings.
+func earnedOf(e store.Earnings, order store.Order) earned {
+	cents := func(usd *float64) *float64 {
+		if usd == nil {
+			return nil
+		}
+		return new(math.Round(*usd*100) / 100)
+	}
+	if order != store.ByEarnings {
+		return earned{TakeUSD: cents(e.TakeUSD)}
+	}
+	return earned{cents(e.TakeUSD), cents(e.AuditedTakeUSD), cents(e.LPFeesUSD)}
 }
 
 type hookPin struct {
@@ -63,14 +87,15 @@ type poolRow struct {
 	Swaps       int64  `json:"swaps"`
 	Positions   int64  `json:"positions"`
 	Source      string `json:"source" jsonschema:"index, file or discovered."`
+	earned
 }
 
 func (t Trading) listHookPools() *Operation {
 	return Define(Spec{
 		Name:  "list_hook_pools",
 		Title: "List hooks or a hook's pools",
-		Description: "Without hook: ranks Uniswap v4 hooks by swaps, each with its tokens, its score and the pin of its code. " +
-			"With hook: lists that hook's pools, most swaps first.",
+		Description: "Without hook: ranks Uniswap v4 hooks by swaps or earnings, each with its tokens, its score and the pin of its code. " +
+			"With hook: lists that hook's pools, in the same order.",
 		Local: true, Method: http.MethodGet, Path: "/hooks",
 	}, t.listHooksOrPools)
 }
@@ -90,10 +115,11 @@ func (t Trading) listHooksOrPools(ctx context.Context, in hookListInput) (hookLi
 	}
 	list := hookList{PoolListSize: status.Pools + int64(len(extra))}
 	extra = slices.DeleteFunc(extra, func(p routing.ExtraPool) bool { return !matches(filter, p.Pool) })
+	order := cmp.Or(store.Order(in.Sort), store.BySwaps)
 	if filter.Hook == nil {
-		err = t.addHooks(ctx, &list, filter, extra)
+		err = t.addHooks(ctx, &list, filter, order, extra)
 	} else {
-		err = t.addPools(ctx, &list, filter, extra)
+		err = t.addPools(ctx, &list, filter, order, extra)
 	}
 	if err != nil {
 		return hookList{}, err
@@ -102,7 +128,7 @@ func (t Trading) listHooksOrPools(ctx context.Context, in hookListInput) (hookLi
 	if in.Limit == 0 {
 		cut = list.shrink()
 	}
-	shown := fmt.Sprintf("Showing %d of %d, most swaps first.", len(list.Hooks)+len(list.Pools), list.Total)
+	shown := fmt.Sprintf("Showing %d of %d, most %s first.", len(list.Hooks)+len(list.Pools), list.Total, order)
 	list.Note = sentences(status.Problem(0), shown, cut)
 	return list, nil
 }
@@ -145,30 +171,6 @@ func (t Trading) unindexedPools(ctx context.Context) ([]routing.ExtraPool, error
 		}
 	}
 	return unindexed, nil
-}
-
-func (t Trading) addPools(ctx context.Context, list *hookList, f store.PoolFilter, extra []routing.ExtraPool) error {
-	pools, total, err := t.Store.Pools(ctx, f)
-	if err != nil {
-		return err
-	}
-	rows := []poolRow{}
-	add := func(p uniswap.Pool, swaps, positions int64, source string) {
-		rows = append(rows, poolRow{
-			PoolID: p.String(), Currency0: text.Hex(p.Key.Currency0), Currency1: text.Hex(p.Key.Currency1),
-			Fee: uniswap.FeeLabel(p.Key.Fee), TickSpacing: p.Key.TickSpacing, Swaps: swaps, Positions: positions, Source: source,
-		})
-	}
-	for _, p := range pools {
-		add(p.Pool, p.Swaps, p.Positions, sourceIndex)
-	}
-	for _, p := range extra {
-		add(p.Pool, p.Swaps, p.Positions, p.Source)
-	}
-	slices.SortStableFunc(rows, func(a, b poolRow) int { return cmp.Compare(b.Swaps, a.Swaps) })
-	pin, err := t.pin(ctx, *f.Hook)
-	list.Hook, list.Pin, list.Total, list.Pools = text.Hex(*f.Hook), &pin, total+len(extra), rows[:min(len(rows), f.Limit)]
-	return err
 }
 
 func (t Trading) pin(ctx context.Context, hook common.Address) (hookPin, error) {

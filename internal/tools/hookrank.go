@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -11,6 +12,7 @@ import (
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
 )
 
 // tally is a hook's figures in the index, plus those of its unindexed pools.
@@ -19,8 +21,16 @@ type tally struct {
 	extraTokens []common.Address
 }
 
-func (t Trading) addHooks(ctx context.Context, list *hookList, f store.PoolFilter, extra []routing.ExtraPool) error {
-	top, total, err := t.Store.Hooks(ctx, store.HookFilter{Window: store.AllTime, Token: f.Token, Limit: f.Limit})
+// take is what a list by earnings goes by. Hooks without a figure come last.
+func (h *tally) take(order store.Order) float64 {
+	if order != store.ByEarnings || h.Activity.TakeUSD == nil || h.Activity.Swaps == 0 {
+		return math.Inf(-1)
+	}
+	return *h.Activity.TakeUSD
+}
+
+func (t Trading) addHooks(ctx context.Context, list *hookList, f store.PoolFilter, order store.Order, extra []routing.ExtraPool) error {
+	top, total, err := t.Store.Hooks(ctx, store.HookFilter{Window: store.AllTime, Order: order, Token: f.Token, Limit: f.Limit})
 	if err != nil {
 		return err
 	}
@@ -45,7 +55,7 @@ func (t Trading) addHooks(ctx context.Context, list *hookList, f store.PoolFilte
 	}
 
 	ranked := slices.SortedFunc(maps.Values(tallies), func(a, b *tally) int {
-		return cmp.Or(cmp.Compare(b.Swaps, a.Swaps), cmp.Compare(b.Pools, a.Pools), a.Address.Cmp(b.Address))
+		return cmp.Or(cmp.Compare(b.take(order), a.take(order)), cmp.Compare(b.Swaps, a.Swaps), cmp.Compare(b.Pools, a.Pools), a.Address.Cmp(b.Address))
 	})
 	list.Total, list.Hooks = total, []hookRow{}
 	for _, h := range ranked[:min(len(ranked), f.Limit)] {
@@ -53,6 +63,7 @@ func (t Trading) addHooks(ctx context.Context, list *hookList, f store.PoolFilte
 		if err != nil {
 			return err
 		}
+		row.earned = earnedOf(h.Activity.Earnings, order)
 		list.Hooks = append(list.Hooks, row)
 	}
 	return nil
@@ -64,7 +75,7 @@ func (t Trading) indexedHook(ctx context.Context, address common.Address, token 
 	if err != nil {
 		return hook, false, err
 	}
-	hook.Address = address
+	hook.Address, hook.Activity = address, store.Activity{} // of one day, which the list is not
 	_, pools, err := t.Store.Pools(ctx, store.PoolFilter{Hook: &address, Token: token})
 	return hook, pools > 0, err
 }
@@ -85,4 +96,43 @@ func (t Trading) hookRow(ctx context.Context, h *tally) (hookRow, error) {
 	}
 	row.Pin, err = t.pin(ctx, h.Address)
 	return row, err
+}
+
+func (t Trading) addPools(ctx context.Context, list *hookList, f store.PoolFilter, order store.Order, extra []routing.ExtraPool) error {
+	read := t.Store.Pools
+	if order == store.ByEarnings {
+		read = t.Store.PoolsByEarnings
+	}
+	pools, total, err := read(ctx, f)
+	if err != nil {
+		return err
+	}
+	ids := make([]common.Hash, len(pools))
+	for i, p := range pools {
+		ids[i] = p.ID()
+	}
+	earnings, err := t.Store.PoolEarnings(ctx, ids...)
+	if err != nil {
+		return err
+	}
+	rows := []poolRow{}
+	add := func(p uniswap.Pool, swaps, positions int64, source string) {
+		rows = append(rows, poolRow{
+			PoolID: p.String(), Currency0: text.Hex(p.Key.Currency0), Currency1: text.Hex(p.Key.Currency1),
+			Fee: uniswap.FeeLabel(p.Key.Fee), TickSpacing: p.Key.TickSpacing, Swaps: swaps, Positions: positions, Source: source,
+			earned: earnedOf(earnings[p.ID()], order),
+		})
+	}
+	for _, p := range pools {
+		add(p.Pool, p.Swaps, p.Positions, sourceIndex)
+	}
+	for _, p := range extra {
+		add(p.Pool, p.Swaps, p.Positions, p.Source)
+	}
+	if order == store.BySwaps { // by earnings the unindexed pools stay last, since theirs are unknown
+		slices.SortStableFunc(rows, func(a, b poolRow) int { return cmp.Compare(b.Swaps, a.Swaps) })
+	}
+	pin, err := t.pin(ctx, *f.Hook)
+	list.Hook, list.Pin, list.Total, list.Pools = text.Hex(*f.Hook), &pin, total+len(extra), rows[:min(len(rows), f.Limit)]
+	return err
 }

@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"math"
-
 	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/index/pricing"
 	"github.com/hookline/hookline/store"
@@ -64,7 +62,7 @@ func readTradedPools(t *index.Txn, now int64) []tradedPool {
 	for i := range pools {
 		p := &pools[i]
 		if usd, priced := p.state.USD(p.prices); priced && !p.hookKeepsReserves() {
-			p.tvl = dollars{Float64: math.Round(usd * 1e6), Valid: true}
+			p.tvl = microDollars(usd)
 		}
 	}
 	return pools

@@ -73,7 +73,7 @@ func (e *exporter) run(ctx context.Context) error {
 	}
 	// After the swaps, so that every pool which they name is there.
 	return errors.Join(
-		writeTable(ctx, e, "pools", poolsQuery, poolOf),
+		e.writePools(ctx),
 		writeTable(ctx, e, "hooks", hooksQuery, hookOf),
 		writeTable(ctx, e, "tokens", tokensQuery, tokenOf))
 }

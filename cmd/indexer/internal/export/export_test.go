@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -94,6 +95,17 @@ func TestExportIsExactAndIncremental(t *testing.T) {
 	pools, err := parquet.ReadFile[pool](filepath.Join(f.dir, "pools.parquet"))
 	require.NoError(t, err)
 	assert.Len(t, pools, len(f.chain.Pools()))
+
+	var lpFees float64
+	for _, s := range f.exported() {
+		if s.LPFeesUSD != nil && s.Hook != nil {
+			lpFees += *s.LPFeesUSD
+		}
+	}
+	hooks, err := parquet.ReadFile[hook](filepath.Join(f.dir, "hooks.parquet"))
+	require.NoError(t, err)
+	assert.Positive(t, lpFees)
+	assert.True(t, slices.ContainsFunc(hooks, func(h hook) bool { return h.LPFeesUSD != nil && *h.LPFeesUSD > 0 }))
 
 	again := f.export()
 	assert.Equal(t, 1, again.Written, "only the hour with provisional blocks")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/store"
 )
 
@@ -32,23 +33,33 @@ type swap struct {
 	Amount1     string   `parquet:"amount1"`
 	Fee         int64    `parquet:"fee,dict"`
 	USD         *float64 `parquet:"usd"`
-	// Price is last and optional, so that files with and without it read together.
-	Price *float64 `parquet:"price"`
+	// The rest is last and optional, so that files with and without it read together.
+	Price     *float64 `parquet:"price"`
+	TakeUSD   *float64 `parquet:"take_usd"`
+	LPFeesUSD *float64 `parquet:"lp_fees_usd"`
+	Audited   *bool    `parquet:"audited"`
+	Own       *bool    `parquet:"own"`
 }
 
 const swapsQuery = `
 	SELECT block, log_index, time, '0x' || lower(hex(tx_hash)), pool_id,
 		(SELECT '0x' || lower(hex(address)) FROM hooks WHERE id = s.hook), (SELECT address FROM senders WHERE id = s.sender),
-		CAST(amount0 AS TEXT), CAST(amount1 AS TEXT), fee, usd, nullif(price, 0) * (SELECT scale FROM price_scales WHERE pool = s.pool)
+		CAST(amount0 AS TEXT), CAST(amount1 AS TEXT), fee, usd, nullif(price, 0) * (SELECT scale FROM price_scales WHERE pool = s.pool), lp_usd,
+		hook IS NULL AND (SELECT currency0 FROM pools WHERE id = s.pool) IS NOT NULL
 	FROM valued_%s s WHERE hour = %d`
 
 // swapFolders hold one protocol each, and are named as its stream and its table are.
 var swapFolders = []store.Stream{store.Swaps, store.V3Swaps}
 
-func swapOf(v []any) swap {
+func swapOf(v []any, takes map[[2]int64]ingest.SwapTake) swap {
+	take := takes[[2]int64{as[int64](v[0]), as[int64](v[1])}]
+	if hookless := as[int64](v[13]) != 0; hookless {
+		take.USD = new(0.0)
+	}
 	return swap{
 		as[int64](v[0]), as[int64](v[1]), as[int64](v[2]), as[string](v[3]), as[string](v[4]), optional[string](v[5]),
 		as[string](v[6]), as[string](v[7]), as[string](v[8]), as[int64](v[9]), optional[float64](v[10]), optional[float64](v[11]),
+		take.USD, optional[float64](v[12]), &take.Audited, &take.Own,
 	}
 }
 
@@ -150,6 +161,12 @@ func (e *exporter) merge(ctx context.Context, stream store.Stream, hour int64, o
 	if err != nil {
 		return nil, false, err
 	}
+	var takes map[[2]int64]ingest.SwapTake
+	if stream == store.Swaps {
+		if takes, err = ingest.Into(e.index).SwapTakes(ctx, hour); err != nil {
+			return nil, false, err
+		}
+	}
 	after, err := e.index.Status(ctx)
 	if err != nil {
 		return nil, false, err
@@ -157,7 +174,7 @@ func (e *exporter) merge(ctx context.Context, stream store.Stream, hour int64, o
 
 	settled = true
 	for _, row := range rows {
-		s := swapOf(row)
+		s := swapOf(row, takes)
 		swaps = append(swaps, s)
 		settled = settled && has(before.Coverage[stream], s) && !has(before.Coverage[store.Provisional], s)
 	}
