@@ -1,14 +1,18 @@
 package trade_test
 
 import (
+	"fmt"
 	"math/big"
 	"testing"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -50,4 +54,34 @@ func TestAPoolThatTakesOneSwapMode(t *testing.T) {
 	assert.Equal(t, result.MaxIn, paid)
 	assert.Equal(t, result.Expected, d.held(coin.Address))
 	assert.Positive(t, result.Expected.Cmp(coin.Amount(100)))
+}
+
+func TestRoutesGoByThePoolNotByItsHook(t *testing.T) {
+	d := newDesk(t, ``)
+	artifact, err := devnet.Compile(t.Context(), "testdata/SharedHook.sol:SharedHook")
+	require.NoError(t, err)
+	hook, err := d.chain.Deploy(t.Context(), d.chain.HookAddress(uniswap.BeforeSwap), artifact)
+	require.NoError(t, err)
+	both, bait, quota := d.newToken("BOTH"), d.newToken("BAIT"), d.newToken("QUOTA")
+	spec := func(coin devnet.Token, spacing int32) devnet.PoolSpec {
+		return devnet.PoolSpec{A: d.chain.Tokens["ETH"], B: coin, Fee: uniswap.DynamicFee, TickSpacing: spacing, Hook: hook, DepthUSD: 1e6}
+	}
+	pools, err := d.chain.NewPools(t.Context(), spec(both, 60), spec(both, 10), spec(bait, 10), spec(quota, 20))
+	require.NoError(t, err)
+	for _, pool := range pools[1:3] {
+		require.NoError(t, d.chain.Transact(t.Context(), hook, "rig(bytes32)", pool.ID()))
+	}
+	require.NoError(t, d.chain.Advance(t.Context(), 25*time.Hour))
+	indextest.Update(t, d.chain, d.index)
+	d = d.with(d.only("ETH", both.Address.Hex(), bait.Address.Hex(), quota.Address.Hex()))
+
+	around := d.ready(d.sell("0.05", "ETH", both.Address.Hex())).Quote
+	assert.Contains(t, fmt.Sprint(around.Route), pools[0].String())
+	assert.Contains(t, fmt.Sprint(around.Excluded), pools[1].String()+" cheats")
+	assert.NotNil(t, around.Hooks[0].Rating)
+	assert.Contains(t, d.refused(d.sell("0.05", "ETH", bait.Address.Hex()), policy.RuleHooks), "cheats")
+
+	assert.Contains(t, warnings(d.ready(d.sell("0.05", "ETH", quota.Address.Hex())).Quote.Warnings), "is restricted")
+	_, err = d.Build(t.Context(), d.sell("1", "ETH", quota.Address.Hex()))
+	assert.ErrorContains(t, err, "is restricted")
 }
