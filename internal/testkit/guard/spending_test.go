@@ -91,7 +91,7 @@ func TestTheKeptPolicyMeansTheSame(t *testing.T) {
 	assert.Equal(t, &policy.Policy{
 		Name: "kept", PerTradeUSD: 250_500_000, DailyUSD: 1000 * policy.Dollar,
 		Allowlist:        []erc20.Token{{Symbol: "ETH"}, {Symbol: "USDG", Address: profile.Contracts.USDG.Address}},
-		AllowStockTokens: true, MaxSlippageBps: 75, MaxPriceImpactPct: 1.5, MaxFeePct: 5, MaxLossPct: new(3.0),
+		AllowStockTokens: true, RequireSellable: true, MaxSlippageBps: 75, MaxPriceImpactPct: 1.5, MaxFeePct: 5, MaxLossPct: new(3.0),
 		FeeBps: 10, FeeRecipient: common.HexToAddress("0x2222222222222222222222222222222222222222"),
 		MinHookScore: new(60.0), MaxHookFeeBps: new(120.0),
 		AllowHooks: []common.Address{common.HexToAddress("0x3333333333333333333333333333333333333333")},
