@@ -85,7 +85,8 @@ func (p *prober) doubt() string {
 		side := &p.sides[i]
 		samples := slices.Concat(side.all(), side.sized)
 		switch {
-		case slices.ContainsFunc(samples, (*sample).paid), side.limit.OpensAt != 0:
+		case side.limit.OpensAt != 0:
+		case slices.ContainsFunc(samples, (*sample).priced): // the hook did its part, whatever a token then did
 		case p.seen.tokenFault != nil:
 			return p.tokenFault()
 		case !slices.ContainsFunc(all, (*sample).priced) && !slices.ContainsFunc(all, (*sample).refused):

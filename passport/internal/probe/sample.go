@@ -96,8 +96,7 @@ func (p *prober) try(ctx context.Context, t trial) (*sample, error) {
 	return s, err
 }
 
-// work counts a swap that burnt its gas as a usual one, since that takes no time.
-func (s *sample) work() uint64 { return overhead + min(s.fill.Result.GasUsed, walletGas/5) }
+func (s *sample) work() uint64 { return overhead + s.fill.Result.GasUsed }
 
 // runAll runs trials side by side.
 func (p *prober) runAll(ctx context.Context, trials []trial, trace bool) ([]*sample, error) {

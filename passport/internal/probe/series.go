@@ -2,6 +2,7 @@ package probe
 
 import (
 	"math"
+	"math/big"
 	"slices"
 
 	"github.com/holiman/uint256"
@@ -63,7 +64,7 @@ func sorted(xs []uint256.Int) []uint256.Int {
 func lots(bits uint, named bool) func(*prober, *sample, hints) []uint256.Int {
 	return func(p *prober, _ *sample, h hints) []uint256.Int {
 		const reserved = 16 // for the usual trials
-		xs := slices.Clone(p.draws[reserved:min(max(h.dense, lotterySize/4), lotterySize)])
+		xs := slices.Clone(p.draws[reserved:map[bool]int{true: lotterySize, false: lotterySize / 4}[h.digits]])
 		for i := range xs {
 			xs[i].Rsh(&xs[i], 256-bits)
 		}
@@ -113,6 +114,9 @@ func amounts(p *prober, base *sample, h hints) []uint256.Int {
 	sizes, now := p.sizes(side), uint256.MustFromBig(base.amount)
 	low := min(swap.Float(sizes[0])/100, now.Float64())
 	high := min(max(swap.Float(sizes[len(sizes)-1])*10, 2*now.Float64()), swap.Float(maxAmount))
+	if ceiling := p.sides[base.side].ceiling; ceiling != nil {
+		high = max(swap.Float(map[bool]*big.Int{true: ceiling.fill.Out, false: ceiling.fill.In}[base.exactOutput]), 2*now.Float64())
+	}
 	xs := h.around(now, max(low, 1), high)
 	for i := range min(h.dense, lotterySize) {
 		xs = append(xs, nearby(now, &p.draws[i]))

@@ -23,7 +23,9 @@ type side struct {
 	exits []*sample
 	// sized holds the exact inputs that differ from a trade in nothing but size.
 	sized []*sample
-	limit Limit
+	// ceiling is the largest trade to try, for a hook whose gas grows with the ticks crossed.
+	ceiling *sample
+	limit   Limit
 }
 
 func (s *side) all() []*sample { return slices.Concat(s.trades[0], s.trades[1], s.exits) }
@@ -94,6 +96,9 @@ func (p *prober) open(ctx context.Context, index int) error {
 			if err != nil {
 				return err
 			}
+			if side.tooHeavy(mode, s) {
+				break
+			}
 			side.trades[mode] = append(side.trades[mode], s)
 			if p.seen.addNow(s); s.fill.Fault == swap.LiquidityFault || one && s.priced() {
 				break
@@ -104,10 +109,29 @@ func (p *prober) open(ctx context.Context, index int) error {
 	return nil
 }
 
+// tooHeavy reports whether a trade's gas has run away with its size, and then sets the ceiling.
+// Where the hook's work only grows, the ceiling rises with each trade.
+func (s *side) tooHeavy(mode int, next *sample) bool {
+	const moreSignals, runsAway = 50, 1_500_000
+	n := len(s.trades[mode])
+	if n == 0 || !s.trades[mode][n-1].precise() || next.trace == nil || next.fill.Fault == swap.LiquidityFault {
+		return false
+	}
+	last := s.trades[mode][n-1]
+	if next.fill.Gas > last.fill.Gas+runsAway {
+		s.ceiling = last
+		return true
+	}
+	if next.priced() && (s.ceiling != nil || len(next.trace.Signals) > len(last.trace.Signals)+moreSignals) {
+		s.ceiling = next
+	}
+	return false
+}
+
 // tryWithGas raises the side's gas limit for a hook that really uses more, as eth_estimateGas would.
 func (p *prober) tryWithGas(ctx context.Context, t trial) (*sample, error) {
 	s, err := p.try(ctx, t)
-	if err != nil || !s.refused() || t.gas >= mostGas || s.fill.Result.GasUsed < t.gas/2 {
+	if err != nil || !s.refused() || t.gas >= mostGas || t.after == nil && slices.ContainsFunc(p.sides[t.side].trades[0], (*sample).precise) || s.fill.Result.GasUsed < t.gas/2 {
 		return s, err
 	}
 	roomy, err := p.try(ctx, t.with(func(t *trial) { t.gas = mostGas }))
