@@ -73,8 +73,8 @@ var tokenRules = []tokenRule{
 	{"buy-tax", "Taxes purchases", []int{5, 15, 30}, func(t Token) finding {
 		return stepped(t.BuyTaxBps, []int{0, 300, 1000}, "A purchase was taxed %d bps.")
 	}},
-	{"pool-fee", "Costly to trade", []int{10, 35}, func(t Token) finding {
-		return stepped(t.FeeBps, []int{300, 1000}, "Its best pool and that pool's hook charge a sale %d bps.")
+	{"pool-fee", "Costly to trade", []int{10, 50, 75}, func(t Token) finding {
+		return stepped(t.FeeBps, []int{300, 1000, 2500}, "Its best pool and that pool's hook charge a sale %d bps.")
 	}},
 	{"launch-fee", "In its launch window", []int{10}, func(t Token) finding {
 		return stepped(t.LaunchFeeBps, []int{500}, "For now a purchase pays %d bps more than it will later.")
