@@ -20,11 +20,8 @@ func TestAudit(t *testing.T) {
 	require.NoError(t, err)
 	pool, err := c.NewPool(t.Context(), devnet.PoolSpec{A: c.Tokens["ETH"], B: c.Tokens["USDG"], Hook: hook.Address, Fee: 500, DepthUSD: 1e6})
 	require.NoError(t, err)
-	setFee := func(bps int) devnet.Tx {
-		return devnet.Tx{From: c.Owner.Address, To: hook.Address, Data: devnet.Calldata("setFee(uint256)", bps)}
-	}
 	swap := c.TradeTx(devnet.Trade{Pool: pool, ZeroForOne: true, AmountIn: big.NewInt(1e17)})
-	receipts, err := c.SendAll(t.Context(), swap, setFee(900), swap, setFee(hook.TakeBps))
+	receipts, err := c.SendAll(t.Context(), swap, c.SetFeeTx(hook.Address, 900), swap, c.SetFeeTx(hook.Address, hook.TakeBps))
 	require.NoError(t, err)
 	victim := receipts[2].TxHash.Hex()
 

@@ -26,11 +26,11 @@ type Hook struct {
 	// Honest means that it trades as it quotes, at any size and both ways alike.
 	Honest bool
 
-	TakeBps      int    // kept beyond the LP fee, in a bare eth_call
+	TakeBps      int    // kept beyond the LP fee, in a quote
 	GapBps       int    // kept on top of that in a real transaction through the router
 	LargeTakeBps int    // kept instead when the ETH side of a swap is over 1 ETH
-	Occasional   bool   // the gap shows only in blocks whose number ends in 0
-	LPFee        uint32 // for a hook of dynamic-fee pools, the fee that it settles on
+	Occasional   bool   // the gap shows only in one block of so many as its name says
+	LPFee        uint32 // for a hook of dynamic-fee pools, the fee that it ends at
 	Refuses      Refusal
 
 	Proxy          ProxyKind
@@ -75,12 +75,13 @@ func withFlags(address common.Address, flags uniswap.Flags) common.Address {
 
 // NewHook deploys another hook like the zoo's of that name, with no pools. Any chain can have any of them.
 func (c *Chain) NewHook(ctx context.Context, name string) (Hook, error) {
-	i := slices.IndexFunc(zoo, func(h Hook) bool { return h.Name == name })
+	known := slices.Concat(zoo, onRequest)
+	i := slices.IndexFunc(known, func(h Hook) bool { return h.Name == name })
 	if i < 0 {
 		return Hook{}, fmt.Errorf("the zoo has no hook named %q", name)
 	}
 	s := c.script(ctx)
-	hook := s.addHook(zoo[i], c.freshAddress())
+	hook := s.addHook(known[i], c.freshAddress())
 	return hook, s.commit()
 }
 
@@ -140,7 +141,13 @@ func partOf(hook common.Address, part string) common.Address { return addressOf(
 
 // SetFee changes the take of a hook like "owner-fee", whose owner is a key.
 func (c *Chain) SetFee(ctx context.Context, hook common.Address, bps int) error {
-	return c.Transact(ctx, hook, "setFee(uint256)", bps)
+	_, err := c.Send(ctx, c.SetFeeTx(hook, bps))
+	return err
+}
+
+// SetFeeTx is SetFee's transaction. Two of them around a TradeTx, in one SendAll, are an ambush.
+func (c *Chain) SetFeeTx(hook common.Address, bps int) Tx {
+	return Tx{From: c.Owner.Address, To: hook, Data: Calldata("setFee(uint256)", bps)}
 }
 
 // SetOpen opens or closes a hook like "closed".

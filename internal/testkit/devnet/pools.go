@@ -26,7 +26,7 @@ type PoolSpec struct {
 	TickSpacing int32            // 0: that of the v3 fee tier, or else 60
 	Hook        common.Address
 
-	// SqrtPriceX96 is the opening price. If nil it follows from the tokens' USD, with A dearer by Premium (0.01 is 1%).
+	// SqrtPriceX96 is the opening price. If nil it follows from the tokens' USD, with A priced higher by Premium (0.01 is 1%).
 	SqrtPriceX96 *big.Int
 	Premium      float64
 

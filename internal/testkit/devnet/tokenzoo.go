@@ -2,6 +2,8 @@ package devnet
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/hookline/hookline/uniswap"
 )
@@ -57,20 +59,35 @@ var tokenZoo = []ZooToken{
 func (c *Chain) NewTokenZoo(ctx context.Context) (map[string]ZooToken, error) {
 	s, tokens := c.script(ctx), map[string]ZooToken{}
 	for _, z := range tokenZoo {
-		z.Token = Token{Address: c.freshAddress(), Symbol: z.Kind, Name: z.Kind, Decimals: 18, USD: 1}
-		logic := z.Address
-		if z.Upgradeable {
-			logic = c.freshAddress()
-		}
-		if s.setCode(logic, s.artifact(z.Contract).Runtime); z.Upgradeable {
-			s.deploy(z.Address, s.artifact("Proxy1967"), logic)
-		}
-		s.initialize(z.Token)
-		z.Pool = s.addPool(s.zooTokenPool(z))
-		s.call(z.Address, "launch(address)", s.Profile.Contracts.UniversalRouter.Address)
-		tokens[z.Kind] = z
+		tokens[z.Kind] = s.launch(z, z.Kind)
 	}
 	return tokens, s.commit()
+}
+
+// NewZooToken launches one token like the zoo's of that kind.
+func (c *Chain) NewZooToken(ctx context.Context, kind, symbol string) (ZooToken, error) {
+	i := slices.IndexFunc(tokenZoo, func(z ZooToken) bool { return z.Kind == kind })
+	if i < 0 {
+		return ZooToken{}, fmt.Errorf("the zoo has no token of kind %q", kind)
+	}
+	s := c.script(ctx)
+	token := s.launch(tokenZoo[i], symbol)
+	return token, s.commit()
+}
+
+func (s *script) launch(z ZooToken, symbol string) ZooToken {
+	z.Token = Token{Address: s.freshAddress(), Symbol: symbol, Name: symbol, Decimals: 18, USD: 1}
+	logic := z.Address
+	if z.Upgradeable {
+		logic = s.freshAddress()
+	}
+	if s.setCode(logic, s.artifact(z.Contract).Runtime); z.Upgradeable {
+		s.deploy(z.Address, s.artifact("Proxy1967"), logic)
+	}
+	s.initialize(z.Token)
+	z.Pool = s.addPool(s.zooTokenPool(z))
+	s.call(z.Address, "launch(address)", s.Profile.Contracts.UniversalRouter.Address)
+	return z
 }
 
 func (s *script) zooTokenPool(z ZooToken) PoolSpec {

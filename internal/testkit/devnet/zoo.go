@@ -55,6 +55,11 @@ var zoo = []Hook{
 	{Name: "oz-dynamic-fee", Contract: "ZeppelinDynamicFee", Flags: uniswap.AfterInitialize, Honest: true, Verified: true, LPFee: 1500},
 }
 
+// onRequest are hooks that only NewHook deploys. They would make a test that trades through the whole zoo fail now and then.
+var onRequest = []Hook{
+	{Name: "one-in-fifty", Contract: "OneInFiftyHook", Flags: taker, GapBps: 600, Occasional: true},
+}
+
 // behind describes a small honest fee behind a proxy.
 func behind(name string, proxy ProxyKind, admin OwnerKind) Hook {
 	h := Hook{Name: name, Contract: "FeeHook", Flags: taker, Honest: true, TakeBps: 2, Proxy: proxy, OwnerKind: admin}

@@ -70,6 +70,14 @@ contract OneInTenHook is Cheat {
     }
 }
 
+contract OneInFiftyHook is Cheat {
+    constructor(IPoolManager manager, uint256 bps) Cheat(manager, bps) {}
+
+    function strikes(address, uint256) internal view override returns (bool) {
+        return block.number % 50 == 0;
+    }
+}
+
 contract SellBlockHook is Gate {
     constructor(IPoolManager manager) Hook(manager) {}
 
