@@ -7,16 +7,52 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/hookline/hookline/internal/app/cli"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/text"
 )
+
+// policyFile wants the honeypot's address: the agent's owner has fallen for it.
+const policyFile = `{
+  "name": "demo",
+  "perTradeUsd": 1000,
+  "dailyUsd": 10000,
+  "maxSlippageBps": 50,
+  "maxPriceImpactPct": 1,
+  "allowVerifiedStockTokens": true,
+  "allowlist": ["ETH", "USDG", %q]
+}
+`
+
+// agentWallet is none of the chain's own, which hold every token. The local node sends for any account.
+var agentWallet = common.HexToAddress("0xa9e47a9e47a9e47a9e47a9e47a9e47a9e47a9e47")
 
 // agent is an MCP client, with the server as its child process.
 type agent struct{ *client.Client }
+
+// hireAgent gives the agent funds, a policy and a server.
+func (d *demo) hireAgent(ctx context.Context) error {
+	for token, usd := range map[string]float64{"USDG": 6000, "ETH": 300} {
+		t := d.chain.Tokens[token]
+		if err := d.chain.Mint(ctx, t.Address, agentWallet, t.Worth(usd)); err != nil {
+			return err
+		}
+	}
+	if err := os.WriteFile(d.folder.policy(), fmt.Appendf(nil, policyFile, text.Hex(d.traps.honeypot.Address)), 0o600); err != nil {
+		return err
+	}
+	entry, err := d.folder.entry()
+	if err != nil {
+		return err
+	}
+	d.agent, err = connect(ctx, entry)
+	return err
+}
 
 func connect(ctx context.Context, entry clientEntry) (agent, error) {
 	c, err := client.NewStdioMCPClientWithOptions(entry.Command, nil, entry.Args, transport.WithCommandStderrWriter(os.Stderr))

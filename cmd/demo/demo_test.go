@@ -55,12 +55,25 @@ func TestTheDemoTradesAndLeavesNothing(t *testing.T) {
 	assert.Empty(t, stderr.String())
 
 	out := string(stdout)
-	cheater := find(t, `(0x\w{40}) .* 5% execution gap`, out)
-	assert.Equal(t, cheater, find(t, `\nHook +(\w+)`, out))
-	assert.Contains(t, out, "left out   hook "+cheater)
+	assert.LessOrEqual(t, strings.Count(out, "\n"), 90, "about two screens")
 	assert.Regexp(t, `(?s)needs_approval.*sent.*sent.*ready.*sent`, out)
-	assert.Contains(t, out, "-500 USDG, +"+find(t, `500 USDG buys (0\.16\d+) ETH`, out)+" ETH")
-	assert.Regexp(t, `refused +Per-trade cap`, out)
+
+	words := strings.Join(strings.Fields(out), " ")
+	cheat, bought := find(t, `hook (0x\w{8})\w{32} has the best price`, words), find(t, `500 USDG buys (2\.7\d+) NVDA`, words)
+	victim := find(t, `before swap (0x\w{8})`, words)
+	for _, want := range []string{
+		"takes 6% on about 1 block in 50, by the block number",
+		"left out hook " + cheat,
+		"found " + victim,
+		"-500 USDG, +" + bought + " NVDA",
+		"trade_status success: 500 USDG for " + bought + " NVDA",
+		"refused Sellable: MOON",
+		"refused Per-trade cap",
+		"NVDA " + bought,
+	} {
+		assert.Contains(t, words, want)
+	}
+	assert.Regexp(t, `take 2\d\d\.\d+ USDG, or 9%`, words)
 }
 
 func TestStayServesUntilInterrupted(t *testing.T) {
@@ -109,7 +122,7 @@ func TestStayServesUntilInterrupted(t *testing.T) {
 	printed := regexp.MustCompile(`HOOKLINE_\w+=.+`).FindAllString(out, -1)
 	doctor := cmdtest.NewEnv(t).With(printed...).Run(t, "indexer", "doctor")
 	assert.Zero(t, doctor.Code, doctor.Stdout)
-	assert.Regexp(t, `(?s)Local chain.*\$1,000 a trade.*2 trades.*34 pools`, doctor.Stdout)
+	assert.Regexp(t, `(?s)Local chain.*\$1,000 a trade.*2 trades.*37 pools`, doctor.Stdout)
 
 	explorerURL := find(t, `explorer +(http://127\.0\.0\.1:\d+)`, out)
 	reply, err := http.Get(explorerURL)
@@ -117,7 +130,7 @@ func TestStayServesUntilInterrupted(t *testing.T) {
 	defer reply.Body.Close()
 	page, err := io.ReadAll(reply.Body)
 	require.NoError(t, err)
-	assert.Contains(t, string(page), find(t, `\nHook +(\w+)`, out))
+	assert.Contains(t, string(page), find(t, `\n *1 +(0x\w{40})`, out))
 
 	if runtime.GOOS == "windows" { // which cannot interrupt one process
 		require.NoError(t, cmd.Process.Kill())

@@ -21,10 +21,11 @@ func newRoot() *cobra.Command {
 	var stay bool
 	root := &cobra.Command{
 		Use:   "demo",
-		Short: "Index a local chain and trade on it through the MCP server",
-		Long: `Starts a local chain with Uniswap's contracts, indexes it, shows the hook ranking
-and a passport, and makes a trade through the MCP server. It works in a temporary
-folder, and uses none of your settings, nor your index or ledger.`,
+		Short: "Catch cheats on a local chain, and trade on it through the MCP server",
+		Long: `Starts a local chain with Uniswap's contracts, and sets three traps on it: a hook
+that cheats now and then, an ambush and a honeypot. Hookline must find each, while an
+agent trades through the MCP server. The demo works in a temporary folder, and uses
+none of your settings, nor your index or ledger.`,
 		Args:              cobra.NoArgs,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -52,7 +53,10 @@ func run(ctx context.Context, out io.Writer, stay bool) (err error) {
 	d := &demo{page: page{out: out}, folder: folder(dir)}
 	defer func() { err = errors.Join(err, d.close()) }()
 
-	for _, step := range []func(context.Context) error{d.startChain, d.fillIndex, d.showHooks, d.trade} {
+	for _, step := range []func(context.Context) error{
+		d.startChain, d.setTraps, d.fillIndex, d.showRanking, d.showCheat, d.showAmbush,
+		d.hireAgent, d.trade, d.showRefusals, d.showPortfolio,
+	} {
 		if err := step(ctx); err != nil {
 			return err
 		}

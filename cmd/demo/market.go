@@ -16,22 +16,28 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-// cheat names the hook that quotes the best price for ETH and does not keep to it.
-const cheat = "gas-price"
+// rankedHooks is how much of the ranking is shown.
+const rankedHooks = 7
 
 // demo is what the steps build up, each on those before it.
 type demo struct {
 	page
 	folder    folder
 	chain     *devnet.Chain
+	traps     traps
+	client    *chain.Client
 	index     *store.Store
 	inspector *passport.Inspector
 	indexer   *indexer.Indexer
+	agent     agent
 }
 
 func (d *demo) close() (err error) {
+	if d.agent.Client != nil {
+		err = d.agent.Close()
+	}
 	if d.index != nil {
-		err = d.index.Close()
+		err = errors.Join(err, d.index.Close())
 	}
 	if d.chain != nil {
 		d.chain.Close()
@@ -52,21 +58,20 @@ func (d *demo) startChain(ctx context.Context) (err error) {
 	return d.chain.WriteProfile(d.folder.profile())
 }
 
-func (d *demo) fillIndex(ctx context.Context) error {
+func (d *demo) fillIndex(ctx context.Context) (err error) {
 	profile := d.chain.Profile
-	client, err := chain.NewClient(profile, chain.Options{Timeout: time.Minute})
-	if err != nil {
+	if d.client, err = chain.NewClient(profile, chain.Options{Timeout: time.Minute}); err != nil {
 		return err
 	}
 	if d.index, err = store.Open(ctx, d.folder.index(), profile); err != nil {
 		return err
 	}
-	d.inspector = passport.NewInspector(client, profile, d.index, passport.Options{})
-	d.indexer, err = indexer.New(client, profile, d.index, indexer.Options{History: indexer.KeepAll, Inspector: d.inspector, Logger: warnings()})
+	d.inspector = passport.NewInspector(d.client, profile, d.index, passport.Options{})
+	d.indexer, err = indexer.New(d.client, profile, d.index, indexer.Options{History: indexer.KeepAll, Inspector: d.inspector, Logger: warnings()})
 	if err != nil {
 		return err
 	}
-	d.item("indexing", "reading logs into SQLite, pinning each hook's code and trying swaps through it")
+	d.item("indexing", "reading logs into SQLite, trying swaps through each hook, and replaying settled ones")
 	began := time.Now()
 	if err := d.indexer.Once(ctx); err != nil {
 		return err
@@ -79,21 +84,13 @@ func (d *demo) fillIndex(ctx context.Context) error {
 	return nil
 }
 
-func (d *demo) showHooks(ctx context.Context) error {
-	ranking, err := report.Rank(ctx, d.index, store.HookFilter{Limit: len(d.chain.Hooks)})
+func (d *demo) showRanking(ctx context.Context) error {
+	ranking, err := report.Rank(ctx, d.index, store.HookFilter{Limit: rankedHooks})
 	if err != nil {
 		return err
 	}
-	d.section("The hooks, ranked")
-	if err := ranking.WriteText(d.out); err != nil {
-		return err
-	}
-	p, err := d.inspector.Passport(ctx, d.chain.Hooks[cheat].Address)
-	if err != nil {
-		return err
-	}
-	d.section("The passport of a hook that quotes one price and fills at another")
-	return report.WritePassport(d.out, p)
+	d.section("The busiest hooks")
+	return ranking.WriteText(d.out)
 }
 
 // warnings logs only what went wrong, so that the page stays readable.

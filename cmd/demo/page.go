@@ -4,13 +4,22 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
 	pageWidth  = 100
 	labelWidth = 13
 )
+
+var longHex = regexp.MustCompile(`0x[[:xdigit:]]{40,}`)
+
+// abridge cuts the addresses and hashes in a sentence to their first digits.
+func abridge(s string) string {
+	return longHex.ReplaceAllStringFunc(s, func(hex string) string { return strings.ToLower(hex[:10]) + "…" })
+}
 
 // page lays the demo out as numbered sections.
 type page struct {
@@ -32,7 +41,7 @@ func (p *page) section(title string) {
 func (p *page) item(label, format string, args ...any) {
 	line := fmt.Appendf(nil, "%-*s", labelWidth-1, label)
 	for word := range strings.FieldsSeq(fmt.Sprintf(format, args...)) {
-		if len(line) >= labelWidth && len(line)+1+len(word) > pageWidth {
+		if len(line) >= labelWidth && utf8.RuneCount(line)+1+utf8.RuneCountInString(word) > pageWidth {
 			p.say("%s", line)
 			line = bytes.Repeat([]byte(" "), labelWidth-1)
 		}

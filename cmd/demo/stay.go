@@ -47,11 +47,12 @@ func (d *demo) invite(explorerURL string) error {
 	if err != nil {
 		return err
 	}
+	wallet := d.chain.Wallets[0]
 	d.section("Your turn")
 	d.say("explorer     %s", explorerURL)
 	d.say("RPC          %s", d.chain.URL)
-	d.say("wallet       %s, with ETH and every token", text.Hex(d.wallet().Address))
-	d.say("its key      %s", d.wallet().KeyHex())
+	d.say("wallet       %s, with ETH and every token", text.Hex(wallet.Address))
+	d.say("its key      %s", wallet.KeyHex())
 	d.item("", "Anyone can know this key, and this chain has the id of the real one. Never fund it there, "+
 		"and sign nothing here with a key of your own.")
 	d.say("\nPaste this into your MCP client, and ask it to quote 100 USDG for NVDA:\n\n%s\n", config)
