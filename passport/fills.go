@@ -70,7 +70,7 @@ func (r *record) takeFills(p *poolRecord, worse []trust.WorseFill, head chain.He
 	}
 	f := worse[n]
 	p.Fill = &caught{Block: f.Block, Time: f.Time, GapBps: max(f.GapBps, 1)}
-	p.Fill.Detail = fmt.Sprintf("the fill in transaction %s was %d bps worse than quoted", f.Tx.Hex(), f.GapBps)
+	p.Fill.Detail = fmt.Sprintf("the fill in transaction %s was %g%% worse than quoted", f.Tx.Hex(), float64(f.GapBps)/100)
 	if !known {
 		head.Number, head.Time = f.Block, f.Time
 		r.alert(alertFillWorse, fmt.Sprintf("pool %s: %s. Trading has stopped in that pool", f.Pool.Hex(), p.Fill.Detail), head)

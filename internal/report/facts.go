@@ -51,7 +51,7 @@ func BehaviorFacts(b passport.Behavior) []Fact {
 	}
 	f.add("Take", take)
 	if b.CostBps != nil {
-		f.add("Cost of a trade", Percent(*b.CostBps)+" with the LP fee, in its typical pool")
+		f.add("Cost", Percent(*b.CostBps)+" with the LP fee, in its typical pool")
 	}
 	if r := b.TakeRange; r != nil && r.MinBps != r.MaxBps {
 		f.add("Take ranges", fmt.Sprintf("from %.6g%% to %.6g%%", r.MinBps/100, r.MaxBps/100))

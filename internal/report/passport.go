@@ -67,7 +67,7 @@ func activity(a passport.Activity) (f facts) {
 	f.add("Pools judged", listed(verdicts, ""))
 	for _, pool := range a.Pools[:min(len(a.Pools), printedPools)] {
 		f.add("Pool", pool.PoolID+" "+listed([]string{
-			Plural(pool.Swaps, "swap"), string(pool.Verdict), when(pool.TakeBps != nil, "takes "+Take(pool.TakeBps)), pool.Detail,
+			Plural(pool.Swaps, "swap"), string(pool.Verdict), when(pool.TakeBps != nil && pool.Verdict != passport.Cheats, "takes "+Take(pool.TakeBps)), pool.Detail,
 		}, ""))
 	}
 	return f

@@ -32,7 +32,7 @@ func (r *replay) judgeChance(ctx context.Context, at position) (finding, error) 
 			return asQuoted, err
 		case spared && struckAgain:
 			return finding{verdict: fills.Worse, gapBps: gap, detail: fmt.Sprintf(
-				"it cost %d bps more than in the blocks before and after, as it would by chance in other blocks", gap)}, nil
+				"it cost %g%% more than in the blocks before and after, as it would by chance in other blocks", percent(gap))}, nil
 		}
 		struckAgain = struckAgain || 4*relief <= gap
 	}

@@ -39,6 +39,8 @@ func gapBps(actual, other swap.Swap) int {
 	return int(math.Round(1e4 * max(0, 1-actual.Rate()/math.Abs(other.Rate()))))
 }
 
+func percent(bps int) float64 { return float64(bps) / 100 }
+
 // judge compares a trader's swap with what could have been quoted for it.
 func (r *replay) judge(ctx context.Context, at position) (finding, error) {
 	if r.swapAt(at).Key.Hooks == (common.Address{}) {
@@ -86,10 +88,10 @@ func (r *replay) judgeState(ctx context.Context, at position) (finding, error) {
 	case quoted.Failed:
 		return asQuoted, nil // the pool opened in this block
 	case relief < minGapBps || 2*relief < gap:
-		return finding{fills.AsQuoted, 0, fmt.Sprintf("a lasting change earlier in the block had raised its cost by %d bps", gap), true}, nil
+		return finding{fills.AsQuoted, 0, fmt.Sprintf("a lasting change earlier in the block had raised its cost by %g%%", percent(gap)), true}, nil
 	}
 	return finding{verdict: fills.Worse, gapBps: gap, detail: fmt.Sprintf(
-		"a change to the storage of %s, made before the swap and undone within its block, cost the trader %d bps", text.Hex(changed), gap)}, nil
+		"a change to the storage of %s, made before the swap and undone within its block, left the trader %g%% short of a quote", text.Hex(changed), percent(gap))}, nil
 }
 
 // setToBlockEnd gives the patches the values that their slots had at the end of
