@@ -62,7 +62,7 @@ type Requirement struct {
 	Asset     string `json:"asset"`
 	Symbol    string `json:"symbol"`
 	Amount    string `json:"amount" jsonschema:"In whole tokens."`
-	AmountRaw string `json:"amountRaw" jsonschema:"In the smallest unit, as the 402 gives it."`
+	AmountRaw string `json:"amountRaw" jsonschema:"In base units, as the 402 gives it."`
 	PayTo     string `json:"payTo"`
 }
 
@@ -150,7 +150,7 @@ func (s *Service) fund(ctx context.Context, c catalog, o x402.Option, from provi
 		return Funding{}, err
 	}
 	if format.Same(own, payTo) {
-		return Funding{}, errorf(CodeInvalidAddress, "wallet is the 402's payTo. Give the agent's own wallet: a plain transfer to payTo does not settle a 402")
+		return Funding{}, errorf(CodeInvalidAddress, "wallet is the 402's payTo. Give the agent's own wallet: a plain transfer to payTo does not pay a 402")
 	}
 	out := Funding{Warnings: unverified(to.Asset), Requirement: Requirement{
 		Scheme: o.Scheme, Network: o.Network, Chain: to.Network.Key, Asset: o.Asset, Symbol: to.Symbol,

@@ -13,7 +13,7 @@ type LinkInput struct {
 	Chain     string `json:"chain" jsonschema:"Where to be paid: a key from list_chains."`
 	Token     string `json:"token,omitempty" jsonschema:"The token's address or mint. Leave it out for the native coin."`
 	Amount    string `json:"amount,omitempty" jsonschema:"In whole tokens, such as \"25\". Give this or amountRaw."`
-	AmountRaw string `json:"amountRaw,omitempty" jsonschema:"In the token's smallest unit."`
+	AmountRaw string `json:"amountRaw,omitempty" jsonschema:"In the token's base units."`
 	Recipient string `json:"recipient" jsonschema:"The address to be paid."`
 	Label     string `json:"label,omitempty" max:"80" jsonschema:"What the payment is for. Anyone with the link sees it."`
 }

@@ -64,7 +64,7 @@ func TestRelayMayLeaveOutWhatItsTypesMakeOptional(t *testing.T) {
 	}
 }
 
-func TestNearMayGiveAStatusInTheSmallestUnit(t *testing.T) {
+func TestNearMayGiveAStatusInBaseUnits(t *testing.T) {
 	w := start(t)
 	d := w.create(order("near"))
 	says := func(status string, details standin.Object) payments.Status {

@@ -21,7 +21,7 @@ type Swap struct {
 	ToChain     string `json:"toChain" jsonschema:"Where the money should arrive: a key from list_chains."`
 	ToToken     string `json:"toToken,omitempty" jsonschema:"The token's address or mint. Leave it out for the native coin."`
 	Amount      string `json:"amount,omitempty" jsonschema:"How much to send, in whole tokens, such as \"1.5\". Give exactly one of amount, amountRaw and amountOut."`
-	AmountRaw   string `json:"amountRaw,omitempty" jsonschema:"How much to send, in the token's smallest unit."`
+	AmountRaw   string `json:"amountRaw,omitempty" jsonschema:"How much to send, in the token's base units."`
 	AmountOut   string `json:"amountOut,omitempty" jsonschema:"How much must arrive, in whole tokens."`
 	SlippageBps *int   `json:"slippageBps,omitempty" min:"0" max:"1000" jsonschema:"How far the price may move, in basis points. Default 100."`
 	Privacy     string `json:"privacy,omitempty" enum:"none,xmr" jsonschema:"xmr goes through Monero. See get_privacy_options first."`
@@ -76,7 +76,7 @@ func (in Swap) amount(r provider.Request) (*big.Int, error) {
 
 func rawAmount(value string) (*big.Int, error) {
 	if strings.Contains(value, ".") {
-		return nil, invalid("amountRaw must be a whole number of the smallest unit; amount takes whole tokens")
+		return nil, invalid("amountRaw must be a whole number of base units; amount takes whole tokens")
 	}
 	return positive("amountRaw", value, 0)
 }

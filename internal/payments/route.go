@@ -13,7 +13,7 @@ import (
 // costlyBps is the cost from which a route carries a warning.
 const costlyBps = 500
 
-// Route is one provider's offer. Its amounts are in whole tokens, and again in the smallest unit.
+// Route is one provider's offer. Its amounts are in whole tokens, and again in base units.
 type Route struct {
 	Provider     string `json:"provider"`
 	AmountIn     string `json:"amountIn" jsonschema:"What to deposit."`

@@ -101,7 +101,7 @@ func (t Trading) runQuery(ctx context.Context, in queryInput) (queryResult, erro
 func (t Trading) viewSchema() Resource {
 	const preface = "-- The views that the query tool reads, in SQLite's dialect. Addresses and hashes are\n" +
 		"-- lower-case 0x text, native ETH is the zero address, and times are Unix seconds.\n" +
-		"-- Token amounts are exact decimal text in the smallest unit. The tables beneath are private.\n"
+		"-- Token amounts are exact decimal text in base units. The tables beneath are private.\n"
 	return Resource{
 		URI: schemaURI, Name: "schema", MIMEType: "text/plain",
 		Description: "The SQL views of the index, with notes on their columns.",

@@ -39,7 +39,7 @@ func TestCeilingIgnoresRefusalsOfRequestsAlreadyInFlight(t *testing.T) {
 	assert.EqualValues(t, 50, c.Size())
 }
 
-func TestDensitySettlesUnderAnUnstatedCap(t *testing.T) {
+func TestDensityConvergesUnderAnUnstatedCap(t *testing.T) {
 	d := NewDensity()
 	refused, logs := 0, 0
 	for range 200 {

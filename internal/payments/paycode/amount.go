@@ -35,7 +35,7 @@ func parseNumber(params url.Values, key string) (*big.Int, error) {
 	fraction := strings.TrimRight(m[2], "0")
 	exponent, _ := strconv.Atoi(cmp.Or(m[3], "0"))
 	if exponent < len(fraction) {
-		return nil, fmt.Errorf("%s %q is not a whole number of the smallest unit", key, shown(s))
+		return nil, fmt.Errorf("%s %q is not a whole number of base units", key, shown(s))
 	}
 	v, _ := new(big.Int).SetString("0"+m[1]+fraction+strings.Repeat("0", exponent-len(fraction)), 10)
 	if v.BitLen() > 256 {
@@ -68,14 +68,14 @@ const anyDecimals = 36
 
 var integer = regexp.MustCompile(`^[0-9]{1,78}$`)
 
-// parseRaw reads an optional amount in the smallest unit.
+// parseRaw reads an optional amount in base units.
 func parseRaw(s string) (*big.Int, error) {
 	if s == "" {
 		return nil, nil
 	}
 	v, ok := new(big.Int).SetString(s, 10)
 	if !ok || !integer.MatchString(s) || v.BitLen() > 256 {
-		return nil, fmt.Errorf("amount %q is not a whole number of the smallest unit", shown(s))
+		return nil, fmt.Errorf("amount %q is not a whole number of base units", shown(s))
 	}
 	return v, nil
 }

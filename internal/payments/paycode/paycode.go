@@ -32,7 +32,7 @@ type Code struct {
 
 	// A code that gives both must mean the same by them.
 	Amount    string   // in whole tokens
-	AmountRaw *big.Int // in the smallest unit
+	AmountRaw *big.Int // in base units
 
 	Label, Message string
 	Memo           string   // must travel with the payment

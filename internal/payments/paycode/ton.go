@@ -10,7 +10,7 @@ import (
 	"github.com/hookline/hookline/internal/payments/address"
 )
 
-// parseTON reads ton://transfer/<address>. Its amount is in the smallest unit of the coin or jetton.
+// parseTON reads ton://transfer/<address>. Its amount is in base units of the coin or jetton.
 func parseTON(rest string) (Code, error) {
 	path, query, _ := strings.Cut(rest, "?")
 	target, ok := strings.CutPrefix(strings.TrimSuffix(path, "/"), "transfer/")

@@ -82,7 +82,7 @@ type Call struct {
 	Explain func(status int, reason Reason, e *Error)
 }
 
-// Reason is what a provider says about a failure, made inert.
+// Reason is what a provider says about a failure, sanitized.
 type Reason struct {
 	Code, Message string
 }
@@ -135,7 +135,7 @@ func retryPause(reply *resty.Response) time.Duration {
 func (c *Client) failure(call Call, status int, body []byte) *Error {
 	var said struct{ Message, ErrorCode, Error string }
 	_ = json.Unmarshal(body, &said) // a gateway's HTML page says nothing more than its status
-	reason := Reason{Code: c.inert(cmp.Or(said.ErrorCode, said.Error)), Message: c.inert(said.Message)}
+	reason := Reason{Code: c.sanitize(cmp.Or(said.ErrorCode, said.Error)), Message: c.sanitize(said.Message)}
 	var e *Error
 	switch {
 	case status == http.StatusUnauthorized && c.key == "":
@@ -160,8 +160,8 @@ func (c *Client) failure(call Call, status int, body []byte) *Error {
 	return e
 }
 
-// inert hides the secrets, the key again among them: it may be short, or JSON may have escaped it.
-func (c *Client) inert(s string) string {
+// sanitize hides the secrets, the key again among them: it may be short, or JSON may have escaped it.
+func (c *Client) sanitize(s string) string {
 	for _, secret := range c.secrets {
 		s = strings.ReplaceAll(s, secret, "[key]")
 	}

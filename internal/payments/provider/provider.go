@@ -41,7 +41,7 @@ type Chain struct {
 // Token is a coin on one chain.
 type Token struct {
 	Address      string // empty for the native coin
-	Symbol, Name string // a stranger's text, already made inert
+	Symbol, Name string // a stranger's text, already sanitized
 	Decimals     uint8
 	Verified     bool
 	Send         bool    // it may be deposited, not only received

@@ -21,7 +21,7 @@ var (
 	word   = regexp.MustCompile(`^[0-9A-Za-z_+/=.:-]{1,128}$`)
 )
 
-// Integer reads an amount in the smallest unit. It is nil for anything else.
+// Integer reads an amount in base units. It is nil for anything else.
 func Integer(s string) *big.Int {
 	if !digits.MatchString(s) {
 		return nil
@@ -59,7 +59,7 @@ func Cushioned(v *big.Int) *big.Int {
 	return scaled.Add(scaled, big.NewInt(99)).Quo(scaled, big.NewInt(100))
 }
 
-// NewToken tames a listed token. It reports false for one without believable decimals.
+// NewToken sanitizes a listed token. It reports false for one without believable decimals.
 func NewToken(address, symbol, name string, decimals *int) (Token, bool) {
 	if decimals == nil || *decimals < 0 || *decimals > MaxDecimals {
 		return Token{}, false

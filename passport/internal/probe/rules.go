@@ -37,7 +37,7 @@ func between(a, b point) *step {
 	return nil
 }
 
-// widest returns the step from the cheapest point to the dearest.
+// widest returns the step from the cheapest point to the costliest.
 func widest(points []point) *step {
 	if len(points) == 0 {
 		return nil
