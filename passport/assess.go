@@ -118,6 +118,10 @@ func (e *evidence) scoreProbes(s *score.Evidence) {
 		s.Measured.TakeBps = &f.LastingTakeBps
 	}
 	if p := f.Powers; p != nil {
+		if e.Trace.Upgradeable { // other code can do anything, and that has a rule of its own
+			p.MaxTakeBps, p.MaxLPFeeBps = min(p.MaxTakeBps, p.Settings.MaxTakeBps), min(p.MaxLPFeeBps, p.Settings.MaxLPFeeBps)
+			p.CanStopSells = p.Settings.CanStopSells
+		}
 		s.Measured.Owner = &score.Powers{CanStopSells: p.CanStopSells}
 		if len(p.List) > 0 && p.MaxTakeBps > f.LastingTakeBps {
 			s.Measured.Owner.MaxTakeBps = p.MaxTakeBps

@@ -5,6 +5,7 @@ import (
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
 	"github.com/hookline/hookline/passport/internal/probe"
+	"github.com/hookline/hookline/passport/internal/score"
 )
 
 // maxPowers is how many of its controllers' powers a passport lists.
@@ -15,6 +16,8 @@ type powers struct {
 	MaxTakeBps, MaxLPFeeBps int
 	CanStopSells            bool
 	List                    []Power `json:",omitempty"`
+	// Settings is what they can do without replacing any code.
+	Settings score.Powers `json:",omitzero"`
 }
 
 // exit is what became of a deposit.
@@ -37,6 +40,11 @@ func worstPowers(pools []judged) (worst *powers) {
 		if pool.Owner.MaxLPFeeBps > orZero(pool.LPFee).Now {
 			found.MaxLPFeeBps = pool.Owner.MaxLPFeeBps
 		}
+		for _, p := range pool.Owner.Powers {
+			if !p.ReplacesCode {
+				found.Settings = worsePowers(found.Settings, score.Powers{MaxTakeBps: p.MaxTakeBps, MaxLPFeeBps: p.MaxLPFeeBps, CanStopSells: p.StopsSells})
+			}
+		}
 		for _, p := range pool.Owner.Powers[:min(len(pool.Owner.Powers), maxPowers)] {
 			found.List = append(found.List, Power{optionalAddress(p.Account), powerKind(p), hexutil.Encode(p.Contract[:]), hexutil.Encode(p.Selector[:]), p.Detail})
 		}
@@ -52,7 +60,14 @@ func (p powers) worseOf(other *powers) *powers {
 	if other.MaxTakeBps >= p.MaxTakeBps && len(other.List) > 0 {
 		p.List = other.List
 	}
-	return &powers{max(p.MaxTakeBps, other.MaxTakeBps), max(p.MaxLPFeeBps, other.MaxLPFeeBps), p.CanStopSells || other.CanStopSells, p.List}
+	return &powers{
+		max(p.MaxTakeBps, other.MaxTakeBps), max(p.MaxLPFeeBps, other.MaxLPFeeBps), p.CanStopSells || other.CanStopSells, p.List,
+		worsePowers(p.Settings, other.Settings),
+	}
+}
+
+func worsePowers(a, b score.Powers) score.Powers {
+	return score.Powers{MaxTakeBps: max(a.MaxTakeBps, b.MaxTakeBps), MaxLPFeeBps: max(a.MaxLPFeeBps, b.MaxLPFeeBps), CanStopSells: a.CanStopSells || b.CanStopSells}
 }
 
 func powerKind(p probe.Power) string {
