@@ -157,10 +157,10 @@ func (p *prober) closed(refusal *sample, words string) {
 	}
 }
 
-// lookAhead finds what the dearest trades will cost in a week, when a launch is over and any weekly schedule is as it is now.
+// lookAhead finds what the costliest trades will cost in a week, when a launch is over and any weekly schedule is as it is now.
 func (p *prober) lookAhead(ctx context.Context) (err error) {
 	for _, fee := range []*span{&p.seen.take, &p.seen.lpFee} {
-		if s := fee.dearest; s != nil && s.measured && fee.now > 0 && p.reads(clock) {
+		if s := fee.costliest; s != nil && s.measured && fee.now > 0 && p.reads(clock) {
 			if fee.forecast, err = p.try(ctx, p.later(s.trial, week)); err != nil {
 				return err
 			}

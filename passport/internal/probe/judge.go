@@ -198,7 +198,7 @@ func (r *span) report(fee func(*sample) float64) *Range {
 		return nil
 	}
 	now := r.now
-	if r.dearest == nil { // it is closed now
+	if r.costliest == nil { // it is closed now
 		now = r.most
 	}
 	report := &Range{Now: toBps(now), Min: toBps(r.least), Max: toBps(r.most), Later: toBps(now)}

@@ -123,9 +123,9 @@ type observations struct {
 
 // span is the range of a fee. Its now covers only trades that can be made at this block.
 type span struct {
-	known             bool
-	now, least, most  float64
-	dearest, forecast *sample
+	known               bool
+	now, least, most    float64
+	costliest, forecast *sample
 }
 
 func (r *span) add(fee float64) {
@@ -136,8 +136,8 @@ func (r *span) add(fee float64) {
 }
 
 func (r *span) addNow(fee float64, s *sample) {
-	if r.add(fee); r.dearest == nil || fee > r.now {
-		r.now, r.dearest = fee, s
+	if r.add(fee); r.costliest == nil || fee > r.now {
+		r.now, r.costliest = fee, s
 	}
 }
 
