@@ -56,10 +56,13 @@ func TestTheDemoTradesAndLeavesNothing(t *testing.T) {
 
 	out := string(stdout)
 	assert.LessOrEqual(t, strings.Count(out, "\n"), 90, "about two screens")
+	assert.NotRegexp(t, `.{101}`, out)
+	assert.Contains(t, out, "5% execution gap")
+	t.Log("\n" + out)
 	assert.Regexp(t, `(?s)needs_approval.*sent.*sent.*ready.*sent`, out)
 
 	words := strings.Join(strings.Fields(out), " ")
-	cheat, bought := find(t, `hook (0x\w{8})\w{32} has the best price`, words), find(t, `500 USDG buys (2\.7\d+) NVDA`, words)
+	cheat, bought := find(t, `hook (0x\w{8})\w{32} usually has the best price`, words), find(t, `500 USDG buys (2\.7\d+) NVDA`, words)
 	victim := find(t, `before swap (0x\w{8})`, words)
 	for _, want := range []string{
 		"takes 6% on about 1 block in 50, by the block number",
@@ -130,7 +133,7 @@ func TestStayServesUntilInterrupted(t *testing.T) {
 	defer reply.Body.Close()
 	page, err := io.ReadAll(reply.Body)
 	require.NoError(t, err)
-	assert.Contains(t, string(page), find(t, `\n *1 +(0x\w{40})`, out))
+	assert.Contains(t, string(page), find(t, `\n(0x\w{8})…`, out))
 
 	if runtime.GOOS == "windows" { // which cannot interrupt one process
 		require.NoError(t, cmd.Process.Kill())

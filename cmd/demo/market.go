@@ -5,11 +5,13 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/indexer"
 	"github.com/hookline/hookline/internal/report"
+	"github.com/hookline/hookline/internal/report/table"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/devnet/toolchain"
 	"github.com/hookline/hookline/passport"
@@ -89,8 +91,15 @@ func (d *demo) showRanking(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.section("The busiest hooks")
-	return ranking.WriteText(d.out)
+	d.section("The top hooks, " + ranking.Caption())
+	// The whole ranking is too wide for the page.
+	t := table.Table{Header: []string{"HOOK", "NAME", "SWAPS", "VOLUME", "TAKE", "EARNINGS", "SCORE", "RISK", "NOTES"}}
+	for _, h := range ranking.Hooks {
+		a := h.Activity
+		t.Add(abridge(h.Address.Hex()), h.Name, a.Swaps, table.Figure(report.Volume(a)), table.Figure(report.Take(h.TakeBps)),
+			table.Figure(report.Earnings(a)), table.Nullable(h.Score), h.Rating, strings.Join(h.Warnings(), ", "))
+	}
+	return t.WriteText(d.out)
 }
 
 // warnings logs only what went wrong, so that the page stays readable.

@@ -74,7 +74,7 @@ func (d *demo) showCheat(ctx context.Context) error {
 		return fmt.Errorf("the passport of %s misses its cheat, and says: %s", p.Address, p.Behavior.Summary)
 	}
 	d.section("A hook that cheats one time in fifty")
-	d.item("the trap", "hook %s has the best price for NVDA, nearly always", text.Hex(hook.Address))
+	d.item("the trap", "hook %s usually has the best price for NVDA", text.Hex(hook.Address))
 	d.item("passport", "%s", p.Behavior.Cheats[i].Detail)
 	d.item("  risk", "%s, score %d of 100, at its first inspection, with %s to go by", p.Risk.Rating, p.Risk.Score, report.Plural(p.Activity.Swaps, "real swap"))
 	return nil
