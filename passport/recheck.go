@@ -40,6 +40,23 @@ func (i *Inspector) Standing(ctx context.Context, hook common.Address) (Standing
 	return Standing{r.pin(i.memory.recall(r.key())), t.Score, Rating(t.Rating), t.TakeBps, t.GapBps, t.SellBlocked}, nil
 }
 
+// StoredPins is Standing's pin for hooks and for the profile's contracts. It makes no RPC call.
+func (i *Inspector) StoredPins(ctx context.Context, addresses ...common.Address) ([]Pin, error) {
+	subjects := make([]subject, len(addresses))
+	for n, address := range addresses {
+		subjects[n] = i.subject(address)
+	}
+	records, err := i.recordsAndReports(ctx, subjects...)
+	pins := make([]Pin, len(records))
+	for n, r := range records {
+		pins[n] = r.pin(i.memory.recall(r.key()))
+		if r.exists() && r.objection(r.seen) != "" {
+			pins[n].Status, pins[n].Reason, pins[n].Cure = Changed, r.objection(r.seen), r.profileCure()
+		}
+	}
+	return pins, err
+}
+
 // pin is the verdict without a fresh look at the chain.
 func (r *record) pin(s sighting) Pin {
 	pin := Pin{Address: r.Address, Name: r.name}

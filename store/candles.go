@@ -58,6 +58,12 @@ func (s *Store) TokenCandles(ctx context.Context, address common.Address, since 
 	return candles, nil
 }
 
+// Inverse prices the other side of the pair.
+func (c Candle) Inverse() Candle {
+	c.Open, c.High, c.Low, c.Close = 1/c.Open, 1/c.Low, 1/c.High, 1/c.Close
+	return c
+}
+
 func (c Candle) times(factor float64) Candle {
 	c.Open, c.High, c.Low, c.Close = c.Open*factor, c.High*factor, c.Low*factor, c.Close*factor
 	return c
@@ -75,7 +81,7 @@ type poolHour struct {
 func (h poolHour) inDollars() Candle {
 	c := h.Candle
 	if h.Base == 1 {
-		c.Open, c.High, c.Low, c.Close = 1/c.Open, 1/c.Low, 1/c.High, 1/c.Close
+		c = c.Inverse()
 	}
 	return c.times(h.quoteUSD)
 }
@@ -150,16 +156,16 @@ func electCandles(hours []poolHour) (candles []Candle) {
 	return candles
 }
 
-// Days joins hourly candles, oldest first, into those of UTC days.
-func Days(hours []Candle) (days []Candle) {
+// Join makes longer candles, of so many seconds each, from hourly ones that come oldest first.
+func Join(hours []Candle, seconds uint64) (joined []Candle) {
 	for _, c := range hours {
-		c.Time -= c.Time % (24 * index.SecondsPerHour)
-		if len(days) == 0 || days[len(days)-1].Time != c.Time {
-			days = append(days, c)
+		c.Time -= c.Time % seconds
+		if len(joined) == 0 || joined[len(joined)-1].Time != c.Time {
+			joined = append(joined, c)
 			continue
 		}
-		day := &days[len(days)-1]
-		day.High, day.Low, day.Close, day.VolumeUSD = max(day.High, c.High), min(day.Low, c.Low), c.Close, day.VolumeUSD+c.VolumeUSD
+		last := &joined[len(joined)-1]
+		last.High, last.Low, last.Close, last.VolumeUSD = max(last.High, c.High), min(last.Low, c.Low), c.Close, last.VolumeUSD+c.VolumeUSD
 	}
-	return days
+	return joined
 }

@@ -117,16 +117,23 @@ type bar struct {
 	Unpriced         bool
 }
 
-// charts reads the period that the visitor chose.
-func (v *visit) charts(read func(since uint64) ([]store.Hour, error)) (charts, error) {
+// period is the one that the visitor chose, and the links to the others.
+func (v *visit) period() (period, []choice, error) {
 	name, err := report.Choose("period", v.query.Get("period"), periodNames, "7d")
 	if err != nil {
-		return charts{}, badRequest(err)
+		return period{}, nil, badRequest(err)
 	}
-	p := periods[name]
+	return periods[name], v.choices("period", name, periodNames...), nil
+}
+
+func (v *visit) charts(read func(since uint64) ([]store.Hour, error)) (charts, error) {
+	p, choices, err := v.period()
+	if err != nil {
+		return charts{}, err
+	}
 	hours, err := read(p.start(v.status.HeadTime))
 	c := newCharts(p.buckets(hours, v.status.HeadTime))
-	c.Periods, c.Step, c.To = v.choices("period", name, periodNames...), p.stepName, minute(v.status.HeadTime)
+	c.Periods, c.Step, c.To = choices, p.stepName, minute(v.status.HeadTime)
 	return c, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hookline/hookline/chain"
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
@@ -134,7 +135,9 @@ func (s *site) answer(r *http.Request, build builder) (frame, int) {
 		return f, http.StatusOK
 	}
 	refused, explained := errors.AsType[refusal](err)
-	if !explained {
+	if errors.Is(err, index.ErrOutdated) {
+		refused = refusal{http.StatusServiceUnavailable, "The index cannot be read: " + index.ErrOutdated.Error() + "."}
+	} else if !explained {
 		refused = refusal{http.StatusServiceUnavailable, "The index cannot be read just now. The server's log says why."}
 		if !errors.Is(r.Context().Err(), context.Canceled) {
 			s.log.Warn("cannot read a page", "route", r.Pattern, "error", err)

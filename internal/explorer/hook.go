@@ -22,6 +22,9 @@ type hookPage struct {
 	Indexed bool
 	Pin     *report.Pin
 	Outside string
+	Advice report.Advice
+	Changes []change
+	Fills []fillRow
 	// Passport is nil until the indexer has made one.
 	Passport       *passport.Passport
 	Behavior, Code []report.Fact
@@ -47,6 +50,13 @@ func (v *visit) hook() (page, error) {
 		return page{}, err
 	}
 	if err := v.addPassport(&body); err != nil {
+		return page{}, err
+	}
+	body.Advice = report.Advise(body.Passport, v.now())
+	if body.Changes, err = v.changesOf(address); err != nil {
+		return page{}, err
+	}
+	if body.Fills, err = v.fills(address, nil); err != nil {
 		return page{}, err
 	}
 	body.Charts, err = v.charts(func(since uint64) ([]store.Hour, error) { return v.index.HookHours(v.ctx(), address, since) })

@@ -10,6 +10,7 @@ import (
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/store"
+	"github.com/hookline/hookline/uniswap"
 )
 
 type poolPage struct {
@@ -19,6 +20,8 @@ type poolPage struct {
 	Trading store.PoolTrading
 	Latest  []swapRow
 	Charts  charts
+	Prices prices
+	Fills []fillRow
 }
 
 // swapRow has amounts in whole tokens, as the trader saw them.
@@ -44,15 +47,18 @@ func (v *visit) pool() (page, error) {
 	if !found {
 		return page{}, notFound("The index knows no pool with this id.")
 	}
-	var body poolPage
-	if body.poolRow, err = v.poolRow(pool); err != nil {
+	rows, err := v.poolRows(pool)
+	if err != nil {
 		return page{}, err
 	}
-	if body.IsV4() {
-		err = v.addTrading(&body)
-	} else {
+	body := poolPage{poolRow: rows[0]}
+	if pool.Protocol == uniswap.V3 {
 		body.Outside = v.outside("address", pool.String())
 	}
+	if body.Prices, err = v.poolPrices(body.poolRow); err != nil {
+		return page{}, err
+	}
+	err = v.addTrading(&body)
 	return page{Template: "pool", Title: body.Token0.Label() + " / " + body.Token1.Label(), Body: body}, err
 }
 
@@ -75,6 +81,9 @@ func (v *visit) addTrading(body *poolPage) (err error) {
 			return err
 		}
 		body.Hook = &described[0]
+		if body.Fills, err = v.fills(body.Key.Hooks, new(body.ID())); err != nil {
+			return err
+		}
 	}
 	if body.Trading, err = v.index.PoolTrading(v.ctx(), body.ID(), pageSize); err != nil {
 		return err

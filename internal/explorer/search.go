@@ -8,6 +8,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/store"
@@ -29,6 +30,8 @@ type searchPage struct {
 	Hooks  hookTable
 	Tokens []token
 	Pools  poolTable
+	// Proxies run, or once ran, the code at the address that was searched for.
+	Proxies report.Pins
 	// More is true if either list was cut.
 	More bool
 }
@@ -51,6 +54,13 @@ func (v *visit) search() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
+	proxies, err := v.findProxies(query)
+	if err != nil {
+		return page{}, err
+	}
+	if len(proxies) == 1 && len(found) == 0 {
+		return page{redirect: "/hooks/" + text.Hex(proxies[0].Address)}, nil
+	}
 	hooks, err := report.Describe(v.ctx(), v.index, found[:min(len(found), pageSize)]...)
 	if err != nil {
 		return page{}, err
@@ -59,13 +69,13 @@ func (v *visit) search() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	body := searchPage{Tokens: v.judgeAll(tokens[:min(len(tokens), pageSize)]), More: max(len(found), len(tokens)) > pageSize}
+	body := searchPage{Proxies: proxies, Tokens: v.judgeAll(tokens[:min(len(tokens), pageSize)]), More: max(len(found), len(tokens)) > pageSize}
 	pools, err := v.findPair(query)
 	if err != nil {
 		return page{}, err
 	}
 	body.Pools.Total, body.More = min(len(pools), pageSize), body.More || len(pools) > pageSize
-	if body.Pools.Rows, err = v.poolRows(pools[:body.Pools.Total]); err != nil {
+	if body.Pools.Rows, err = v.poolRows(pools[:body.Pools.Total]...); err != nil {
 		return page{}, err
 	}
 	body.Hooks, err = v.hookTable(hooks, store.LastDay)
@@ -80,6 +90,19 @@ func (v *visit) findTokens(query string) ([]store.Token, error) {
 		tokens = slices.Insert(tokens, 0, original)
 	}
 	return tokens, err
+}
+
+// findProxies finds the hooks and contracts that have had an address as their implementation.
+func (v *visit) findProxies(query string) (report.Pins, error) {
+	implementation, notAddress := text.Address(query)
+	if notAddress != nil {
+		return nil, nil
+	}
+	proxies, err := trust.In(v.index).ProxiesOf(v.ctx(), implementation, pageSize)
+	if len(proxies) == 0 {
+		return nil, err
+	}
+	return report.ReadPins(v.ctx(), v.index, trust.PinFilter{Addresses: proxies})
 }
 
 // findPair finds the pools that a query such as NVDA/USDG names, the busiest first.

@@ -10,6 +10,7 @@ type statusPage struct {
 	// Unhealthy is why /healthz answers 503, or "".
 	Unhealthy string
 	Contracts report.Pins
+	Changes []change
 }
 
 func (v *visit) health() (page, error) {
@@ -17,6 +18,10 @@ func (v *visit) health() (page, error) {
 	if err != nil {
 		return page{}, err
 	}
+	changes, err := v.changesOf(v.contracts()...)
+	if err != nil {
+		return page{}, err
+	}
 	pins, err := report.ReadPins(v.ctx(), v.index, trust.PinFilter{Addresses: v.contracts()})
-	return page{Template: "status", Title: "Index", Body: statusPage{status, v.status.Health().Problem, pins}}, err
+	return page{Template: "status", Title: "Index", Body: statusPage{status, v.status.Health().Problem, pins, changes}}, err
 }

@@ -47,7 +47,7 @@ const maxSentence = 1000
 
 var functions = template.FuncMap{
 	"asset":       func(name string) string { return assets[name].path },
-	"inert":       func(s string) string { return text.Sanitize(s, maxSentence) },
+	"sanitize":     func(s string) string { return text.Sanitize(s, maxSentence) },
 	"hex":         text.Hex,
 	"short":       short,
 	"count":       report.Count[int64],
@@ -55,6 +55,9 @@ var functions = template.FuncMap{
 	"int":         func(n int64) int { return int(n) },
 	"usd":         report.USD,
 	"volume":      report.Volume,
+	"earnings": report.Earnings,
+	"audited": report.Audited,
+	"rate": func(pct float64) string { return fmt.Sprintf("%.1f%%", pct) },
 	"take":        report.Take,
 	"time":        report.Time,
 	"blocks":      report.Blocks,
@@ -69,7 +72,7 @@ var templates = parseTemplates("ranking", "hook", "pool", "token", "search", "ch
 
 // parseTemplates gives each page the layout and the shared parts.
 func parseTemplates(pages ...string) map[string]*template.Template {
-	shared := template.Must(template.New("layout.html").Funcs(functions).ParseFS(templateFiles, "templates/layout.html", "templates/parts.html"))
+	shared := template.Must(template.New("layout.html").Funcs(functions).ParseFS(templateFiles, "templates/layout.html", "templates/parts.html", "templates/market.html"))
 	parsed := map[string]*template.Template{}
 	for _, name := range pages {
 		parsed[name] = template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, "templates/"+name+".html"))

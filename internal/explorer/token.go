@@ -2,15 +2,18 @@ package explorer
 
 import (
 	"cmp"
+	"slices"
+	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )
 
-// token has an inert symbol and name, and the verdict on them.
+// token has a sanitised symbol and name, and the verdict on them.
 type token struct {
 	store.Token
 	// Known is false until the token has answered as a token does.
@@ -52,7 +55,16 @@ type tokenPage struct {
 	Hooks     hookTable
 	HookCount int
 	PoolTable poolTable
+	Prices prices
+	Changes []change
+	// Passport is nil until the indexer has made one. The rest words it.
+	Passport *passport.TokenPassport
+	Headline, Tested string
+	Trading, Powers []report.Fact
 }
+
+// Tone colours the passport's headline.
+func (p tokenPage) Tone() string { return "risk-" + string(p.Passport.Risk.Rating) }
 
 // hooksPerToken is how many hooks a token's page lists. The ranking has the rest.
 const hooksPerToken = 5
@@ -75,6 +87,13 @@ func (v *visit) token() (page, error) {
 	if !body.Known && body.PoolTable.Total == 0 {
 		return page{}, notFound("No indexed pool has %s as a token.", text.Hex(address))
 	}
+	if err := v.addTokenTrust(&body); err != nil {
+		return page{}, err
+	}
+	body.Prices, err = v.prices(body.Label(), "$", func(since uint64) ([]store.Candle, error) { return v.index.TokenCandles(v.ctx(), address, since) })
+	if err != nil {
+		return page{}, err
+	}
 	ranking, err := report.Rank(v.ctx(), v.index, store.HookFilter{Token: &address, Limit: hooksPerToken})
 	if err != nil {
 		return page{}, err
@@ -82,4 +101,23 @@ func (v *visit) token() (page, error) {
 	body.HookCount = ranking.Total
 	body.Hooks, err = v.hookTable(ranking.Hooks, store.LastDay)
 	return page{Template: "token", Title: body.Label(), Body: body}, err
+}
+
+// addTokenTrust adds the passport, and any change of the code behind a genuine token.
+func (v *visit) addTokenTrust(body *tokenPage) (err error) {
+	pinned := body.Address
+	if body.IsStock {
+		pinned = v.profile.StockTokens.Beacon
+	}
+	if slices.Contains(v.contracts(), pinned) {
+		if body.Changes, err = v.changesOf(pinned); err != nil {
+			return err
+		}
+	}
+	p, err := passport.StoredTokenPassport(v.ctx(), v.index, body.Address)
+	if p != nil {
+		body.Passport, body.Headline, body.Tested = p, report.TokenHeadline(p), report.Ago(v.now().Sub(time.Unix(int64(p.BlockTime), 0)))
+		body.Trading, body.Powers = slices.Concat(report.TokenTradeFacts(p), report.TokenMarketFacts(p)), report.TokenPowerFacts(p)
+	}
+	return err
 }

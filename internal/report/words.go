@@ -4,6 +4,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"time"
 
@@ -45,6 +46,14 @@ func USD(usd *float64) string {
 		return fmt.Sprintf("$%.2fB", *usd/1e9)
 	}
 	return fmt.Sprintf("$%.2e", *usd)
+}
+
+// Price keeps five digits that count, however small it is.
+func Price(price float64) string {
+	if price >= 1e12 || price < 1e-12 {
+		return strconv.FormatFloat(price, 'e', 2, 64)
+	}
+	return strconv.FormatFloat(price, 'f', max(0, 4-int(math.Floor(math.Log10(price)))), 64)
 }
 
 // Volume is an activity's dollars, with a plus if unpriced swaps come on top.

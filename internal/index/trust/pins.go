@@ -98,3 +98,9 @@ func (s Index) PinEvents(ctx context.Context, f PinEventFilter) ([]PinEvent, err
 		SELECT address, block, time, event, coalesce(codehash, zeroblob(32)), coalesce(implementation, zeroblob(20)), detail
 		FROM pin_events WHERE `+where+` ORDER BY id DESC LIMIT ?3 OFFSET ?4`, address, f.Event, cmp.Or(f.Limit, -1), f.Offset)
 }
+
+// ProxiesOf lists the pinned addresses that run an implementation, or once did.
+func (s Index) ProxiesOf(ctx context.Context, implementation common.Address, limit int) ([]common.Address, error) {
+	return index.List(ctx, s.file(), index.Column[common.Address],
+		`SELECT DISTINCT address FROM pin_events WHERE implementation = ? LIMIT ?`, implementation.Bytes(), limit)
+}

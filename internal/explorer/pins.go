@@ -1,0 +1,32 @@
+package explorer
+
+import (
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/passport"
+)
+
+// change is code that is not what was pinned or what the profile names.
+type change struct {
+	passport.Pin
+	Title string
+}
+
+// HasImplementation is false for code that is no proxy.
+func (c change) HasImplementation() bool { return c.Implementation != common.Address{} }
+
+// changesOf finds those of some addresses whose code has changed, also if only a server has seen it.
+func (v *visit) changesOf(addresses ...common.Address) (changes []change, err error) {
+	pins, err := v.passports.StoredPins(v.ctx(), addresses...)
+	for _, pin := range pins {
+		if pin.Cure == "" {
+			continue
+		}
+		title := "Its code"
+		if pin.Name != "" {
+			title = "The code of " + pin.Name
+		}
+		changes = append(changes, change{pin, title})
+	}
+	return changes, err
+}
