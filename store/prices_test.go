@@ -92,7 +92,7 @@ func TestAMemecoinsCandlesFollowItsCapital(t *testing.T) {
 		return lines
 	}
 	assert.Equal(t, []string{"2 4 2 4 801", "4 4 4 4 1", "0.1 0.1 0.1 0.1 10"}, spell(candles))
-	assert.Equal(t, []string{"2 4 0.1 0.1 812"}, spell(store.Days(candles)))
+	assert.Equal(t, []string{"2 4 0.1 0.1 812"}, spell(store.Join(candles, 24*3600)))
 }
 
 func TestAPoolsOwnPriceCannotInflateItsValue(t *testing.T) {

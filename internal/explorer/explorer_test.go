@@ -61,15 +61,17 @@ func TestMarket(t *testing.T) {
 	t.Run("pages say what is true", func(t *testing.T) {
 		m.expect(t, http.StatusOK, map[string][]string{
 			"/":                                    {"8 hooks by swaps in the last 24h", "few accounts", "blocks sells", "5% execution gap"},
-			m.hook("fee"):                          {"FeeHook", "Measured take 0.25%", "Pin match", "not beforeSwap afterSwap not beforeDonate", "ETH / HOOKED"},
-			m.hook("proxy-1967"):                   {"Its code has changed", "Measured take 3%", "eip1967, upgradeable", "first sight", "2 pools"},
-			m.hook("sell-block"):                   {"Risk very-high", "Selling blocked", "Not pinned: it failed a probe"},
+			m.hook("fee"):                          {"FeeHook", "You can trade through this hook: a trade costs 0.55%, as checked", "the hook takes 0.25%", "Audited fills", "Pin match", "not beforeSwap afterSwap not beforeDonate", "ETH / HOOKED"},
+			m.hook("proxy-1967"):                   {"Do not trade through this hook: its code has changed", "It now runs " + text.Hex(m.present), "indexer pin accept " + text.Hex(m.Hooks["proxy-1967"].Address), "eip1967, upgradeable", "first sight", "2 pools"},
+			m.hook("sell-block"):                   {"Do not trade through this hook: it blocks sells", "Risk very-high", "Selling blocked", "Not pinned: it failed a probe"},
 			m.pool("FAKE_USDG/USDG wash"):          {"impostor", "Accounts 3 in", "may be made up"},
 			m.pool("ETH/PROXIED proxy-1967"):       {"Pin changed", " -0.01 "},
-			m.pool("WETH/USDG v3 500"):             {"v3 pool", "Fee 0.05%", "swaps of v4 pools only"},
+			m.pool("WETH/USDG v3 500"):             {"v3 pool", "Cost of a trade 0.05%", "WETH in USDG", "Holds $"},
 			m.token("NVDA"):                        {"Stock Token", "DynamicFeeHook", "5 pools"},
 			m.token("FAKE_NVDA"):                   {"This is not the real NVDA", text.Hex(m.Tokens["NVDA"].Address)},
-			m.token("MEME"):                        {"unverified"},
+			m.token("MEME"):                        {"unverified", "Sellable yes", "One candle is"},
+m.token("HONEY"): {"Risk very-high", "cheats"},
+m.hook("young"): {"Do not trade through this hook yet", "too young until"},
 			"/?window=7d":                          {"swaps only since", "indexer run --history 7d"},
 			"/status":                              {"v4_pools 100%", "provisional", "poolManager"},
 			"/search?q=" + url.QueryEscape("U5DG"): {"USDG Global Dollar " + text.Hex(m.Tokens["USDG"].Address), "genuine"},
@@ -107,6 +109,10 @@ func TestMarket(t *testing.T) {
 			assert.Equal(t, path, m.get(t, "/search?q=+"+id).path)
 			assert.Equal(t, path, m.get(t, "/search?q="+id[2:]).path)
 		}
+	})
+
+	t.Run("an implementation leads to its proxy", func(t *testing.T) {
+		assert.Equal(t, m.hook("proxy-1967"), m.get(t, "/search?q="+m.present.Hex()).path)
 	})
 
 	t.Run("a pair finds its pools", func(t *testing.T) {
@@ -154,7 +160,7 @@ func TestAMissingIndexReadsAsEmpty(t *testing.T) {
 	s := serve(t, path, chain.Robinhood())
 	address := "0x" + strings.Repeat("ab", 20)
 	s.expect(t, http.StatusOK, map[string][]string{
-		"/": {"Fill it with indexer run", "No hook is indexed yet"}, "/status": {"not keeping up"},
+		"/": {"Fill it with indexer run", "No hook is indexed yet"}, "/status": {"unhealthy"},
 		"/changes": {"No code has changed"}, "/search?q=" + address: {"Nothing in the index matches"},
 	})
 	s.expect(t, http.StatusNotFound, map[string][]string{

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ethereum/go-ethereum/common"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -56,11 +57,13 @@ func (s site) get(t *testing.T, path string) reply {
 	return reply{response.StatusCode, response.Request.URL.Path, string(body), response.Header}
 }
 
-// market is the local chain's index after one hook's upgrade. The chain itself is gone.
+// market is the local chain's index after two upgrades of one hook. The chain itself is gone.
 type market struct {
 	site
 	*devnet.Chain
 	path string
+	// present is the upgraded hook's latest implementation.
+	present common.Address
 }
 
 const hostileHookName = `<script>alert(1)</script>WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW` + "\x1b[2J\u202e"
@@ -75,8 +78,12 @@ func newMarket(t *testing.T) market {
 	require.NoError(t, err)
 	require.NoError(t, c.Advance(t.Context(), 5*time.Minute))
 	indextest.Update(t, c, path)
+	present, err := c.UpgradeHook(t.Context(), c.Hooks["proxy-1967"], 400)
+	require.NoError(t, err)
+	require.NoError(t, c.Advance(t.Context(), 5*time.Minute))
+	indextest.Update(t, c, path)
 	c.Close()
-	return market{serve(t, path, c.Profile), c, path}
+	return market{serve(t, path, c.Profile), c, path, present}
 }
 
 // listHook names a hook as the hooklist would.

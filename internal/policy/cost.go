@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	defaultMaxFeePct = 5
+	// DefaultMaxFeePct holds in every policy that does not state maxFeePct.
+	DefaultMaxFeePct = 5
 
 	// StoppedFeedLossPct is how far a price may be from a feed that has stopped, as for a weekend.
 	StoppedFeedLossPct = 25

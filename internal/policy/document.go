@@ -73,7 +73,7 @@ func (d Document) compile(profile *chain.Profile) (*Policy, error) {
 	if d.ChainID != nil && *d.ChainID != float64(profile.ChainID) {
 		v.failf("chainId is %s, but %s is chain %d", number(*d.ChainID), profile.Name, profile.ChainID)
 	}
-	d.MaxFeePct = cmp.Or(d.MaxFeePct, new(float64(defaultMaxFeePct)))
+	d.MaxFeePct = cmp.Or(d.MaxFeePct, new(float64(DefaultMaxFeePct)))
 	p := &Policy{
 		Name:              d.Name,
 		PerTradeUSD:       v.limit("perTradeUsd", d.PerTradeUSD),

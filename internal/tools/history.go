@@ -68,7 +68,7 @@ func (t Trading) history(ctx context.Context, in historyInput) (historyResult, e
 		Token: text.Hex(token.Address), Symbol: text.Sanitize(token.Symbol, 32), Window: string(window), Interval: "1h", Candles: []candle{},
 	}
 	if len(candles) > maxHourlyCandles {
-		candles, result.Interval = store.Days(candles), "1d"
+		candles, result.Interval = store.Join(candles, 24*3600), "1d"
 	}
 	for _, c := range candles {
 		result.Candles = append(result.Candles, candle{c.Time, brief(c.Open), brief(c.High), brief(c.Low), brief(c.Close), brief(c.VolumeUSD)})
