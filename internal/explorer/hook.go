@@ -22,9 +22,9 @@ type hookPage struct {
 	Indexed bool
 	Pin     *report.Pin
 	Outside string
-	Advice report.Advice
-	Changes []change
-	Fills []fillRow
+	Advice  report.Advice
+	Changes []changedCode
+	Fills   []fillRow
 	// Passport is nil until the indexer has made one.
 	Passport       *passport.Passport
 	Behavior, Code []report.Fact

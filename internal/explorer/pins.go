@@ -6,17 +6,17 @@ import (
 	"github.com/hookline/hookline/passport"
 )
 
-// change is code that is not what was pinned or what the profile names.
-type change struct {
+// changedCode is code that is not what was pinned or what the profile names.
+type changedCode struct {
 	passport.Pin
 	Title string
 }
 
 // HasImplementation is false for code that is no proxy.
-func (c change) HasImplementation() bool { return c.Implementation != common.Address{} }
+func (c changedCode) HasImplementation() bool { return c.Implementation != common.Address{} }
 
 // changesOf finds those of some addresses whose code has changed, also if only a server has seen it.
-func (v *visit) changesOf(addresses ...common.Address) (changes []change, err error) {
+func (v *visit) changesOf(addresses ...common.Address) (changes []changedCode, err error) {
 	pins, err := v.passports.StoredPins(v.ctx(), addresses...)
 	for _, pin := range pins {
 		if pin.Cure == "" {
@@ -26,7 +26,7 @@ func (v *visit) changesOf(addresses ...common.Address) (changes []change, err er
 		if pin.Name != "" {
 			title = "The code of " + pin.Name
 		}
-		changes = append(changes, change{pin, title})
+		changes = append(changes, changedCode{pin, title})
 	}
 	return changes, err
 }

@@ -20,8 +20,8 @@ type poolPage struct {
 	Trading store.PoolTrading
 	Latest  []swapRow
 	Charts  charts
-	Prices prices
-	Fills []fillRow
+	Prices  prices
+	Fills   []fillRow
 }
 
 // swapRow has amounts in whole tokens, as the trader saw them.

@@ -10,7 +10,7 @@ type statusPage struct {
 	// Unhealthy is why /healthz answers 503, or "".
 	Unhealthy string
 	Contracts report.Pins
-	Changes []change
+	Changes   []changedCode
 }
 
 func (v *visit) health() (page, error) {

@@ -47,7 +47,7 @@ const maxSentence = 1000
 
 var functions = template.FuncMap{
 	"asset":       func(name string) string { return assets[name].path },
-	"sanitize":     func(s string) string { return text.Sanitize(s, maxSentence) },
+	"sanitize":    func(s string) string { return text.Sanitize(s, maxSentence) },
 	"hex":         text.Hex,
 	"short":       short,
 	"count":       report.Count[int64],
@@ -55,9 +55,9 @@ var functions = template.FuncMap{
 	"int":         func(n int64) int { return int(n) },
 	"usd":         report.USD,
 	"volume":      report.Volume,
-	"earnings": report.Earnings,
-	"audited": report.Audited,
-	"rate": func(pct float64) string { return fmt.Sprintf("%.1f%%", pct) },
+	"earnings":    report.Earnings,
+	"audited":     report.Audited,
+	"rate":        func(pct float64) string { return fmt.Sprintf("%.1f%%", pct) },
 	"take":        report.Take,
 	"time":        report.Time,
 	"blocks":      report.Blocks,

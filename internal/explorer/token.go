@@ -55,12 +55,12 @@ type tokenPage struct {
 	Hooks     hookTable
 	HookCount int
 	PoolTable poolTable
-	Prices prices
-	Changes []change
+	Prices    prices
+	Changes   []changedCode
 	// Passport is nil until the indexer has made one. The rest words it.
-	Passport *passport.TokenPassport
+	Passport         *passport.TokenPassport
 	Headline, Tested string
-	Trading, Powers []report.Fact
+	Trading, Powers  []report.Fact
 }
 
 // Tone colours the passport's headline.

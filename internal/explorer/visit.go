@@ -43,7 +43,9 @@ func (s *site) newVisit(r *http.Request) (v *visit, err error) {
 func (v *visit) ctx() context.Context { return v.request.Context() }
 
 // now is this machine's time, unless the chain is ahead of it.
-func (v *visit) now() time.Time { return time.Unix(max(time.Now().Unix(), int64(v.status.HeadTime)), 0) }
+func (v *visit) now() time.Time {
+	return time.Unix(max(time.Now().Unix(), int64(v.status.HeadTime)), 0)
+}
 
 // with is this page's address with one parameter changed, from the first row of its list.
 func (v *visit) with(name, value string) string {
