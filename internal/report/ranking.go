@@ -25,10 +25,10 @@ type Ranking struct {
 // Hook is a hook with its name and what probes measured, where those are known.
 type Hook struct {
 	store.Hook
-	Rank            int
-	Name            string
-	TakeBps, GapBps *int
-	SellBlocked     *bool
+	Rank                     int
+	Name                     string
+	TakeBps, GapBps, CostBps *int
+	SellBlocked              *bool
 }
 
 // Rank reads a ranking.
@@ -74,7 +74,7 @@ func Describe(ctx context.Context, index *store.Store, found ...store.Hook) ([]H
 	hooks := make([]Hook, len(found))
 	for i, h := range found {
 		t := trust[h.Address]
-		hooks[i] = Hook{Hook: h, Name: text.Sanitize(names[h.Address], maxName), TakeBps: t.TakeBps, GapBps: t.GapBps, SellBlocked: t.SellBlocked}
+		hooks[i] = Hook{Hook: h, Name: text.Sanitize(names[h.Address], maxName), TakeBps: t.TakeBps, GapBps: t.GapBps, CostBps: t.CostBps, SellBlocked: t.SellBlocked}
 	}
 	return hooks, err
 }
@@ -86,6 +86,9 @@ func (h Hook) Warnings() (warnings []string) {
 	}
 	if h.GapBps != nil && *h.GapBps > 0 {
 		warnings = append(warnings, Percent(*h.GapBps)+" execution gap")
+	}
+	if tooCostly(h.CostBps) {
+		warnings = append(warnings, "costs "+Percent(*h.CostBps))
 	}
 	if few := h.Activity.FewAccountSwaps; few > 0 && 2*few >= h.Activity.Swaps {
 		warnings = append(warnings, "few accounts")
@@ -142,14 +145,14 @@ func (r Ranking) Data() table.Table {
 	t := table.Table{Header: []string{
 		"rank", "hook", "name", "window", "swaps", "volumeUsd", "unpricedSwaps", "fewAccountSwaps", "activePools",
 		"pools", "totalSwaps", "firstBlock", "pinStatus", "score", "rating", "takeBps", "executionGapBps", "sellBlocked", "flags", "tvlUsd",
-		"takeUsd", "lpFeesUsd", "auditedTakeUsd", "unknownTakeSwaps", "ownSwaps",
+		"takeUsd", "lpFeesUsd", "auditedTakeUsd", "unknownTakeSwaps", "ownSwaps", "costBps",
 	}}
 	for _, h := range r.Hooks {
 		a := h.Activity
 		t.Add(h.Rank, text.Hex(h.Address), table.NonZero(h.Name), r.Filter.Window, a.Swaps, table.Nullable(a.VolumeUSD), a.UnpricedSwaps, a.FewAccountSwaps, a.Pools,
 			h.Pools, h.Swaps, table.NonZero(h.FirstBlock), h.PinStatus, table.Nullable(h.Score), table.NonZero(h.Rating),
 			table.Nullable(h.TakeBps), table.Nullable(h.GapBps), table.Nullable(h.SellBlocked), uniswap.HookFlags(h.Address).Names(), table.Nullable(h.TVLUSD),
-			table.Nullable(a.TakeUSD), table.Nullable(a.LPFeesUSD), table.Nullable(a.AuditedTakeUSD), a.UnknownTakeSwaps, a.OwnSwaps)
+			table.Nullable(a.TakeUSD), table.Nullable(a.LPFeesUSD), table.Nullable(a.AuditedTakeUSD), a.UnknownTakeSwaps, a.OwnSwaps, table.Nullable(h.CostBps))
 	}
 	return t
 }
