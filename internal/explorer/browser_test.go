@@ -31,7 +31,7 @@ func TestInChromium(t *testing.T) {
 		"ranking": "/", "filtered": "/?token=USDG&window=7d&flag=beforeSwap", "changes": "/changes?event=all", "status": "/status",
 		"hook": m.hook("proxy-1967"), "cheat": m.hook("gas-price"), "hostile-hook": m.hook("wash"),
 		"pool": m.pool("FAKE_USDG/USDG wash"), "hostile-pool": m.pool("ETH/HOSTILE v4 3000"),
-		"token": m.token("USDG"), "impostor": m.token("FAKE_NVDA"), "hostile-token": m.token("HOSTILE"), "search": "/search?q=usdg",
+		"token": m.token("USDG"), "honeypot": m.token("HONEY"), "priced-pool": m.pool("ETH/PROXIED proxy-1967"), "impostor": m.token("FAKE_NVDA"), "hostile-token": m.token("HOSTILE"), "search": "/search?q=usdg",
 	} {
 		b.open(m.url + path)
 		checkLayouts(b, name)

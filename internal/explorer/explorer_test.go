@@ -91,7 +91,7 @@ func TestMarket(t *testing.T) {
 			"/search?q=feehook":                               {"fee", "dynamic"},
 			"/search?q=<script>":                              {"wash"},
 			"/search?q=" + m.Hooks["young"].Address.Hex()[:9]: {"young"},
-			"/changes": {"proxy-1967"},
+			"/changes": {"proxy-1967", "proxy-1967"},
 		} {
 			var want []string
 			for _, name := range names {
@@ -178,7 +178,7 @@ func TestAMissingIndexReadsAsEmpty(t *testing.T) {
 func TestUnpricedIsNotZero(t *testing.T) {
 	t.Parallel()
 	c := fakechain.New(fakechain.Config{Blocks: 2000, Pools: 2000, Hooks: 60, Swaps: 100})
-	key := uniswap.PoolKey{Currency0: [20]byte{1}, Currency1: [20]byte{2}, Fee: 3000, TickSpacing: 60, Hooks: [20]byte{3, 19: 0x80}}
+	key := uniswap.PoolKey{Currency0: [20]byte{1}, Currency1: [20]byte{2}, Fee: 3000, TickSpacing: 60, Hooks: [20]byte{3, 19: 0x88}}
 	c.MineWith(c.Initialize(key),
 		c.Swap(uniswap.Swap{PoolID: key.ID(), Amount0: uniswap.Int128{Hi: 1}, Amount1: uniswap.Int128{Lo: 5}}),
 		c.Swap(uniswap.Swap{PoolID: key.ID()}))

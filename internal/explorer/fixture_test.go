@@ -82,6 +82,7 @@ func newMarket(t *testing.T) market {
 	require.NoError(t, err)
 	require.NoError(t, c.Advance(t.Context(), 5*time.Minute))
 	indextest.Update(t, c, path)
+	indextest.AddTokenPassports(t, c, path)
 	c.Close()
 	return market{serve(t, path, c.Profile), c, path, present}
 }
