@@ -629,6 +629,7 @@ CREATE TABLE fills (
   take         REAL,             -- a fraction; NULL, as are the next two, where the hook filled the swap itself
   take_in      TEXT,             -- what the hook kept of each currency; negative where it gave
   take_out     TEXT,
+  caller       BLOB,             -- called the sender
   PRIMARY KEY (block, log_index)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX fills_by_hook ON fills (hook, verdict, time);
@@ -673,6 +674,7 @@ CREATE TABLE take_samples (
   traded1      REAL NOT NULL DEFAULT 0,
   kept0        REAL NOT NULL DEFAULT 0,
   kept1        REAL NOT NULL DEFAULT 0,
+  caller       BLOB,                       -- the contract, if any, that called the router
   PRIMARY KEY (pool_id, time, block, log_index)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX take_samples_filled ON take_samples (block, log_index) WHERE coalesce(take, 1) >= 1;
@@ -731,7 +733,8 @@ CREATE TRIGGER fill_added AFTER INSERT ON fills WHEN new.amount_in IS NOT NULL B
   INSERT INTO take_samples SELECT new.pool_id, new.time, new.block, new.log_index,
     CASE WHEN new.made_by = new.hook THEN 'own' WHEN new.verdict = 'worse' THEN 'worse' ELSE 'trade' END, new.take, NULL, new.zero_for_one, new.fee,
     CAST(iif(new.zero_for_one, new.amount_in, new.amount_out) AS REAL), CAST(iif(new.zero_for_one, new.amount_out, new.amount_in) AS REAL),
-    coalesce(CAST(iif(new.zero_for_one, new.take_in, new.take_out) AS REAL), 0), coalesce(CAST(iif(new.zero_for_one, new.take_out, new.take_in) AS REAL), 0)
+    coalesce(CAST(iif(new.zero_for_one, new.take_in, new.take_out) AS REAL), 0), coalesce(CAST(iif(new.zero_for_one, new.take_out, new.take_in) AS REAL), 0),
+    nullif(new.caller, new.account)
   WHERE new.hook IS NOT NULL;
   INSERT INTO replayed_senders SELECT new.sender, coalesce(new.made_by, x''), 1, coalesce(new.take > 0, 0)
   WHERE new.hook IS NOT NULL AND coalesce(new.made_by, new.hook) = new.hook

@@ -22,16 +22,16 @@ var (
 
 // trade is a swap in a pool of meme and USDG, which trade one for one, with all that the chain knows of it.
 type trade struct {
-	pool         uniswap.Pool
-	block        uint64
-	index        uint32
-	usd          float64
-	sell         bool
-	take         float64
-	fee          uint32
-	sender       common.Address
-	own, worse   bool
-	filledByHook bool
+	pool           uniswap.Pool
+	block          uint64
+	index          uint32
+	usd            float64
+	sell           bool
+	take           float64
+	fee            uint32
+	sender, caller common.Address
+	own, worse     bool
+	filledByHook   bool
 }
 
 // amounts are what the trader paid and got, and what the hook kept of each.
@@ -63,7 +63,7 @@ func (t trade) fill() fills.Fill {
 	in, out, keptIn, keptOut := t.amounts()
 	o := origin(t.block, t.index)
 	f := fills.Fill{
-		Block: o.Block, LogIndex: o.Index, Time: o.Time, TxHash: o.TxHash, PoolID: t.pool.ID(), Sender: t.sender, Fee: t.fee, Verdict: fills.AsQuoted,
+		Block: o.Block, LogIndex: o.Index, Time: o.Time, TxHash: o.TxHash, PoolID: t.pool.ID(), Sender: t.sender, Caller: t.caller, Fee: t.fee, Verdict: fills.AsQuoted,
 		Trade: &fills.Trade{Key: t.pool.Key, ZeroForOne: t.sell, In: big.NewInt(in), Out: big.NewInt(out)},
 	}
 	if !t.filledByHook {

@@ -209,6 +209,20 @@ func TestAHooksOwnSwapsAreNotItsTraffic(t *testing.T) {
 	assert.Equal(t, []int64{25, 0}, []int64{hook.Activity.OwnSwaps, hook.Activity.FewAccountSwaps})
 }
 
+func TestAHelpersSwapThroughARouterIsOwnAndTheRouterNoHelper(t *testing.T) {
+	pool, locker := v4(meme, usdg, 3000, takesOutput), common.Address{0x22}
+	trades := []trade{
+		{pool: pool, block: 10, usd: 7, sender: router, caller: locker},
+		{pool: pool, block: 20, usd: 100, sender: router, caller: common.Address{0x44}}, {pool: pool, block: 20, index: 1, usd: 5, sender: locker, own: true},
+		{pool: pool, block: 30, usd: 100, sender: router}, {pool: pool, block: 30, index: 1, usd: 5, sender: locker, own: true},
+	}
+	x := newIndex(t)
+	x.trade(100, trades...)
+	x.audit(trades[0])
+	x.audit(trades[1:3]...)
+	assert.Equal(t, "5 2 200", x.ranked("all", `swaps, organic_swaps, organic_volume_usd`))
+}
+
 func TestRankingByEarnings(t *testing.T) {
 	small, large := v4(meme, usdg, 100, takesOutput), v4(meme, usdg, 500, takesOutput)
 	unknown, free := v4(meme, usdg, 100, takesInput), v4(meme, usdg, 100, hookB)

@@ -15,7 +15,9 @@ import (
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/app/cli"
 	"github.com/hookline/hookline/internal/app/settings"
+	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/index/fills"
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/internal/report"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
@@ -91,7 +93,7 @@ func (f auditFlags) auditTransaction(cmd *cobra.Command, flags *settings.Chain) 
 		case len(audited) == 0:
 			return fmt.Errorf("transaction %s made no Uniswap v4 swap", hash)
 		case indexed:
-			if err := fills.In(s.index).Save(cmd.Context(), audited); err != nil {
+			if err := saveFills(cmd.Context(), s.index, audited); err != nil {
 				return err
 			}
 		}
@@ -135,7 +137,7 @@ func (f auditFlags) auditSpan(cmd *cobra.Command, s session, hook common.Address
 		cmd.PrintErrf("Auditing a random %s of %s.\n", report.Count(len(swaps)), report.Plural(total, "swap"))
 	}
 	found, err := auditor.Swaps(ctx, swaps)
-	if err := errors.Join(err, index.Save(context.WithoutCancel(ctx), found.Fills)); err != nil {
+	if err := errors.Join(err, saveFills(context.WithoutCancel(ctx), s.index, found.Fills)); err != nil {
 		return err
 	}
 	own := map[common.Hash]bool{}
@@ -152,6 +154,20 @@ func (f auditFlags) auditSpan(cmd *cobra.Command, s session, hook common.Address
 		return fmt.Errorf("%s could not be found again, as happens in a reorg; try once more", report.Plural(len(found.Moved), "swap"))
 	}
 	return nil
+}
+
+// saveFills also brings the earnings up to date, unless an indexer is running, which will.
+func saveFills(ctx context.Context, s *store.Store, audited []fills.Fill) error {
+	if err := fills.In(s).Save(ctx, audited); err != nil {
+		return err
+	}
+	release, err := ingest.Into(s).Claim()
+	if errors.Is(err, index.ErrClaimed) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(ingest.Into(s).Rank(ctx), release())
 }
 
 func (f auditFlags) show(cmd *cobra.Command, s session, audited []fills.Fill) error {

@@ -20,6 +20,9 @@ var errReadOnly = errors.New("the index is open for reading only")
 // for writing. SQLite would go on writing to it, unseen by any reader.
 var ErrDeleted = errors.New("was deleted or replaced while in use")
 
+// ErrClaimed is the error of [File.Claim] while another process has the claim.
+var ErrClaimed = errors.New("another indexer is already running")
+
 func (f *File) openWriter(ctx context.Context, report func(MigrationStep)) (err error) {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o755); err != nil {
 		return err
@@ -90,7 +93,7 @@ func (f *File) Claim() (release func() error, err error) {
 	case err != nil:
 		return nil, fmt.Errorf("lock index: %w", err)
 	case !held:
-		return nil, fmt.Errorf("another indexer is already running on %s", f.path)
+		return nil, fmt.Errorf("%w on %s", ErrClaimed, f.path)
 	}
 	return lock.Unlock, nil
 }

@@ -112,6 +112,7 @@ func (r *replay) describe(ctx context.Context, f *fills.Fill, tx, n int) error {
 		f.Trade.Take = &fills.Take{Fraction: fraction}
 		f.Trade.Take.In, f.Trade.Take.Out = s.Kept()
 	}
+	f.Caller = r.runs[tx].inputs[at.call].caller
 	if s.Own {
 		f.MadeBy = cmp.Or(r.runs[tx].inputs[at.call].madeBy, s.Key.Hooks)
 		return nil

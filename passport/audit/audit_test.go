@@ -103,6 +103,8 @@ func TestAHooksOwnSwapIsNoFill(t *testing.T) {
 	require.Len(t, audited, 2)
 	assert.Equal(t, fills.AsQuoted, audited[0].Verdict)
 	assert.InDelta(t, 0.01, audited[0].Trade.Take.Fraction, 1e-6)
+	bundled := w.audit(w.auditor(), w.mine(w.bundle(w.swap(order{pool: "dial", usd: 5}), w.setFee("dial", 30)))[0])
+	assert.Equal(t, []common.Address{w.Owner.Address, w.bundler}, []common.Address{audited[0].Caller, bundled[0].Caller})
 	assert.Equal(t, []any{w.hook("buyback"), fills.Verdict("")}, []any{audited[1].MadeBy, audited[1].Verdict})
 }
 

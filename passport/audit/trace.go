@@ -53,6 +53,8 @@ type inputs struct {
 	readsBlock   bool
 	// madeBy is the hook in whose callback the swap was made.
 	madeBy common.Address
+	// caller called the contract that made the swap.
+	caller common.Address
 }
 
 // tracer records one transaction's swaps, what each read, and who wrote what.
@@ -73,6 +75,8 @@ type frame struct {
 	cause
 	writesBefore int
 	callback     common.Address
+	// caller is who called the running contract, apart from itself and the PoolManager.
+	caller common.Address
 	// swap is the outermost v4 swap in progress.
 	swap *inputs
 }
@@ -106,9 +110,12 @@ func (t *tracer) top() *frame { return &t.frames[len(t.frames)-1] }
 func (t *tracer) enter(kind vm.OpCode, from, to common.Address, input []byte) {
 	f, swaps := *t.top(), t.watcher.Swaps()
 	f.writesBefore = len(t.writes)
+	if kind == vm.CALL && from != to && from != t.manager && to != t.manager {
+		f.caller = from
+	}
 	switch selector := swap.SelectorIn(input); {
 	case len(swaps) > len(t.inputs):
-		in := &inputs{writesBefore: len(t.writes), reads: map[slot]bool{}, madeBy: f.callback}
+		in := &inputs{writesBefore: len(t.writes), reads: map[slot]bool{}, madeBy: f.callback, caller: f.caller}
 		t.inputs = append(t.inputs, in)
 		if f.inSwap, f.hook = true, swaps[len(swaps)-1].Key.Hooks; f.swap == nil {
 			f.swap = in

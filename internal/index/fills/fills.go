@@ -39,6 +39,8 @@ type Fill struct {
 	PoolID      common.Hash
 	// Account sent the transaction, and Sender called the PoolManager.
 	Account, Sender common.Address
+	// Caller called Sender. It is zero if Trade is nil.
+	Caller common.Address
 	// Fee is as logged: millionths, LP and protocol together.
 	Fee uint32
 	// Trade is nil if the replay did not come out as the chain did.
@@ -136,9 +138,9 @@ func insert(t *index.Txn, f Fill) {
 	t.Exec(`
 		INSERT OR IGNORE INTO fills VALUES (?1, ?2, ?3, ?4, ?5,
 			coalesce(?6, (SELECT h.address FROM pools p JOIN hooks h ON h.id = p.hook WHERE p.pool_id = ?5)),
-			?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)`,
+			?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20)`,
 		f.Block, f.LogIndex, f.Time, f.TxHash[:], f.PoolID.Hex(), hook, f.Account[:], f.Sender[:], orNull(f.MadeBy),
-		f.Verdict, f.Detail, gap, f.Fee, zeroForOne, in, out, take, takeIn, takeOut)
+		f.Verdict, f.Detail, gap, f.Fee, zeroForOne, in, out, take, takeIn, takeOut, orNull(f.Caller))
 }
 
 func orNull(address common.Address) any {

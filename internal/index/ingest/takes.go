@@ -28,8 +28,13 @@ const hookedPoolColumns = `p.id, h.id, p.pool_id, h.flags`
 
 func (p *hookedPool) fields() []any { return []any{&p.row, &p.hook, &p.id, &p.flags} }
 
+// A swap that the hook or a helper had a router make is the hook's own, at any time.
 const samplesQuery = `
-	SELECT block, log_index, time, kind, coalesce(take, 0), coalesce(least, 0), zero_for_one, fee, traded0, traded1, kept0, kept1, take IS NULL
+	SELECT block, log_index, time,
+		iif(caller IS NOT NULL AND kind = 'trade' AND EXISTS (
+			SELECT 1 FROM hooks h WHERE h.id = ?5 AND (caller = h.address OR
+				EXISTS (SELECT 1 FROM helpers WHERE hook = h.address AND sender = '0x' || lower(hex(caller))))), 'own', kind),
+		coalesce(take, 0), coalesce(least, 0), zero_for_one, fee, traded0, traded1, kept0, kept1, take IS NULL
 	FROM take_samples WHERE pool_id = ?1 AND time BETWEEN
 		coalesce((SELECT time FROM take_samples WHERE pool_id = ?1 AND time < ?2 ORDER BY time DESC LIMIT 1 OFFSET ?4), 0) AND
 		coalesce((SELECT time FROM take_samples WHERE pool_id = ?1 AND time > ?3 ORDER BY time LIMIT 1 OFFSET ?4), 1 << 40)
@@ -51,7 +56,7 @@ const hookedSwapsQuery = `
 func (p hookedPool) read(t *index.Txn, hour int64) (*earnings.Pool, []earnings.Swap) {
 	samples := index.Rows(t, func(s *earnings.Sample) []any {
 		return []any{&s.Block, &s.Index, &s.Time, &s.Kind, &s.Take, &s.Least, &s.ZeroForOne, &s.Fee, &s.Traded[0], &s.Traded[1], &s.Kept[0], &s.Kept[1], &s.Filled}
-	}, samplesQuery, p.id, hour*index.SecondsPerHour-timeSlack, (hour+1)*index.SecondsPerHour+timeSlack, nearSamples-1)
+	}, samplesQuery, p.id, hour*index.SecondsPerHour-timeSlack, (hour+1)*index.SecondsPerHour+timeSlack, nearSamples-1, p.hook)
 
 	type row struct {
 		earnings.Swap

@@ -18,6 +18,7 @@ CREATE TABLE fills (
   take         REAL,
   take_in      TEXT,
   take_out     TEXT,
+  caller       BLOB,
   PRIMARY KEY (block, log_index)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX fills_by_hook ON fills (hook, verdict, time);

@@ -12,6 +12,7 @@ CREATE TABLE take_samples (
   traded1      REAL NOT NULL DEFAULT 0,
   kept0        REAL NOT NULL DEFAULT 0,
   kept1        REAL NOT NULL DEFAULT 0,
+  caller       BLOB,
   PRIMARY KEY (pool_id, time, block, log_index)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX take_samples_filled ON take_samples (block, log_index) WHERE coalesce(take, 1) >= 1;
