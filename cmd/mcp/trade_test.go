@@ -70,6 +70,15 @@ func research(t *testing.T, c *devnet.Chain, client *cmdtest.Client) {
 			Pin  struct{ Codehash string }
 		}
 	}
+	var earners struct {
+		Hooks []struct {
+			Hook                    string
+			TakeUSD, AuditedTakeUSD float64
+		}
+	}
+	client.Call("list_hook_pools", args{"sort": "earnings", "limit": 2}, &earners)
+	assert.Greater(t, earners.Hooks[0].TakeUSD, earners.Hooks[1].TakeUSD)
+	assert.Contains(t, client.Call("list_hook_pools", args{"sort": "earnings", "hook": earners.Hooks[0].Hook}, nil), `"auditedTakeUsd":`)
 	client.Call("list_hook_pools", nil, &ranking)
 	assert.Equal(t, text.Hex(c.Hooks["wash"].Address), ranking.Hooks[0].Hook)
 	assert.Len(t, ranking.Hooks[0].Pin.Codehash, 66)

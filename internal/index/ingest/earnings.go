@@ -95,7 +95,7 @@ const duePoolsQuery = `
 // updateEarnings works out an hour's pools that are due, and reports whether any figure changed.
 func updateEarnings(t *index.Txn, hour int64) (changed bool) {
 	for _, d := range index.Rows(t, (*duePool).fields, duePoolsQuery, hour) {
-		pool, swaps := d.read(t, hour)
+		pool, swaps := d.read(t, hour, 0)
 		var sum earnings.Sum
 		if int64(len(swaps)) == d.Swaps {
 			for _, s := range swaps {

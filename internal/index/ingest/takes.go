@@ -50,10 +50,10 @@ const hookedSwapsQuery = `
 			WHERE h.id = ?3 AND a.id = s.sender AND (a.address = '0x' || lower(hex(h.address)) OR EXISTS (
 				SELECT 1 FROM swaps o CROSS JOIN pools p ON p.id = o.pool
 				WHERE o.block = s.block AND o.tx_hash = s.tx_hash AND o.sender != s.sender AND p.hook = ?3))) END
-	FROM swaps s INDEXED BY swaps_by_pool WHERE s.hour = ?1 AND s.pool = ?2 ORDER BY s.block, s.log_index`
+	FROM swaps s INDEXED BY swaps_by_pool WHERE s.hour = ?1 AND s.pool = ?2 AND s.hour * 3600 + s.second > ?4 ORDER BY s.block, s.log_index`
 
-// read returns what is known of the pool's take around an hour, and the swaps that are kept of that hour.
-func (p hookedPool) read(t *index.Txn, hour int64) (*earnings.Pool, []earnings.Swap) {
+// read returns what is known of the pool's take around an hour, and the swaps that are kept of that hour after a time.
+func (p hookedPool) read(t *index.Txn, hour, after int64) (*earnings.Pool, []earnings.Swap) {
 	samples := index.Rows(t, func(s *earnings.Sample) []any {
 		return []any{&s.Block, &s.Index, &s.Time, &s.Kind, &s.Take, &s.Least, &s.ZeroForOne, &s.Fee, &s.Traded[0], &s.Traded[1], &s.Kept[0], &s.Kept[1], &s.Filled}
 	}, samplesQuery, p.id, hour*index.SecondsPerHour-timeSlack, (hour+1)*index.SecondsPerHour+timeSlack, nearSamples-1, p.hook)
@@ -65,7 +65,7 @@ func (p hookedPool) read(t *index.Txn, hour int64) (*earnings.Pool, []earnings.S
 	var swaps []earnings.Swap
 	for _, r := range index.Rows(t, func(r *row) []any {
 		return []any{&r.Block, &r.Index, &r.Time, &r.Fee, &r.Leg[0], &r.Leg[1], &r.helperPays}
-	}, hookedSwapsQuery, hour, p.row, p.hook) {
+	}, hookedSwapsQuery, hour, p.row, p.hook, after) {
 		r.ZeroForOne, r.Leg = r.Leg[0] < 0 || r.Leg[1] > 0, earnings.Amounts{math.Abs(r.Leg[0]), math.Abs(r.Leg[1])}
 		r.ByHelper, r.Exempt = r.helperPays != nil, r.helperPays != nil && !*r.helperPays
 		swaps = append(swaps, r.Swap)
@@ -97,7 +97,7 @@ func (s Index) SwapTakes(ctx context.Context, hour int64) (map[[2]int64]SwapTake
 		for _, p := range index.Rows(t, func(p *pricedPool) []any { return append(p.fields(), &p.prices[0], &p.prices[1]) }, `
 			SELECT `+hookedPoolColumns+`, coalesce(v.usd0, 0), coalesce(v.usd1, 0)
 			FROM valued_hours v CROSS JOIN pools p ON p.id = v.pool CROSS JOIN hooks h ON h.id = p.hook WHERE v.hour = ?`, hour) {
-			pool, swaps := p.read(t, hour)
+			pool, swaps := p.read(t, hour, 0)
 			for _, swap := range swaps {
 				sum := pool.Of(swap)
 				take := SwapTake{Own: sum.OwnSwaps > 0}

@@ -93,11 +93,9 @@ func (e *edgePool) fields() []any {
 // cutAt leaves the earnings of the swaps after a time.
 func (e *edgePool) cutAt(t *index.Txn, start int64) {
 	var sum earnings.Sum
-	pool, swaps := e.read(t, start/index.SecondsPerHour)
+	pool, swaps := e.read(t, start/index.SecondsPerHour, start)
 	for _, s := range swaps {
-		if s.Time > start {
-			sum.Add(pool.Of(s))
-		}
+		sum.Add(pool.Of(s))
 	}
 	if e.ownSwaps = sum.OwnSwaps; e.prices == (unitPrices{}) {
 		return
