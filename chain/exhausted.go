@@ -16,6 +16,10 @@ var ErrUnavailable = errors.New("no RPC endpoint could answer")
 // ErrPruned is wrapped by the error of a call for a block or a state that an endpoint no longer keeps.
 var ErrPruned = errors.New("the endpoint no longer keeps that block")
 
+// ErrRefused is wrapped by the error of a call that an endpoint turned down as it
+// was asked: not for its speed, its blocks or a lost connection.
+var ErrRefused = errors.New("the endpoint refuses this request")
+
 // exhausted is the error of an operation that no endpoint could do. It holds each one's last fault.
 type exhausted struct {
 	name   string
@@ -53,6 +57,9 @@ func (e *exhausted) Is(target error) bool {
 		return !slices.ContainsFunc(e.faults, func(f *fault) bool { return !f.wrongChain })
 	case ErrPruned:
 		return failedWith(e, refusal.Pruned)
+	case ErrRefused:
+		kinds := []refusal.Kind{refusal.Invalid, refusal.Unsupported, refusal.Denied, refusal.Range, refusal.Results, refusal.Broken, refusal.Unknown}
+		return slices.ContainsFunc(e.faults, func(f *fault) bool { return !f.wrongChain && slices.Contains(kinds, f.Kind) })
 	case ErrStuck:
 		return slices.ContainsFunc(e.faults, func(f *fault) bool { return f.stuck })
 	}

@@ -131,7 +131,7 @@ func readGap(ctx context.Context, s source, gap store.Range, head uint64, worker
 	group.SetLimit(workers)
 	var failedAt atomic.Pointer[uint64]
 	for more := true; more && ctx.Err() == nil && failedAt.Load() == nil; {
-		part := store.Range{From: gap.To - min(gap.To-gap.From, s.client.Span(s.filter)-1), To: gap.To}
+		part := store.Range{From: gap.To - min(gap.To-gap.From, s.span()-1), To: gap.To}
 		more, gap.To = part.From > gap.From, part.From-1
 		group.Go(func() error {
 			if failedAt.Load() != nil {

@@ -80,8 +80,10 @@ func (x *Indexer) step(ctx context.Context) error {
 		advance = &head
 		x.tail.lastAdvance.Store(time.Now().UnixNano())
 	}
+	newest := x.source(on, store.Provisional)
+	newest.hurried = true
 	for _, r := range slices.Backward(young(status, head.Number).Without(status.Coverage[store.Provisional]...)) {
-		err := x.source(on, store.Provisional).each(ctx, r, head.Number, func(b *ingest.Batch) error {
+		err := newest.each(ctx, r, head.Number, func(b *ingest.Batch) error {
 			b.Head, advance = advance, nil
 			return x.commit(ctx, on, b)
 		})

@@ -68,6 +68,7 @@ type Indexer struct {
 	log                *slog.Logger
 
 	committer
+	lists    addressLists
 	tail     tailState
 	ranking  rankingState
 	v3Asked  v3Asked
@@ -89,6 +90,7 @@ func New(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) (*Inde
 	x.log = cmp.Or(opts.Logger, slog.New(slog.DiscardHandler))
 	x.sampler = audit.NewSampler(audit.New(x.background, p), s)
 	x.lookup = lookup.Chain{Client: x.background, Contracts: p.Contracts}
+	x.lists.store, x.lists.perFilter = x.store, addressesPerFilter
 	x.current.Store(x.newBranch())
 	x.failures.listed = map[string]bool{}
 	x.ranking.due.Store(true)

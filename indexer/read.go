@@ -19,16 +19,19 @@ type source struct {
 	client    *chain.Client
 	clock     *clock.Clock
 	contracts *chain.Contracts
+	lists     *addressLists
 	filter    chain.Filter
 	streams   []store.Stream
+	// hurried is set at the head, where every request delays the next block.
+	hurried bool
 }
 
 // source reads one stream. The pool streams ask for one address and one topic,
 // for which providers allow far longer ranges than for a list. The v3 pools are
 // too many to list, so their swaps are asked for by topic alone, and so is the
-// head, which then takes one request.
+// head, which then takes one request. Where that is refused, see addressLists.
 func (x *Indexer) source(on *branch, stream store.Stream) source {
-	s := source{client: x.background, clock: on.settled, contracts: &x.profile.Contracts, streams: []store.Stream{stream}}
+	s := source{client: x.background, clock: on.settled, contracts: &x.profile.Contracts, lists: &x.lists, streams: []store.Stream{stream}}
 	addresses, topics := []common.Address{s.contracts.PoolManager.Address}, []common.Hash{uniswap.TopicSwap, uniswap.TopicModifyLiquidity}
 	switch stream {
 	case store.V3Pools:
@@ -68,9 +71,10 @@ func (s source) each(ctx context.Context, r store.Range, head uint64, use func(*
 
 // newest reads as much of the end of a range as one reply holds.
 func (s source) newest(ctx context.Context, r store.Range, head uint64) (*ingest.Batch, error) {
-	page, err := s.client.Logs(ctx, s.filter, r.From, r.To)
+	page, streams, err := s.logs(ctx, r)
 	var b *ingest.Batch
 	if err == nil {
+		s.streams = streams
 		b, err = s.decode(ctx, page, head)
 	}
 	if err != nil {

@@ -23,13 +23,17 @@ type tailState struct {
 	// lastAdvance is when the head last moved, in Unix nanoseconds.
 	lastAdvance atomic.Int64
 	// heads are the index's heads at the last two runs of rereadTail.
-	heads [2]uint64
+	heads    [2]uint64
+	lastRead time.Time
 }
 
 // rereadTail settles the provisional blocks that are deep enough. It also takes
 // a second look at those that have aged by one run of this job, so that a gap
 // lasts seconds and not a minute.
 func (x *Indexer) rereadTail(ctx context.Context) (bool, error) {
+	if time.Since(x.tail.lastRead) < x.scaled(x.lists.rest()) {
+		return false, nil
+	}
 	status, err := x.store.Status(ctx)
 	if err != nil {
 		return false, err
@@ -42,7 +46,7 @@ func (x *Indexer) rereadTail(ctx context.Context) (bool, error) {
 	if err := x.reread(ctx, aged); err != nil {
 		return false, err
 	}
-	x.tail.heads = [2]uint64{heads[1], status.HeadBlock}
+	x.tail.heads, x.tail.lastRead = [2]uint64{heads[1], status.HeadBlock}, time.Now()
 	return false, nil
 }
 

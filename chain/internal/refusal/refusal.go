@@ -82,7 +82,8 @@ var rules = []struct {
 		`(unsupported|unknown|disabled) (rpc )?method`, `eth_\w+ is (not (supported|available|allowed|enabled)|disabled)`)},
 	{Denied, either(`quota`, `credits`, `billing`, `payment required`, `api.?key`, `unauthori[sz]ed`, `authenticat`, `forbidden`,
 		`access denied`, `(invalid|unsupported|unknown) (chain|network|project)`)},
-	{Invalid, either(`invalid (argument|param)`, `too many (arguments|param)`, `cannot unmarshal`, `missing value for required argument`)},
+	{Invalid, either(`invalid (argument|param)`, `too many (arguments|param)`, `cannot unmarshal`, `missing value for required argument`,
+		`(specify|requires?|without) an? (contract )?address`, `address(es)?( filter)? (is |are )?required`)},
 }
 
 func either(patterns ...string) *regexp.Regexp {

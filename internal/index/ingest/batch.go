@@ -132,7 +132,12 @@ func (w *writer) cover(b *Batch) {
 	}
 	if slices.Contains(b.Streams, store.Provisional) {
 		for _, block := range b.Blocks {
-			w.Exec(`INSERT INTO witnesses VALUES (?, ?)`, block.Number, block.Hash[:])
+			// A fork's swap is no witness: a query by address leaves it out.
+			w.Exec(`
+				INSERT INTO witnesses SELECT ?1, ?2 WHERE EXISTS (
+					SELECT 1 FROM swaps WHERE block = ?1 UNION ALL SELECT 1 FROM v3_swaps WHERE block = ?1
+					UNION ALL SELECT 1 FROM liquidity_changes WHERE block = ?1 UNION ALL SELECT 1 FROM pools WHERE created_block = ?1)`,
+				block.Number, block.Hash[:])
 		}
 	}
 	for _, stream := range b.Streams {

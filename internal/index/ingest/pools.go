@@ -23,6 +23,21 @@ func (s Index) AddPools(ctx context.Context, pools []NewPool) error {
 	})
 }
 
+// V3Pools lists the known v3 pools, those most likely to trade in a range first:
+// with a swap stored in it, then the busiest, then the last found. The limit
+// never cuts the first kind, whose swaps a batch without them would remove.
+func (s Index) V3Pools(ctx context.Context, r store.Range, limit int) ([]common.Address, error) {
+	return index.List(ctx, s.file(), addressColumn, `
+		WITH traded AS (SELECT DISTINCT pool FROM v3_swaps WHERE block BETWEEN ?1 AND ?2)
+		SELECT p.pool_id FROM (
+			SELECT pool, 1e18 AS weight FROM traded
+			UNION ALL SELECT pool, swaps FROM busy_pools
+			UNION ALL SELECT * FROM (SELECT id, 0 FROM pools WHERE protocol = 3 ORDER BY id DESC LIMIT ?3)
+		) c CROSS JOIN pools p ON p.id = c.pool
+		WHERE p.protocol = 3 AND p.currency0 IS NOT NULL
+		GROUP BY p.id ORDER BY max(c.weight) DESC, p.id DESC LIMIT max(?3, (SELECT count(*) FROM traded))`, r.From, r.To, limit)
+}
+
 // poolLinks is what a pool's row refers to. Zero means nothing, or not known.
 type poolLinks struct {
 	id, currency0, currency1, hook int64

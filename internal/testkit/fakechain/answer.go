@@ -118,6 +118,8 @@ func (x *exchange) checkCaps(q logQuery, tip uint64) *rpcError {
 		limit = cmp.Or(x.MaxRangeNoAddress, limit)
 	}
 	switch first := oldest(tip, x.KeepBlocks); {
+	case x.NeedsAddress && len(q.Addresses) == 0:
+		return x.Wording.addressError()
 	case x.MaxSelectors != 0 && selectors > x.MaxSelectors:
 		return refuse(200, -32602, "%d address and topic selectors specified in query, but only %d are allowed", selectors, x.MaxSelectors)
 	case limit != 0 && q.to-q.from >= limit:

@@ -23,6 +23,8 @@ type Faults struct {
 
 	// NoOverrides refuses state overrides, and IgnoreOverrides drops them in silence.
 	NoOverrides, IgnoreOverrides bool
+	// NeedsAddress refuses a log query that names no contract.
+	NeedsAddress bool
 	// NoLogs makes a call-only endpoint.
 	NoLogs bool
 	// KeepBlocks and KeepState are how many of the newest blocks have their logs
@@ -75,7 +77,7 @@ func Chaos(seed uint64) Faults {
 		MaxRange: pick(&d, uint64(0), 101, 500, 2000), MaxLogs: pick(&d, 0, 150, 1000), MaxBatch: pick(&d, 0, 1, 3, 10),
 		NoOverrides: d.chance(0.2), RetryAfter: d.below(2), Shuffle: d.chance(0.5),
 		Throttled: often(), Broken: often(), Dropped: often(), CallThrottled: often(), CallFailed: often(),
-		Lagging: 3 * often(), MaxLag: 20, Dirty: 4 * often(),
+		Lagging: 3 * often(), MaxLag: 20, Dirty: 4 * often(), NeedsAddress: d.chance(0.25),
 	}
 }
 
@@ -108,6 +110,13 @@ func (w Wording) rangeError(q logQuery, limit uint64) *rpcError {
 		return refuse(200, -32099, "E4012: consulta rechazada")
 	}
 	return refuse(200, -32602, "query spans %d blocks (%d to %d), but only %d are allowed for this request", blocks, q.from, q.to, limit)
+}
+
+func (w Wording) addressError() *rpcError {
+	if w == StrangeWords {
+		return refuse(200, -32095, "E4015: falta el contrato")
+	}
+	return refuse(200, -32701, "Please specify an address in your request")
 }
 
 func (w Wording) resultsError(limit int) *rpcError {
