@@ -111,6 +111,9 @@ func (ts *Tokens) priceCurrencies(ctx context.Context, all []*tokenEvidence) err
 		}
 		return ""
 	})
+	if errors.As(err, new(*chain.RevertError)) {
+		return nil // asking again would not help, and the tokens can be tested without dollars
+	}
 	for _, price := range prices {
 		for _, p := range pools {
 			if p.against == price.Token {
