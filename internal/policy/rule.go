@@ -36,7 +36,7 @@ const (
 type Rule struct {
 	Rule   string `json:"rule"`
 	OK     *bool  `json:"ok"`
-	Detail string `json:"detail,omitempty"`
+	Detail string `json:"detail"`
 }
 
 // Verdict is a rule that was evaluated.

@@ -76,8 +76,8 @@ func Tool(op *tools.Operation) (mcp.Tool, error) {
 	}, nil
 }
 
-// toolResult gives a failure no structured content: clients would check it
-// against the schema of a success.
+// toolResult gives a failure no structured content. The official TypeScript client
+// checks that against the schema of a success even with isError, and throws the cause away.
 func toolResult(r tools.Result) *mcp.CallToolResult {
 	if r.Err != nil {
 		return mcp.NewToolResultError(r.Text)

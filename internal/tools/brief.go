@@ -12,12 +12,12 @@ import (
 )
 
 // An agent reads a dozen quotes and builds in one errand. Unless it asks for them in
-// full, they leave out what only repeats another field or the policy. Nothing that
-// refuses or warns is ever left out.
+// full, they leave out text that only repeats another field or the policy. Every
+// field and every rule stays, since programs look them up, and so does all that refuses or warns.
 
 // wholeResult is the argument that turns that off.
 type wholeResult struct {
-	Full bool `json:"full,omitempty" jsonschema:"Also return the other paths that were tried, and every rule that passed, with its detail."`
+	Full bool `json:"full,omitempty" jsonschema:"Also return the other paths that were tried, and the detail of every rule that passed."`
 }
 
 // selfEvident are the rules whose pass says no more than their name and the quote's figures.
@@ -38,7 +38,6 @@ func briefQuote(r *trade.QuoteResult) {
 func briefBuild(r *trade.Result) {
 	shorten(&r.Quote, 0)
 	dropDetails(r.Rules, policy.RulePerTrade, policy.RuleDaily)
-	r.Rules = slices.DeleteFunc(r.Rules, func(rule policy.Rule) bool { return rule.Detail == "" && !rule.Failed() })
 }
 
 func shorten(q *trade.Quote, candidates int) {

@@ -33,8 +33,7 @@ func (s *Service) Build(ctx context.Context, o Order) (Result, error) {
 	r.Call, r.Tx = &tx.Call, &Tx{To: tx.To.Hex(), Data: hexutil.Encode(tx.Data), Value: tx.Value.String(), From: t.wallet.Hex()}
 	r.Deadline, r.Commands, r.GasEstimate = t.deadline, tx.commands, strconv.FormatUint(tx.gas, 10)
 	r.LedgerID, r.SpentTodayUSD, r.DailyCapUSD = receipt.ID, receipt.Spent.Float(), t.policy.DailyUSD.Float()
-	r.Next = "Sign and send tx from the wallet before the deadline. It reverts if less than minOut arrives. " +
-		"It counts against the daily cap whether or not it is sent, so do not build it twice."
+	r.Next = "Sign and send tx once, before the deadline. Sent or not, it counts against the daily cap."
 	return r, nil
 }
 
@@ -86,7 +85,7 @@ func (s *Service) askApproval(ctx context.Context, t *priced, tx *transaction) (
 	}
 	r := s.result(t, tx, rules)
 	r.Approvals = tx.approvals
-	r.Next = "Sign and send the approvals from the wallet, in order. Once they are mined, call build_swap again. Nothing has been spent."
+	r.Next = "Send the approvals in order. Once they are mined, call build_swap again."
 	return r, nil
 }
 
