@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/trade/fills"
 	books "github.com/hookline/hookline/internal/trade/portfolio"
 )
@@ -42,7 +44,30 @@ func unreportedFills(t *testing.T, e errand) {
 
 	require.NoError(t, e.Mint(t.Context(), e.Tokens["HONEY"].Address, e.wallet.Address, e.Tokens["HONEY"].Amount(1000)))
 	assert.Regexp(t, `"symbol":"HONEY"[^}]*"exitUsd":0,[^}]*cannot be sold`, e.Client.Call("portfolio", args{"wallet": e.wallet.Address}, nil))
+	e.twoSalesInOneBlock(t)
 	e.otherOutcomes(t)
+}
+
+// ETH leaves no log, and the wallet's balance shows only the sum of the two.
+func (e errand) twoSalesInOneBlock(t *testing.T) {
+	e.build(e.order("10", "HOOKED", "ETH")) // for its approvals
+	tx := e.build(e.order("5", "HOOKED", "ETH")).Tx
+	sale := devnet.Tx{From: e.wallet.Address, To: common.HexToAddress(tx.To), Data: common.FromHex(tx.Data), Gas: 1_000_000}
+	unaccounted := e.held("ETH")
+	receipts, err := e.SendAll(t.Context(), sale, sale)
+	require.NoError(t, err)
+	require.Equal(t, receipts[0].BlockHash, receipts[1].BlockHash)
+	unaccounted.Sub(e.held("ETH"), unaccounted)
+	for _, receipt := range receipts {
+		var status fills.Report
+		e.Client.Call("trade_status", args{"txHash": receipt.TxHash}, &status)
+		require.False(t, status.Estimated)
+		assert.InDelta(t, e.Hooks["fee"].TakeBps, *status.HookTakeBps, 0.01)
+		got, err := units.Parse(*status.AmountOut, 18)
+		require.NoError(t, err)
+		unaccounted.Sub(unaccounted, got).Add(unaccounted, new(big.Int).Mul(receipt.EffectiveGasPrice, new(big.Int).SetUint64(receipt.GasUsed)))
+	}
+	assert.Zero(t, unaccounted.Sign())
 }
 
 func (e errand) otherOutcomes(t *testing.T) {

@@ -31,13 +31,18 @@ type evidence struct {
 	logs        []log
 	contracts   *chain.Contracts
 	etherGained *big.Int // by the wallet, gas apart; nil: not known
+	replayed    []swap   // what the router paid and got, hooks' parts included; nil: not known
 	shared      bool     // it carried other trades too, so the wallet's totals are not this one's
 }
 
 // measure gives a fill its amounts and its hooks' take.
 func (e evidence) measure(t ledger.Trade, f ledger.Fill) ledger.Fill {
 	swaps := e.swaps(t.Route)
-	poolsIn, poolsOut := new(big.Int).Neg(e.net(swaps, t.In.Token)), uniswap.AfterFee(e.net(swaps, t.Out.Token), uint16(t.FeeBps))
+	moved := swaps
+	if e.replayed != nil {
+		moved = e.replayed
+	}
+	poolsIn, poolsOut := new(big.Int).Neg(e.net(moved, t.In.Token)), uniswap.AfterFee(e.net(moved, t.Out.Token), uint16(t.FeeBps))
 	paid, got := e.gained(t.Wallet, t.In.Token), e.gained(t.Wallet, t.Out.Token)
 	if t.Out.Token == ether {
 		got = cmp.Or(e.unwrapped(t.Quote), got)
@@ -53,9 +58,10 @@ func (e evidence) measure(t ledger.Trade, f ledger.Fill) ledger.Fill {
 		poolsIn, poolsOut = t.In.Amount, t.Out.Amount
 	}
 
-	// Without a hook the pools' figures are the wallet's. A figure that the calldata
-	// rules out includes something else that happened to the wallet.
-	exact := !hooked(t.Quote)
+	// Without a hook, or from a replay, the pools' figures are the wallet's. A figure that
+	// the calldata rules out includes something else that happened to the wallet.
+	mixed := e.shared && len(swaps) != len(t.Route) // another trade crossed the same pool
+	exact := !hooked(t.Quote) && !mixed || e.replayed != nil
 	switch {
 	case paid != nil && paid.Sign() > 0 && (t.In.Token != ether || paid.Cmp(t.MaxIn) <= 0 && paid.Cmp(poolsIn) >= 0):
 		f.AmountIn = paid
@@ -72,7 +78,7 @@ func (e evidence) measure(t ledger.Trade, f ledger.Fill) ledger.Fill {
 	default:
 		f.AmountOut, f.Estimated = t.Out.Amount, f.Estimated || !t.ExactOutput
 	}
-	if exact {
+	if !hooked(t.Quote) {
 		f.HookTakeBps = new(0.0)
 	} else if !f.Estimated {
 		f.HookTakeBps = e.take(t.Quote, swaps, f)

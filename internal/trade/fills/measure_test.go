@@ -71,6 +71,14 @@ func TestASaleForEther(t *testing.T) {
 	}
 }
 
+func TestTradesThatShareATransactionAndAPoolAreNotSummed(t *testing.T) {
+	trade := ledger.Trade{Wallet: wallet, Quote: ledger.Quote{
+		In: ledger.Side{Token: coin, Amount: big.NewInt(1000)}, Out: ledger.Side{Amount: big.NewInt(9900)}, Route: []ledger.Leg{{Pool: pool, In: coin}},
+	}}
+	f := evidence{logs: []log{sold(router, 1000, 9950), sold(router, 500, 4900)}, contracts: contracts, shared: true}.measure(trade, ledger.Fill{})
+	assert.Equal(t, []any{int64(1000), int64(9900), true}, []any{f.AmountIn.Int64(), f.AmountOut.Int64(), f.Estimated})
+}
+
 func TestWhichTradeATransactionFills(t *testing.T) {
 	trade := func(id int64, calldata byte, fills ...ledger.Fill) ledger.Trade {
 		return ledger.Trade{ID: id, Wallet: wallet, Calldata: []byte{calldata}, Fills: fills, Quote: ledger.Quote{Block: 5}}
@@ -86,6 +94,8 @@ func TestWhichTradeATransactionFills(t *testing.T) {
 	assert.Equal(t, []int64{1}, ids(direct, trade(2, 'a'), trade(1, 'a', ledger.Fill{TxHash: direct.Hash})))
 	assert.Equal(t, []int64{2, 1}, ids(transaction{From: hook, To: wallet}, trade(2, 'a'), trade(1, 'b')), "a smart wallet's batch")
 	assert.Empty(t, ids(transaction{From: hook, To: router}, trade(1, 'a')), "another wallet paid")
+	assert.Empty(t, ids(transaction{From: hook, To: coin}, trade(1, 'a')), "a stranger's contract ran a copy")
+	assert.Equal(t, []int64{1}, ids(transaction{From: hook, To: coin, Input: wallet[:]}, trade(1, 'a')), "through an entry point")
 	direct.receipt = &receipt{BlockNumber: 5}
 	assert.Empty(t, ids(direct, trade(1, 'a')), "it was mined before the build")
 }

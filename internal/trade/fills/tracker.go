@@ -75,7 +75,9 @@ func match(carried []ledger.Trade, tx *transaction, router common.Address) (trad
 	}
 	slices.SortStableFunc(carried, func(a, b ledger.Trade) int { return cmp.Compare(claim(a), claim(b)) })
 	for _, t := range carried {
-		anothers := tx.To == router && tx.From != t.Wallet
+		// Calldata pays from whoever calls the router, so anyone can run a copy for themselves.
+		relayed := tx.To != router && (tx.To == t.Wallet || bytes.Contains(tx.Input, t.Wallet[:]))
+		anothers := tx.From != t.Wallet && !relayed
 		earlier := tx.receipt != nil && uint64(tx.receipt.BlockNumber) <= t.Block
 		if !anothers && !earlier && !slices.ContainsFunc(trades, func(taken ledger.Trade) bool { return bytes.Equal(taken.Calldata, t.Calldata) }) {
 			trades = append(trades, t)
@@ -109,7 +111,12 @@ func (k *Tracker) record(ctx context.Context, t ledger.Trade, tx *transaction, s
 		if hooked(t.Quote) && tx.From == t.Wallet && (t.In.Token == ether || t.Out.Token == ether) {
 			e.etherGained = k.etherGained(ctx, t.Wallet, f)
 		}
-		f = e.measure(t, f)
+		measured := e.measure(t, f)
+		if measured.Estimated && !shared {
+			e.replayed = k.replay(ctx, tx.Hash, e.swaps(t.Route))
+			measured = e.measure(t, f)
+		}
+		f = measured
 	}
 	return f, k.Ledger.RecordFill(ctx, t, f)
 }
