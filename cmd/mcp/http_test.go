@@ -86,10 +86,23 @@ func TestAPublicPaymentServer(t *testing.T) {
 	}
 }
 
+func TestAPaymentCapAddedLaterIsPrivateAtOnce(t *testing.T) {
+	file := cmdtest.WriteFile(t, "policy.json", smallPolicy)
+	url := serveHTTP(t, cmdtest.NewEnv(t).With("HOOKLINE_PUBLIC_URL=https://pay.example.com", "HOOKLINE_POLICY_FILE="+file), "--tools", "payments")
+	status, _ := fetch(url+"/api/v1/payments/swaps", "{}")
+	assert.Equal(t, http.StatusBadRequest, status)
+	capped := strings.Replace(smallPolicy, `"exportedBy": "an app"`, `"payments": {"dailyUsd": 10}`, 1)
+	require.NoError(t, os.WriteFile(file, []byte(capped), 0o600))
+	status, _ = fetch(url+"/api/v1/payments/swaps", "{}")
+	assert.Equal(t, http.StatusUnauthorized, status)
+}
+
 func TestAQuoteShowsTheCapsOnlyWithTheToken(t *testing.T) {
 	const token = "a-token-of-enough-length"
 	c := devnettest.Shared(t)
-	url := serveHTTP(t, onChain(t, c).With("HOOKLINE_DB="+indextest.Build(t, c), "HOOKLINE_HTTP_TOKEN="+token))
+	env := onChain(t, c).With("HOOKLINE_DB="+indextest.Build(t, c), "HOOKLINE_HTTP_TOKEN="+token)
+	file := cmdtest.WriteFile(t, "private.json", `{"perTradeUsd": 250, "dailyUsd": 1000, "maxSlippageBps": 50, "maxPriceImpactPct": 1, "allowlist": ["ETH", "USDG"]}`)
+	url := serveHTTP(t, env.With("HOOKLINE_POLICY_FILE="+file))
 	order := fmt.Sprintf(`{"tokenIn": "ETH", "tokenOut": %q, "amount": "0.01"}`, address(c, "USDG"))
 	for path, body := range map[string]string{
 		"/api/v1/quote": order,
@@ -101,6 +114,11 @@ func TestAQuoteShowsTheCapsOnlyWithTheToken(t *testing.T) {
 		_, private := fetch(url+path, body, "Bearer "+token)
 		assert.Contains(t, private, "a cap of", path)
 	}
+
+	require.NoError(t, os.Remove(file))
+	_, public := fetch(url+"/api/v1/quote", order)
+	assert.Contains(t, public, `{"rule":"Policy file","ok":false`)
+	assert.NotContains(t, public, "private.json")
 }
 
 func TestFiftyClientsGetNoErrorBut429(t *testing.T) {

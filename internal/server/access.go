@@ -122,7 +122,7 @@ func sameOrigin(origin, host string) bool {
 func (a *access) needsToken(r *http.Request, op *tools.Operation) bool {
 	proxied := slices.ContainsFunc([]string{"X-Forwarded-For", "X-Real-Ip", "Forwarded", "Via"},
 		func(name string) bool { return r.Header.Get(name) != "" })
-	return op.Private && (a.token != "" || a.exposed || proxied)
+	return (a.token != "" || a.exposed || proxied) && (op.Private || op.PrivateWhile != nil && op.PrivateWhile())
 }
 
 func (a *access) authorize(r *http.Request, op *tools.Operation) *tools.Error {

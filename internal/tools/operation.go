@@ -48,6 +48,9 @@ type Spec struct {
 	Group   Group
 	Private bool // needs the bearer token where strangers can connect
 
+	// PrivateWhile, if set, makes it private whenever it returns true.
+	PrivateWhile func() bool
+
 	// Method and Path are the REST route below /api/v1, such as GET and
 	// /hooks/{hook}. A GET takes its arguments from the path and the query string,
 	// a POST from its JSON body. Without a Path the operation is MCP only.

@@ -44,11 +44,15 @@ func (s *Service) Quote(ctx context.Context, o Order) (QuoteResult, error) {
 
 // publicRules leaves the caps unjudged, since a few verdicts on them would give
 // them away as surely as their figures. A trade of unknown size fails under any cap.
+// A broken policy's error names its path, and may quote it.
 func (t *priced) publicRules() []policy.Rule {
 	rules := t.judge()(policy.Usage{})
 	for i, rule := range rules {
 		if (rule.Rule == policy.RulePerTrade || rule.Rule == policy.RuleDaily) && t.facts.Size != nil {
 			rules[i] = policy.Rule{Rule: rule.Rule, Detail: "private, and not checked here"}
+		}
+		if rule.Rule == policy.RulePolicyFile {
+			rules[i].Detail = "it cannot be used, and nothing is spent until the owner mends it"
 		}
 	}
 	return rules

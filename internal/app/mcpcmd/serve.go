@@ -142,8 +142,11 @@ func openPayments(spending app.Spending, listener net.Listener, opts *server.HTT
 	opts.Pages = map[string]http.Handler{"GET /pay": page, "GET /pay/{$}": page}
 	set := tools.Payments(service)
 	for _, op := range set.Operations {
-		// Where orders count against a cap, a stranger could use it up.
-		op.Private = op.Private || (op.Effect != tools.ReadOnly && spending.Policy.Payments != nil)
+		// Where orders count against a cap, a stranger could use it up. The owner may add one at any time.
+		if op.Effect != tools.ReadOnly {
+			op.Private = spending.Policy.Payments != nil
+			op.PrivateWhile = func() bool { return spending.Policy.Current().Payments != nil }
+		}
 	}
 	return set, nil
 }
