@@ -22,6 +22,7 @@ import (
 	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/internal/trade/fills"
 	books "github.com/hookline/hookline/internal/trade/portfolio"
+	"github.com/hookline/hookline/passport"
 )
 
 // errand is an agent on either server, in the full market. The new coin is HOOKED,
@@ -179,6 +180,10 @@ func wholeErrand(t *testing.T, e errand) {
 		assert.Contains(t, e.Client.Call("find_token", args{"query": symbol}, nil), strings.ToLower(e.address(symbol)))
 	}
 	assert.Contains(t, e.Client.Call("hook_passport", args{"hook": e.Hooks["fee"].Address}, nil), `"takeBps":`)
+	var coin passport.TokenPassport
+	e.Client.Call("token_passport", args{"token": e.address("HOOKED")}, &coin)
+	assert.Equal(t, []any{new(true), new(0), new(0)}, []any{coin.Sellable, coin.BuyTaxBps, coin.SellTaxBps})
+	assert.Regexp(t, `"sellable":false.*"rating":"very-high"`, e.Client.Call("token_passport", args{"token": e.address("HONEY")}, nil))
 	cash := e.held("USDG")
 	cost := map[string]float64{"NVDA": 200, "HOOKED": 100}
 	e.trade("200", "USDG", "NVDA")
