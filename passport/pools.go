@@ -31,12 +31,7 @@ type PoolStanding struct {
 	Pending bool
 	// TakeBps and LPFeeBps are as probed, and nil when not measured.
 	TakeBps, LPFeeBps *int
-	// Limits holds those of swaps of currency0 for currency1, then of the other way.
-	Limits [2]SwapLimits
 }
-
-// SwapLimits names the swap modes that a pool refuses in one direction.
-type SwapLimits struct{ NoExactInput, NoExactOutput bool }
 
 // Tradable reports whether the pool may be traded, if its hook is trusted.
 func (p PoolStanding) Tradable() bool { return p.Verdict == Clean || p.Verdict == Restricted }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -29,10 +28,11 @@ type poolRecord struct {
 	row trust.PoolVerdict
 
 	// Probed and Detail are the latest probe's. Probed is empty before the first.
-	Probed  Verdict       `json:"probed,omitempty"`
-	Detail  string        `json:"detail,omitempty"`
-	Limits  [2]SwapLimits `json:"limits,omitzero"`
-	Retries int           `json:"retries,omitempty"`
+	Probed  Verdict `json:"probed,omitempty"`
+	Detail  string  `json:"detail,omitempty"`
+	Retries int     `json:"retries,omitempty"`
+	// Closed is true if the pool took no swap at all in one direction.
+	Closed bool `json:"closed,omitempty"`
 	// LeastTakeBps is set where the take differs by size, direction or trader. The index's earnings read it.
 	LeastTakeBps *int `json:"leastTakeBps,omitempty"`
 	// Cheat is the latest one that a probe caught in 30 days, and Fill the latest that an audit did.
@@ -125,9 +125,9 @@ func (p *poolRecord) takeProbe(found probe.Pool, head chain.Header) {
 	if take := found.Take; take != nil && take.Min < take.Now && take.Later == take.Now {
 		p.LeastTakeBps = &take.Min
 	}
-	for n, limit := range found.Limits {
-		closed := limit.OpensAt > head.Time
-		p.Limits[n] = SwapLimits{limit.NoExactInput || closed, limit.NoExactOutput || closed}
+	p.Closed = false
+	for _, limit := range found.Limits {
+		p.Closed = p.Closed || limit.OpensAt > head.Time || limit.NoExactInput && limit.NoExactOutput
 	}
 	if p.Probed == Cheats {
 		p.Cheat = catch(found, head)
@@ -194,7 +194,7 @@ func (p *poolRecord) nextCheck(now uint64) uint64 {
 
 // standing is Pending where a probe at the present block may well tell more.
 func (p *poolRecord) standing() PoolStanding {
-	s := PoolStanding{Block: p.row.Block, TakeBps: p.row.TakeBps, LPFeeBps: p.row.LPFeeBps, Limits: p.Limits}
+	s := PoolStanding{Block: p.row.Block, TakeBps: p.row.TakeBps, LPFeeBps: p.row.LPFeeBps}
 	s.Verdict, s.Reason = p.verdict()
 	switch {
 	case s.Verdict == Cheats:
@@ -205,7 +205,7 @@ func (p *poolRecord) standing() PoolStanding {
 	case s.Verdict == Clean:
 		s.Reason = ""
 	default:
-		s.Pending = s.Verdict == Unknown || slices.Contains(p.Limits[:], SwapLimits{true, true})
+		s.Pending = s.Verdict == Unknown || p.Closed
 	}
 	return s
 }
