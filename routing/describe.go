@@ -7,6 +7,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/routing/internal/graph"
+	"github.com/hookline/hookline/routing/internal/onchain"
 	"github.com/hookline/hookline/routing/internal/pricing"
 	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
@@ -19,9 +20,9 @@ func (s *Survey) emptyQuote() *Quote {
 		Block: s.session.Block, BlockTime: s.session.Time, GasPrice: s.session.GasPrice,
 		Excluded: s.excluded(), Forgone: new(big.Int),
 		RoundingIn: snapshot.Int(s.rounding[s.in]), RoundingOut: snapshot.Int(s.rounding[s.out]),
-		PriceEther: priceOf(snapshot.Ether, s.prices[snapshot.Ether], s.session.Block),
-		PriceIn:    priceOf(s.req.TokenIn, s.prices[s.in], s.session.Block),
-		PriceOut:   priceOf(s.req.TokenOut, s.prices[s.out], s.session.Block),
+		PriceEther: priceOf(snapshot.Ether, s.prices[snapshot.Ether], s.session),
+		PriceIn:    priceOf(s.req.TokenIn, s.prices[s.in], s.session),
+		PriceOut:   priceOf(s.req.TokenOut, s.prices[s.out], s.session),
 	}
 }
 
@@ -75,8 +76,8 @@ func (s *Survey) excluded() (excluded []Exclusion) {
 	return excluded
 }
 
-func priceOf(token common.Address, p pricing.Price, block uint64) Price {
-	return Price{Token: token, USD: p.USD, Hops: hopsOf(p.Hops), Block: block}
+func priceOf(token common.Address, p pricing.Price, at *onchain.Session) Price {
+	return Price{Token: token, USD: p.USD, Hops: hopsOf(p.Hops), Block: at.Block, BlockTime: at.Time}
 }
 
 func hopsOf(hops []snapshot.Hop) (public []Hop) {

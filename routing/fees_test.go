@@ -2,6 +2,8 @@ package routing_test
 
 import (
 	"fmt"
+	"math"
+	"math/big"
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -18,7 +20,11 @@ import (
 type launch struct {
 	buyBps, sellBps, lpFee, refuses int
 	quotaUSD, dumpsUSD              float64
-	dumpsLast                       bool
+	dumpsLast, dumpsAlways          bool
+	// justInTimeUSD is what the hook offers each purchase within 1% of the price.
+	justInTimeUSD float64
+	// evenUSD gives the pool so much on each side, over the full range.
+	evenUSD float64
 }
 
 func (m *market) launch(name string, l launch) uniswap.Pool {
@@ -29,11 +35,21 @@ func (m *market) launch(name string, l launch) uniswap.Pool {
 	require.NoError(m.t, err)
 	token := m.token(name, devnet.Token{Decimals: 18, USD: 2})
 	require.NoError(m.t, m.Mint(ctx, token.Address, hook, token.Worth(1e6)))
-	require.NoError(m.t, m.Transact(ctx, hook, "set(uint256,uint256,uint256,uint256,uint256,uint256,bool)",
-		l.buyBps, l.sellBps, l.lpFee, eth.Worth(l.quotaUSD), l.refuses, token.Worth(l.dumpsUSD), l.dumpsLast))
+	require.NoError(m.t, m.Transact(ctx, hook, "set(uint256,uint256,uint256,uint256,uint256,uint256,bool,bool)",
+		l.buyBps, l.sellBps, l.lpFee, eth.Worth(l.quotaUSD), l.refuses, token.Worth(l.dumpsUSD), l.dumpsLast, l.dumpsAlways))
 	spec := devnet.PoolSpec{A: eth, B: token, Fee: 3000, TickSpacing: 60, Hook: hook, DepthUSD: 1e6}
 	if l.lpFee > 0 {
 		spec.Fee = uniswap.DynamicFee
+	}
+	if l.justInTimeUSD > 0 {
+		root := math.Sqrt(float(token.Worth(1)) / float(eth.Worth(1)))
+		liquidity, _ := big.NewFloat(float(token.Worth(l.justInTimeUSD)) / (root * 0.005)).Int(nil)
+		require.NoError(m.t, m.Transact(ctx, hook, "setJustInTime(int256)", liquidity))
+		spec.TickSpacing = 1
+	}
+	if l.evenUSD > 0 {
+		liquidity, _ := big.NewFloat(math.Sqrt(float(token.Worth(l.evenUSD)) * float(eth.Worth(l.evenUSD)))).Int(nil)
+		spec.DepthUSD, spec.Positions = 0, []devnet.Position{devnet.FullRange(spec.TickSpacing, liquidity)}
 	}
 	return m.pools(spec)[0]
 }
@@ -86,6 +102,39 @@ func TestFeesAreMeasuredHoweverTheyAreTaken(t *testing.T) {
 	q := m.quote(m.sell("HOOKED", "USDG", 100))
 	assertFees(t, q, 1e4*(1-0.997*0.997*0.9995), 25, "two hops, one with a protocol fee")
 	assert.InDeltaSlice(t, []float64{0.0025, 0}, q.Fees.HookByLeg, 1e-9)
+}
+
+func TestAHooksOwnSwapsAndLiquidityAreNoFeeAndHideNone(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	for name, c := range map[string]struct {
+		launch
+		sells                       bool
+		usd, hookBps, impact, shift float64
+	}{
+		"ONCE-FIRST":    {launch: launch{sellBps: 20, dumpsUSD: 30e3}, sells: true, usd: 200, hookBps: 20, shift: 0.11},
+		"ONCE-FOR-BUYS": {launch: launch{buyBps: 20, dumpsUSD: 30e3}, usd: 200, hookBps: 20},
+		"ALWAYS-LAST":   {launch: launch{sellBps: 800, dumpsUSD: 50e3, dumpsLast: true, dumpsAlways: true}, sells: true, usd: 200, hookBps: 800},
+		"ALWAYS-BACK":   {launch: launch{buyBps: 20, dumpsUSD: 50e3, dumpsLast: true, dumpsAlways: true}, usd: 200, hookBps: 20},
+		"ALWAYS-FIRST":  {launch: launch{dumpsUSD: 30e3, dumpsAlways: true}, sells: true, usd: 200, hookBps: 1097},
+		"JIT":           {launch: launch{buyBps: 20, justInTimeUSD: 1e5}, usd: 200, hookBps: 20},
+		"JIT-RUNS-OUT":  {launch: launch{buyBps: 300, justInTimeUSD: 1000}, usd: 1060, hookBps: 300, impact: 0.008},
+	} {
+		if c.evenUSD = 500e3; c.justInTimeUSD > 0 {
+			c.evenUSD = 1000
+		}
+		m.launch(name, c.launch)
+		req := m.sell("ETH", name, c.usd)
+		if c.sells {
+			req = m.sell(name, "ETH", c.usd)
+		}
+		req.Via = func(common.Address, bool) bool { return false }
+		q := m.quote(req)
+		require.NotNil(t, q.Fees, name)
+		assert.InDelta(t, c.hookBps, q.Fees.Hook*1e4, 1+c.hookBps/200, name)
+		assert.InDelta(t, c.impact, *q.Impact, 0.002, name)
+		assert.InDelta(t, c.shift, q.HookShift, 0.002, name)
+		m.execute(q)
+	}
 }
 
 func TestTheSearchFindsTheBestRouteWithinTheFeeLimit(t *testing.T) {

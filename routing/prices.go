@@ -39,7 +39,7 @@ func (r *Router) Prices(ctx context.Context, tokens []common.Address, bar func(u
 	known := book.Prices()
 	prices := make([]Price, len(tokens))
 	for i, token := range tokens {
-		prices[i] = priceOf(token, known[assets[i]], session.Block)
+		prices[i] = priceOf(token, known[assets[i]], session)
 	}
 	return prices, nil
 }

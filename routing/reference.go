@@ -42,7 +42,11 @@ func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
 		}
 	}
 	if best != nil {
-		spread(values, best.Mids())
+		mids := best.Mids()
+		spread(values, mids)
+		for _, mid := range mids {
+			quote.HookShift = max(quote.HookShift, mid.Shift)
+		}
 	}
 	// Pools with a high fee only bound a price.
 	for _, asset := range []common.Address{s.in, s.out} {

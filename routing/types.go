@@ -83,6 +83,9 @@ type Quote struct {
 	// Impact is how far the trade's own size worsens its price, as a fraction (0.01 is 1%),
 	// against the marginal price before it, LP and hook fees apart. Nil when it cannot be measured.
 	Impact *float64
+	// HookShift is the largest fraction by which a hook's own swaps worsen a leg's price before
+	// it is filled. That is in the amounts, and is neither a fee nor impact.
+	HookShift float64
 	// Paths is the plan seen as end-to-end paths, largest share first.
 	Paths []Path
 
@@ -163,6 +166,7 @@ type Price struct {
 	USD float64
 	// Hops leads from the token to USDG. It is empty for USDG itself and for an unpriced token.
 	// A hooked pool appears only where no path without one is deep enough to set a price.
-	Hops  []Hop
-	Block uint64
+	Hops      []Hop
+	Block     uint64
+	BlockTime uint64 // Unix seconds
 }

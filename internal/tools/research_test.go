@@ -15,8 +15,10 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/ingest"
+	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/tools"
+	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/store"
@@ -70,6 +72,10 @@ func (r research) addPools(pools ...uniswap.Pool) {
 
 func TestFindToken(t *testing.T) {
 	r := newResearch(t)
+	otherChain := fakechain.NewServer(fakechain.New(fakechain.Config{}), fakechain.Faults{})
+	elsewhere := *r.Profile
+	elsewhere.ChainID++
+	r.Trade = trade.New(trade.Config{Client: fakechain.Connect(&elsewhere, chain.Options{}, otherChain), Inspector: r.Inspector})
 	usdg := r.Profile.Contracts.USDG.Address
 	tokens := []store.Token{
 		{Address: usdg, Symbol: "USDG", Name: "Global Dollar"},
@@ -122,6 +128,8 @@ func TestFindToken(t *testing.T) {
 	got, note := find(`{"query": "usdg", "limit": 1}`)
 	assert.Equal(t, dollars[:1], got)
 	assert.Contains(t, note, "More tokens match")
+	_, note = find(`{"query": "nvda"}`)
+	assert.Contains(t, note, "did not say how many shares", "an endpoint that fails costs only the multiplier")
 	_, note = find(`{"query": "pepe"}`)
 	assert.Contains(t, note, "confirm the address")
 }

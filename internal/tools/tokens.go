@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/token/genuine"
@@ -33,6 +36,8 @@ type foundToken struct {
 	IsStock  bool   `json:"isStockToken"`
 	Impostor bool   `json:"impostor" jsonschema:"Not genuine, but its symbol or name reads like that of a genuine token."`
 	Imitates string `json:"imitates,omitempty" jsonschema:"The genuine token's address."`
+
+	Multiplier string `json:"uiMultiplier,omitempty" jsonschema:"For a Stock Token, the shares that one token is."`
 }
 
 func (t Trading) findToken() *Operation {
@@ -42,7 +47,7 @@ func (t Trading) findToken() *Operation {
 		Description: "Finds token addresses by symbol or name. Genuine tokens (ETH, WETH, USDG and Stock Tokens) come first. " +
 			"One that copies a genuine token's symbol or name, also with look-alike letters, is marked impostor. " +
 			"Any other is unverified: have the user confirm its address.",
-		Local: true, Method: http.MethodGet, Path: "/tokens",
+		Method: http.MethodGet, Path: "/tokens",
 	}, t.find)
 }
 
@@ -72,8 +77,37 @@ func (t Trading) find(ctx context.Context, in findInput) (findResult, error) {
 	if result.Tokens = tokens; len(tokens) > limit {
 		result.Tokens, cut = tokens[:limit], "More tokens match; raise limit or narrow the query."
 	}
-	result.Note = sentences(t.indexProblem(ctx), verdict(result.Tokens), cut)
+	result.Note = sentences(t.indexProblem(ctx), verdict(result.Tokens), t.addMultipliers(ctx, result.Tokens), cut)
 	return result, nil
+}
+
+// multiplierWait is short, since the rest of the answer needs no endpoint.
+const multiplierWait = 2 * time.Second
+
+// addMultipliers asks the chain about the Stock Tokens, and returns a sentence if a token may not be one share.
+func (t Trading) addMultipliers(ctx context.Context, tokens []foundToken) (note string) {
+	var stocks []common.Address
+	for _, token := range tokens {
+		if token.IsStock {
+			stocks = append(stocks, common.HexToAddress(token.Address))
+		}
+	}
+	if stocks == nil {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, multiplierWait)
+	defer cancel()
+	multipliers, err := t.Trade.Multipliers(ctx, stocks)
+	if err != nil {
+		return "The chain did not say how many shares a Stock Token is; a quote will."
+	}
+	for i := range tokens {
+		token := &tokens[i]
+		if token.Multiplier = multipliers[common.HexToAddress(token.Address)]; token.IsStock && token.Multiplier != "1" {
+			note = "Amounts are in tokens: where uiMultiplier is not 1, one token is that many shares."
+		}
+	}
+	return note
 }
 
 func verdict(tokens []foundToken) string {

@@ -15,7 +15,7 @@ import (
 
 // Cost is what a trade pays at the quote's block. A null figure could not be measured.
 type Cost struct {
-	// FeePct is both kinds of fee, one after the other. The protocol's counts as the LP's.
+	// FeePct is both kinds of fee and a token's tax, one after the other. The protocol's counts as the LP's.
 	FeePct     *float64 `json:"feePct"`
 	LPFeePct   *float64 `json:"lpFeePct"`
 	HookFeePct *float64 `json:"hookFeePct"`
@@ -31,6 +31,9 @@ const (
 	severeLossPct  = 10
 )
 
+// notableShiftPct is how far a hook must move the price against a trade for the price before to be a reference.
+const notableShiftPct = 0.5
+
 func (t *priced) cost() Cost {
 	dollars := func(usd float64) *float64 {
 		if usd <= 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
@@ -41,7 +44,7 @@ func (t *priced) cost() Cost {
 	q := t.quote
 	cost := Cost{GasUSD: dollars(q.GasUSD), ValueInUSD: dollars(worth(q.AmountIn, q.ReferenceIn.USD)), ValueOutUSD: dollars(worth(t.net, q.ReferenceOut.USD))}
 	if fees := q.Fees; fees != nil {
-		cost.FeePct, cost.LPFeePct, cost.HookFeePct = percent(fees.Total), percent(fees.LP), percent(fees.Hook)
+		cost.FeePct, cost.LPFeePct, cost.HookFeePct = percent(1-(1-fees.Total)*(1-t.tax)), percent(fees.LP), percent(fees.Hook)
 	}
 	return cost
 }
@@ -71,6 +74,9 @@ func (t *priced) loss() policy.Loss {
 	}
 	if loss.Checked, loss.By = q.PriceChecked && loss.Pct != nil, strings.Join(sources, " and "); loss.By == "" && loss.Checked {
 		loss.By = "other pools"
+	}
+	if !loss.Checked && loss.Pct != nil && 100*q.HookShift >= notableShiftPct {
+		loss.Checked, loss.By = true, "the pool's price before its hook's own swaps"
 	}
 	return loss
 }
@@ -139,6 +145,9 @@ func (t *priced) priceWarnings() (warnings []Warning) {
 	}
 	if !q.ReferenceOut.Checked {
 		warn(levelMedium, unchecked, label(t.out))
+	}
+	if shift := 100 * q.HookShift; shift >= notableShiftPct {
+		warn(levelMedium, "a hook on the route first makes swaps of its own, which move the price %.1f%% against this trade", shift)
 	}
 	if value := worth(q.AmountIn, q.ReferenceIn.USD); value > 0 && 100*q.GasUSD/value >= severeLossPct {
 		warn(levelMedium, "gas will cost about $%.2g, which is %.0f%% of the trade", q.GasUSD, 100*q.GasUSD/value)

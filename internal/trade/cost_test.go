@@ -16,6 +16,8 @@ import (
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
+	"github.com/hookline/hookline/routing"
+	"github.com/hookline/hookline/uniswap"
 )
 
 // setFeed gives a token a feed of that age. With a negative age, it reverts.
@@ -127,6 +129,13 @@ func TestStockTokensShowShares(t *testing.T) {
 	list, err := d.StockTokens(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, "4", list.Tokens[1].Multiplier)
+	multipliers, err := d.Multipliers(t.Context(), []common.Address{nvda.Address})
+	require.NoError(t, err)
+	assert.Equal(t, map[common.Address]string{nvda.Address: "4"}, multipliers)
+
+	inV3, err := d.chain.NewToken(t.Context(), devnet.Token{Symbol: "VTHREE", Decimals: 18, USD: 10, IsStock: true})
+	require.NoError(t, err)
+	d.newPool(devnet.PoolSpec{Protocol: uniswap.V3, A: inV3, B: d.chain.Tokens["USDG"], Fee: 3000, DepthUSD: 1e6})
 
 	require.NoError(t, d.chain.BlockAccount(t.Context(), d.wallet, true))
 	blocked, err := d.Quote(t.Context(), order)
@@ -134,20 +143,39 @@ func TestStockTokensShowShares(t *testing.T) {
 	assert.Contains(t, fmt.Sprint(blocked.Quote.Blocked), "has blocked the wallet")
 	require.NoError(t, d.chain.PauseStocks(t.Context(), true))
 	assert.Contains(t, fmt.Sprint(d.quote(order).Quote.Blocked), "paused transfers of NVDA")
+	_, err = d.Quote(t.Context(), d.sell("10", "USDG", inV3.Address.Hex()))
+	assert.ErrorContains(t, err, "paused transfers of VTHREE")
+}
+
+// oddToken opens a pool between USDG and a new token, and then gives the token this contract's code.
+func (d *desk) oddToken(contract string) devnet.Token {
+	t, coin := d.t, d.newToken("ODD")
+	_, err := d.chain.NewPool(t.Context(), devnet.PoolSpec{A: coin, B: d.chain.Tokens["USDG"], Fee: 3000, DepthUSD: 1e6})
+	require.NoError(t, err)
+	code, err := devnet.Compile(t.Context(), "testdata/ShareToken.sol:"+contract)
+	require.NoError(t, err)
+	require.NoError(t, d.chain.RPC(t.Context(), nil, "anvil_setCode", coin.Address, hexutil.Bytes(code.Runtime)))
+	indextest.Update(t, d.chain, d.index)
+	*d = *d.with(d.only("USDG", coin.Address.Hex()))
+	return coin
+}
+
+func TestATaxThatOnlyASalePaysIsNamed(t *testing.T) {
+	d := newDesk(t, ``)
+	order := d.sell("100", d.oddToken("PulledTaxToken").Address.Hex(), "USDG")
+	assert.ErrorIs(t, d.fails(order, "reaches its pool 0.3% short"), routing.ErrTransferTax)
 }
 
 func TestATokenThatRoundsTradesAndKeepsItsMinimum(t *testing.T) {
-	d := newDesk(t, ``)
-	coin := d.newToken("SHARES")
-	name := coin.Address.Hex()
-	_, err := d.chain.NewPool(t.Context(), devnet.PoolSpec{A: coin, B: d.chain.Tokens["USDG"], Fee: 3000, DepthUSD: 1e6})
-	require.NoError(t, err)
-	rounding, err := devnet.Compile(t.Context(), "testdata/ShareToken.sol:ShareToken")
-	require.NoError(t, err)
-	require.NoError(t, d.chain.RPC(t.Context(), nil, "anvil_setCode", coin.Address, hexutil.Bytes(rounding.Runtime)))
-	indextest.Update(t, d.chain, d.index)
-	d = d.with(d.only("USDG", name))
+	for _, contract := range []string{"ShareToken", "CoarseShareToken"} {
+		t.Run(contract, func(t *testing.T) { tradeATokenThatRounds(t, contract) })
+	}
+}
 
+func tradeATokenThatRounds(t *testing.T, contract string) {
+	d := newDesk(t, ``)
+	coin := d.oddToken(contract)
+	name := coin.Address.Hex()
 	for _, order := range []trade.Order{d.sell("100", "USDG", name), d.buy("33.333333333333333331", name, "USDG"), d.sell("7.000000000000000003", name, "USDG"), d.buy("5", "USDG", name)} {
 		result, before, dollars := d.ready(order), d.held(coin.Address), d.balance("USDG", d.wallet)
 		_, err := d.send(result.Tx)
@@ -175,6 +203,9 @@ func TestTimeIsTheChains(t *testing.T) {
 	d.profile.MaxBlockAgeSeconds = 60
 	assert.Regexp(t, "endpoint.*clock", d.refused(order, policy.RuleBlockAge))
 	assert.False(t, d.quote(order).Policy.WouldAllow)
+	prices, err := d.Prices(t.Context(), trade.PricesInput{Tokens: []string{"ETH"}})
+	require.NoError(t, err)
+	assert.Regexp(t, "endpoint.*clock", warnings(prices.Warnings))
 }
 
 func TestAPublicQuoteTellsNothingOfTheCaps(t *testing.T) {

@@ -16,18 +16,20 @@ import (
 	"github.com/hookline/hookline/uniswap"
 )
 
+const setTerms = "set(uint256,uint256,uint256,uint256,uint256,uint256,bool,bool)"
+
 // launch opens a pool between ETH and a new token, on a hook that refuses one swap mode:
 // 1 for exact-input buys, 2 for exact outputs.
-func (d *desk) launch(symbol string, refuses int) devnet.Token {
+func (d *desk) launch(symbol string, refuses int) (devnet.Token, common.Address) {
 	ctx, coin := d.t.Context(), d.newToken(symbol)
 	artifact, err := devnet.Compile(ctx, "../../routing/testdata/Launchpad.sol:LaunchpadHook")
 	require.NoError(d.t, err)
 	hook, err := d.chain.Deploy(ctx, d.chain.HookAddress(uniswap.BeforeSwap|uniswap.AfterSwap|uniswap.AfterSwapReturnDelta), artifact)
 	require.NoError(d.t, err)
-	require.NoError(d.t, d.chain.Transact(ctx, hook, "set(uint256,uint256,uint256,uint256,uint256,uint256,bool)", 100, 100, 0, 0, refuses, 0, false))
+	require.NoError(d.t, d.chain.Transact(ctx, hook, setTerms, 100, 100, 0, 0, refuses, 0, false, false))
 	*d = *d.with(d.only("ETH", coin.Address.Hex()) + `, "pinnedHooksOnly": false`)
 	d.newPool(devnet.PoolSpec{A: d.chain.Tokens["ETH"], B: coin, Fee: 3000, Hook: hook, DepthUSD: 1e6})
-	return coin
+	return coin, hook
 }
 
 func (d *desk) held(token common.Address) *big.Int {
@@ -38,7 +40,7 @@ func (d *desk) held(token common.Address) *big.Int {
 
 func TestAPoolThatTakesOneSwapMode(t *testing.T) {
 	d := newDesk(t, ``)
-	coin := d.launch("NAMED", 1)
+	coin, _ := d.launch("NAMED", 1)
 	result := d.ready(d.sell("0.05", "ETH", coin.Address.Hex()))
 	assert.Contains(t, warnings(result.Quote.Warnings), "name their output")
 	assert.Equal(t, "0.05", result.MaxIn)
@@ -46,7 +48,7 @@ func TestAPoolThatTakesOneSwapMode(t *testing.T) {
 	assert.Equal(t, result.Quote.AmountIn, paid)
 	assert.Equal(t, result.Minimum, d.held(coin.Address))
 
-	coin = d.launch("SOLD", 2)
+	coin, _ = d.launch("SOLD", 2)
 	order := d.buy("100", coin.Address.Hex(), "ETH")
 	result = d.ready(order)
 	assert.Equal(t, "100", result.MinOut)
@@ -54,6 +56,23 @@ func TestAPoolThatTakesOneSwapMode(t *testing.T) {
 	assert.Equal(t, result.MaxIn, paid)
 	assert.Equal(t, result.Expected, d.held(coin.Address))
 	assert.Positive(t, result.Expected.Cmp(coin.Amount(100)))
+}
+
+func TestAHookMayMoveAnUncheckedPriceOnlySoFar(t *testing.T) {
+	d := newDesk(t, ``)
+	coin, hook := d.launch("DUMPED", 0)
+	require.NoError(t, d.chain.Mint(t.Context(), coin.Address, hook, coin.Worth(1e6)))
+	require.NoError(t, d.chain.Mint(t.Context(), coin.Address, d.wallet, coin.Worth(100)))
+	order := d.sell("100", coin.Address.Hex(), "ETH")
+
+	require.NoError(t, d.chain.Transact(t.Context(), hook, setTerms, 100, 100, 0, 0, 0, coin.Worth(100e3), false, false))
+	small := d.quote(order)
+	assert.True(t, small.Policy.WouldAllow, small.Quote.Blocked)
+	assert.InDelta(t, 1, *small.Quote.Cost.HookFeePct, 0.01)
+	assert.Contains(t, warnings(small.Quote.Warnings), "swaps of its own")
+
+	require.NoError(t, d.chain.Transact(t.Context(), hook, setTerms, 100, 100, 0, 0, 0, coin.Worth(450e3), false, false))
+	assert.Contains(t, d.refused(order, policy.RuleLoss), "before its hook's own swaps")
 }
 
 func TestRoutesGoByThePoolNotByItsHook(t *testing.T) {

@@ -30,6 +30,7 @@ type priced struct {
 
 	deadline           uint64 // Unix seconds
 	maxIn, net, minOut *big.Int
+	tax                float64 // on a purchase that is refused as unsellable, and so still quoted
 	facts              policy.Swap
 	warnings           []Warning
 }
@@ -65,7 +66,7 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 func (s *Service) facts(t *priced) policy.Swap {
 	later := policy.Later("checked by build_swap")
 	facts := policy.Swap{
-		In: t.in, Out: t.out, Size: s.size(t), SlippageBps: *t.SlippageBps, FeePct: t.cost().FeePct, Loss: t.loss(), Checks: t.issuerRules(),
+		In: t.in, Out: t.out, Size: s.size(t), SlippageBps: *t.SlippageBps, FeePct: t.cost().FeePct, Loss: t.loss(), Checks: t.issuerRules(t.touched()...),
 		Pins: s.pinsFinding(t.pins, t.reliesOn()), Balance: later, Simulation: later, Calldata: later,
 	}
 	if t.quote.Impact != nil {

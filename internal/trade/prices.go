@@ -11,6 +11,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/passport"
@@ -62,6 +63,9 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 		Note:     "The marginal price of one whole token on Uniswap, fees apart, with USDG at $1. A trade gets less: use quote.",
 		Warnings: s.indexWarnings(ctx, prices[0].Block),
 	}
+	if err := s.cfg.Profile.CheckBlockAge(chain.Header{Number: prices[0].Block, Time: prices[0].BlockTime}, time.Now()); err != nil {
+		result.Warnings = append(result.Warnings, Warning{levelHigh, err.Error()})
+	}
 	for i, token := range tokens {
 		view := s.priceView(token, prices[i])
 		if f, ok := feeds[token.Address]; ok {
@@ -74,7 +78,7 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 		if view.Multiplier, _ = stock.shares(one, token); view.Multiplier != "" && view.PriceUSD != nil {
 			view.SharePriceUSD = new(*view.PriceUSD / units.Float(number(stock.multiplier), multiplierDecimals))
 		}
-		result.Prices, result.Warnings = append(result.Prices, view), append(result.Warnings, stock.warnings(one, token, uint64(time.Now().Unix()))...)
+		result.Prices, result.Warnings = append(result.Prices, view), append(result.Warnings, stock.warnings(one, token, prices[i].BlockTime)...)
 	}
 	return result, nil
 }

@@ -112,6 +112,10 @@ func (s *Service) explainRoute(ctx context.Context, t *priced, err error) error 
 		return policy.Refuse([]policy.Rule{policy.Verdict(policy.RulePins, false, faults)})
 	}
 	if errors.Is(err, routing.ErrNoRoute) || errors.Is(err, routing.ErrTooLarge) {
+		// A v3 pool pays as it swaps, so it cannot even quote a paused token.
+		if refusal := policy.Refuse(t.issuerRules(t.in.Address, t.out.Address)); refusal != nil {
+			return refusal
+		}
 		hints := ""
 		if failed, ok := errors.AsType[*routing.RouteError](err); ok && failed.OtherMode {
 			hints = "; " + t.otherArgument()

@@ -60,6 +60,10 @@ func (s *Service) checkSellable(ctx context.Context, t *priced) error {
 		if err != nil {
 			return err
 		}
+		// An exact output that is paid short reverts, so only an exact input can go through taxed.
+		if sale.SellTax > 0 && !t.quote.Plan.ExactOutput {
+			return fmt.Errorf("%w: a sale of %s reaches its pool %g%% short", routing.ErrTransferTax, text.Hex(t.in.Address), *percent(sale.SellTax))
+		}
 		checks = append(checks, t.judgeSale(sale))
 	}
 	failed := func() bool { return slices.ContainsFunc(checks, func(c saleCheck) bool { return c.failed }) }
@@ -72,6 +76,8 @@ func (s *Service) checkSellable(ctx context.Context, t *priced) error {
 		if resale.BuyTax > 0 && (!failed() || !t.policy.RequireSellable) { // the quote's amount would not arrive
 			return fmt.Errorf("%w: a purchase of %s arrives %g%% short", routing.ErrTransferTax, text.Hex(t.out.Address), *percent(resale.BuyTax))
 		}
+		t.tax = resale.BuyTax
+		t.facts.FeePct = t.cost().FeePct
 	}
 
 	var details []string

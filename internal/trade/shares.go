@@ -1,12 +1,14 @@
 package trade
 
 import (
+	"context"
 	"fmt"
 	"math/big"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text/units"
@@ -51,6 +53,25 @@ func (s *Service) askStocks(q *questions, tokens map[common.Address]erc20.Token,
 	return stocks
 }
 
+// Multipliers returns the shares that one token is, for each of some Stock Tokens that says.
+func (s *Service) Multipliers(ctx context.Context, stocks []common.Address) (map[common.Address]string, error) {
+	var q questions
+	replies := map[common.Address]*evm.Reply{}
+	for _, address := range stocks {
+		replies[address] = q.ask(address, "uiMultiplier()")
+	}
+	if err := q.send(ctx, s.cfg.Client, chain.Latest); err != nil {
+		return nil, err
+	}
+	multipliers := map[common.Address]string{}
+	for address, reply := range replies {
+		if isSet(reply) {
+			multipliers[address] = units.Format(number(reply), multiplierDecimals)
+		}
+	}
+	return multipliers, nil
+}
+
 func number(r *evm.Reply) *big.Int {
 	if r == nil {
 		return nil
@@ -91,9 +112,9 @@ func (s stock) warnings(amount *big.Int, token erc20.Token, now uint64) (warning
 	return warnings
 }
 
-// issuerRules fails if the issuer has stopped a token on the route, or this wallet. It is empty otherwise.
-func (t *priced) issuerRules() []policy.Rule {
-	for _, address := range t.touched() {
+// issuerRules fails if the issuer has stopped one of the tokens, or this wallet. It is empty otherwise.
+func (t *priced) issuerRules(tokens ...common.Address) []policy.Rule {
+	for _, address := range tokens {
 		s, name := t.stocks[address], t.name(address)
 		switch {
 		case s.paused():

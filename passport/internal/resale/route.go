@@ -83,11 +83,11 @@ func scaled(amount *big.Int, factor float64) *big.Int {
 }
 
 // shortfall is the share of an amount that did not arrive. A token that counts
-// in shares rounds each transfer by a unit or two, which is no shortfall.
+// in shares rounds each transfer by up to a share's units, which is no shortfall.
 func shortfall(sent, arrived *big.Int) float64 {
-	const rounding = 4
+	const roundingUnits, roundingShare = 4, 1e-9
 	lost := new(big.Int).Sub(sent, arrived)
-	if sent.Sign() <= 0 || lost.Cmp(big.NewInt(rounding)) <= 0 {
+	if sent.Sign() <= 0 || swap.Float(lost) <= max(roundingUnits, roundingShare*swap.Float(sent)) {
 		return 0
 	}
 	return min(swap.Float(lost)/swap.Float(sent), 1)

@@ -64,6 +64,15 @@ func (c *Curve) Until(rate float64) float64 {
 	return c.limit
 }
 
+// Between returns both amounts of the part of a falling curve that lies between two marginal rates.
+func (c *Curve) Between(from, to float64) (x, y float64) {
+	a, b := c.Until(from), c.Until(to)
+	if a >= b {
+		return 0, 0
+	}
+	return b - a, c.At(b) - c.At(a)
+}
+
 // Average returns the average rate of a falling curve between two marginal rates.
 // Where the curve does not reach, it takes the liquidity to be even.
 func (c *Curve) Average(from, to float64) float64 {

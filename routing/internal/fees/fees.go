@@ -38,19 +38,24 @@ type Meter struct {
 func NewMeter(p *snapshot.Probe) *Meter {
 	h := p.Hop
 	m := &Meter{probe: p, feeless: curve.Feeless(&h.State, h.ZeroForOne), spot: curve.Spot(&h.State, h.ZeroForOne), lead: 1, trail: 1}
-	if !m.repeated() {
+	if !m.moves(p.First) {
 		return m
 	}
-	// A hook that sells what it has collected does so in the first of two equal swaps, so the
-	// second shows the trader's own effect. Its rate then tells where the first was filled.
-	first, second := m.after(p.First), m.after(p.Second)
-	own := (first / m.spot) / (second / first)
-	if math.Abs(math.Log(own)) > math.Abs(math.Log(second/first))/4 {
-		filledAt := first * rate(p.First, p.ExactOutput) / rate(p.Second, p.ExactOutput)
-		m.lead = min(max(filledAt/m.spot, min(own, 1)), max(own, 1))
-		m.trail = own / m.lead
+	// A swap crosses a range without liquidity for nothing, and trades from where that ends.
+	if h.State.Liquidity.IsZero() && m.feeless.Limit() > 0 && m.after(p.First) <= m.feeless.Rate(0)*(1+floatError) {
+		m.spot = m.feeless.Rate(0)
 	}
+	m.findOwnSwaps()
 	return m
+}
+
+// Start returns the price from which a swap was filled, fees apart, and the factor by which
+// the hook had first moved it. It is zero for a swap that the hook filled itself.
+func (m *Meter) Start(f snapshot.Fill) (price, lead float64) {
+	if !m.moves(f) {
+		return 0, 1
+	}
+	return m.spot * m.lead, m.lead
 }
 
 // Of returns the fee of a swap that began on the probe's state.
@@ -59,9 +64,13 @@ func (m *Meter) Of(f snapshot.Fill, exactOutput bool) (fee Fee, known bool) {
 		kept, known := m.ownCurve()
 		return Fee{Hook: round(1-kept, hookStep)}, known
 	}
-	// A unit either way is the pool's rounding, which is no fee.
-	in, out := f.Amounts(exactOutput)
-	kept := min((out+1)/max(in-1, 1)/m.feeless.Average(m.spot*m.lead, m.after(f)/m.trail), 1)
+	kept, deeper := m.kept(f, exactOutput)
+	// Nothing shows where a hook put liquidity for this swap alone, so its average price is a guess.
+	// That of a small swap is not, and a large one is taken to pay no less if its shortfall allows.
+	if p := m.probe; deeper && m.moves(p.First) {
+		small, _ := m.kept(p.First, p.ExactOutput)
+		kept = min(kept, max(small, generousRate(f, exactOutput)/(m.spot*m.lead)))
+	}
 
 	h := m.probe.Hop
 	switch takes := uniswap.HookFlags(h.Key.Hooks).Has(uniswap.BeforeSwapReturnDelta | uniswap.AfterSwapReturnDelta); {
@@ -76,6 +85,16 @@ func (m *Meter) Of(f snapshot.Fill, exactOutput bool) (fee Fee, known bool) {
 	return fee, true
 }
 
+// kept compares a swap's rate with the average price at which the pool traded.
+// Deeper is true if the pool paid more than its ticks hold between the two prices.
+func (m *Meter) kept(f snapshot.Fill, exactOutput bool) (kept float64, deeper bool) {
+	start := m.spot * m.lead
+	end := min(m.after(f)/m.trail, start)
+	_, out := f.Amounts(exactOutput)
+	_, held := m.feeless.Between(start, end)
+	return min(generousRate(f, exactOutput)/m.feeless.Average(start, end), 1), out > held*tickSlack
+}
+
 // dynamicFee compares how the pool's fees grew with how its price moved. Both are per unit of
 // liquidity, so neither the liquidity nor the hook's take matters. The hook's own swaps blur
 // that, and then a fee that the pool stores is the better guide.
@@ -88,7 +107,7 @@ func (m *Meter) dynamicFee(f snapshot.Fill) float64 {
 	}
 	stored, from := with(f.LPFee), m.spot
 	if m.lead != 1 || m.trail != 1 {
-		if f.LPFee > 0 {
+		if f.LPFee > 0 || !m.probe.Second.OK() {
 			return stored
 		}
 		f, from = m.probe.Second, m.after(m.probe.First)
@@ -132,8 +151,6 @@ func (m *Meter) moves(f snapshot.Fill) bool {
 	return f.OK() && f.SqrtPriceX96.Cmp(m.probe.Hop.State.SqrtPriceX96.ToBig()) != 0
 }
 
-func (m *Meter) repeated() bool { return m.moves(m.probe.First) && m.probe.Second.OK() }
-
 // after is the pool's price after a swap, as output per unit of input.
 func (m *Meter) after(f snapshot.Fill) float64 {
 	return curve.Price(snapshot.Float(f.SqrtPriceX96), m.probe.Hop.ZeroForOne)
@@ -142,6 +159,12 @@ func (m *Meter) after(f snapshot.Fill) float64 {
 func rate(f snapshot.Fill, exactOutput bool) float64 {
 	in, out := f.Amounts(exactOutput)
 	return out / in
+}
+
+// generousRate allows a unit either way for the pool's rounding, which is no fee.
+func generousRate(f snapshot.Fill, exactOutput bool) float64 {
+	in, out := f.Amounts(exactOutput)
+	return (out + 1) / max(in-1, 1)
 }
 
 // Fees are rounded, so that one that is exactly at a limit is not measured above it.

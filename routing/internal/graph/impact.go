@@ -47,9 +47,14 @@ func (o *Option) Impact(value func(asset common.Address) float64) (impact float6
 // marginal returns the output per input, net of fees, of a tiny swap in a leg's pool, or zero if that is unknown.
 func (g *Graph) marginal(e *edge, step snapshot.Step) float64 {
 	in, out := snapshot.Float(step.Given), snapshot.Float(step.Sought)
+	// All that a leg falls short of its pool's price is then fee or impact, so neither can hide.
+	if start, _ := e.start(step); start > 0 {
+		fee, _ := g.fee(e, step)
+		return start * (1 - fee.Total())
+	}
 	if e.Opaque() {
 		if rate := curve.Marginal(e.points(false)); rate > 0 {
-			return rate * g.surcharge(e, step)
+			return rate
 		}
 	}
 	own := curve.FromState(&e.State, e.ZeroForOne)
@@ -66,23 +71,20 @@ func (g *Graph) marginal(e *edge, step snapshot.Step) float64 {
 	return 0
 }
 
-// surcharge is what is left after the part of a step's fee that a tiny swap does not pay.
-// A fee that grows with size is a fee, not impact.
-func (g *Graph) surcharge(e *edge, step snapshot.Step) float64 {
-	fee, known := g.fee(e, step)
-	left := 1.0
-	for _, sampled := range e.sampledFees() {
-		if known {
-			left = min(left, (1-fee.Total())/(1-sampled.Total()))
-		}
+// start is [fees.Meter.Start] for a step that has run in a hooked pool.
+func (e *edge) start(step snapshot.Step) (price, lead float64) {
+	if e.probe == nil || step.Fill == nil {
+		return 0, 1
 	}
-	return left
+	return e.measure().Start(*step.Fill)
 }
 
 // Mid is a leg's price before the trade, fees apart: its output per unit of input.
 type Mid struct {
 	In, Out common.Address // assets
 	Price   float64
+	// Shift is the fraction by which the hook's own swaps then worsen it.
+	Shift float64
 }
 
 // Mids returns the prices of the legs, where known, the largest share of the trade first.
@@ -96,7 +98,9 @@ func (o *Option) Mids() (mids []Mid) {
 	for _, i := range order {
 		fee, known := o.graph.fee(edges[i], steps[i])
 		if rate := o.graph.marginal(edges[i], steps[i]); known && rate > 0 && fee.Total() < 1 {
-			mids = append(mids, Mid{edges[i].In(), edges[i].Out(), rate / (1 - fee.Total())})
+			_, lead := edges[i].start(steps[i])
+			lead = min(lead, 1)
+			mids = append(mids, Mid{edges[i].In(), edges[i].Out(), rate / (1 - fee.Total()) / lead, 1 - lead})
 		}
 	}
 	return mids

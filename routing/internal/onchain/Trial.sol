@@ -351,7 +351,8 @@ contract Trial {
         address[2] memory recipients = [tx.origin, pool];
         uint256 part = worst.sought / 3;
         // A token that has shown a tax may well refuse what follows.
-        for (uint256 i; i < 2 && _distance(worst.given, worst.sought) <= worst.given / 1e4; i++) {
+        // The parts differ by a unit, since one amount may happen to be a whole number of shares.
+        for (uint256 i; i < 2 && _distance(worst.given, worst.sought) <= worst.given / 1e4; (i, part) = (i + 1, part + 1)) {
             before = token.balanceOf(recipients[i]);
             ITrialExtras(address(token)).transfer(recipients[i], part);
             uint256 arrived = token.balanceOf(recipients[i]) - before;
