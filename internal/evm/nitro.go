@@ -129,13 +129,11 @@ func (db *stateDB) hooks() *tracing.Hooks {
 			inner.OnEnter(depth, kind, from, to, input, gas, value)
 		}
 	}
-	outer.OnOpcode = func(pc uint64, op byte, gas, cost uint64, scope tracing.OpContext, data []byte, depth int, err error) {
+	outer.OnOpcodeV2 = func(pc uint64, op byte, gas, cost tracing.Gas, scope tracing.OpContext, data []byte, depth int, err error) {
 		if vm.OpCode(op) == vm.BLOBBASEFEE {
 			db.fail(&UnsupportedError{scope.Address(), "reading the price of blobs"})
 		}
-		if inner.OnOpcode != nil {
-			inner.OnOpcode(pc, op, gas, cost, scope, data, depth, err)
-		}
+		inner.EmitOpcode(pc, op, gas, cost, scope, data, depth, err)
 	}
 	outer.OnExit = func(depth int, output []byte, gasUsed uint64, err error, reverted bool) {
 		// The interpreter passes on the second error only as text.

@@ -172,8 +172,15 @@ func (s *State) Prefetch(ctx context.Context, txs ...Tx) error {
 }
 
 func (s *State) run(ctx context.Context, tx Tx) (db *stateDB, result Result, err error) {
+	blind := maxBlindGuesses
 	err = s.untilFetched(ctx, func() []miss {
-		if db = newStateDB(s); s.guessed != nil {
+		if db != nil && db.guessedRight() { // a long walk over empty slots, as over a pool's ticks
+			blind = min(2*blind, maxMisses)
+		}
+		db = newStateDB(s)
+		if db.blind = blind; tx.NewTracer != nil {
+			db.tracer = tx.NewTracer()
+		} else if s.guessed != nil {
 			db.tracer = tx.Tracer
 		}
 		result = db.execute(ctx, tx)

@@ -35,7 +35,8 @@ type stateDB struct {
 	// misses are the values that were guessed. With any, the run's result means nothing.
 	misses  []miss
 	guesses map[miss]common.Hash
-	blind   int
+	// blind is how many more of them may be of values that were never seen.
+	blind int
 	// fetch, if set, gets a missing value on the spot.
 	fetch  func(miss) error
 	tracer *tracing.Hooks
@@ -65,7 +66,7 @@ var logCount = key{kind: refundKind, word: yes}
 func newStateDB(s *State) *stateDB {
 	return &stateDB{
 		state: s, owners: s.unused, writes: map[key]common.Hash{}, code: map[common.Hash][]byte{},
-		guesses: map[miss]common.Hash{}, counted: map[common.Hash]bool{},
+		guesses: map[miss]common.Hash{}, counted: map[common.Hash]bool{}, blind: maxBlindGuesses,
 	}
 }
 
@@ -111,12 +112,23 @@ func (db *stateDB) onChain(from *snapshot, k key) common.Hash {
 		v = plenty
 	}
 	if !seen {
-		if db.blind++; db.blind >= maxBlindGuesses && db.evm != nil {
+		if db.blind--; db.blind <= 0 && db.evm != nil {
 			db.evm.Cancel()
 		}
 	}
 	db.guesses[miss{from, k}] = v
 	return v
+}
+
+// guessedRight reports whether a run was stopped for its blind guesses, and nearly all proved true.
+func (db *stateDB) guessedRight() bool {
+	wrong := 0
+	for m, guess := range db.guesses {
+		if v, _ := m.from.value(m.key); v != guess {
+			wrong++
+		}
+	}
+	return db.blind <= 0 && wrong <= len(db.guesses)/maxBlindGuesses
 }
 
 func (db *stateDB) need(m miss) {

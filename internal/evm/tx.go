@@ -38,6 +38,9 @@ type Tx struct {
 	// Tracer sees exactly one run, on true state. It must not use a [State]:
 	// what OnTxStart hands it is a [vm.StateDB], through which it may read and write.
 	Tracer *tracing.Hooks
+	// NewTracer is cheaper than Tracer, which has the transaction run once more. It is called
+	// before each attempt, and only the last of its tracers has seen true state.
+	NewTracer func() *tracing.Hooks
 }
 
 func (tx Tx) gas() uint64 { return min(cmp.Or(tx.Gas, MaxTxGas), MaxCallGas) }

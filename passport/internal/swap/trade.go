@@ -125,10 +125,16 @@ func (t Trader) Swap(ctx context.Context, state *evm.State, o Order) (Fill, erro
 	return t.Send(ctx, state, o, tx)
 }
 
-// Send is Swap for a transaction from Tx or QuoteTx, which may have a tracer of its own.
+// Send is Swap for a transaction from Tx or QuoteTx, which may have a NewTracer of its own.
 func (t Trader) Send(ctx context.Context, state *evm.State, o Order, tx evm.Tx) (Fill, error) {
-	w := NewWatcher(t.Contracts.PoolManager.Address)
-	tx.Tracer = both(w.Hooks(), tx.Tracer)
+	var w *Watcher
+	own := tx.NewTracer
+	tx.NewTracer = func() *tracing.Hooks {
+		if w = NewWatcher(t.Contracts.PoolManager.Address); own == nil {
+			return w.Hooks()
+		}
+		return both(w.Hooks(), own())
+	}
 	result, err := state.Apply(ctx, tx)
 	if err != nil {
 		return Fill{}, err
@@ -171,11 +177,8 @@ func (w *Watcher) blame(o Order, fill Fill, reached bool) (Fault, common.Address
 	return HookFault, f.origin
 }
 
-// both adds another tracer, which may be nil, to a watcher's.
+// both adds another tracer to a watcher's.
 func both(watcher, other *tracing.Hooks) *tracing.Hooks {
-	if other == nil {
-		return watcher
-	}
 	joined := *other
 	joined.OnLog = watcher.OnLog
 	joined.OnEnter = func(depth int, kind byte, from, to common.Address, input []byte, gas uint64, value *big.Int) {
