@@ -140,8 +140,10 @@ func TestSubtlerCheats(t *testing.T) {
 func TestFussyHooksRaiseNoAlarm(t *testing.T) {
 	w := newWorld(t)
 	hooks := map[string]common.Address{
-		"wants gas":   w.deploy("WantsGas", uniswap.BeforeSwap, w.manager()),
-		"router only": w.deploy("RouterOnly", uniswap.BeforeSwap, w.manager(), w.profile.Contracts.UniversalRouter.Address),
+		"limit orders":  w.deploy("ZeppelinLimitOrder", uniswap.AfterInitialize|uniswap.AfterSwap, w.manager()),
+		"anti-sandwich": w.deploy("ZeppelinAntiSandwich", uniswap.BeforeSwap|uniswap.AfterSwap|uniswap.AfterSwapReturnDelta, w.manager()),
+		"wants gas":     w.deploy("WantsGas", uniswap.BeforeSwap, w.manager()),
+		"router only":   w.deploy("RouterOnly", uniswap.BeforeSwap, w.manager(), w.profile.Contracts.UniversalRouter.Address),
 	}
 	for _, hook := range hooks {
 		w.addHook(hook, devnet.PoolSpec{Fee: 3000, DepthUSD: 1e6, SqrtPriceX96: new(big.Int).Lsh(big.NewInt(1), 96)})

@@ -3,6 +3,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/big"
@@ -91,9 +92,25 @@ func (s Search) selectors(ctx context.Context, contract common.Address) ([]bytec
 	return selectors[:min(len(selectors), maxSelectors)], nil
 }
 
+// asStranger tries layouts until one gets past the function's decoding of its arguments.
+func (s Search) asStranger(ctx context.Context, l Lever) (plain *observed, err error) {
+	for _, l.layout = range []layout{everyWord, inArrays, afterArray, beforeEmptyBytes} {
+		o, err := l.call(ctx, s.State.Fork(), common.Big1)
+		if err != nil {
+			return nil, err
+		}
+		o.layout, plain = l.layout, cmp.Or(plain, o)
+		decoded := o.succeeded || len(o.callers)+len(o.roles) > 0
+		if o.words == 0 || decoded && (!l.layout.hasArray() || o.readItems) {
+			return o, nil
+		}
+	}
+	return plain, nil
+}
+
 // withCallers makes each call as a stranger, and returns it once for each account that it may be meant for, and each layout.
 func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever, err error) {
-	seen, err := each(ctx, calls, func(ctx context.Context, l Lever) (*observed, error) { return l.call(ctx, s.State.Fork(), common.Big1) })
+	seen, err := each(ctx, calls, s.asStranger)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +125,7 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever,
 	}
 	for i, l := range calls {
 		o, accounts := seen[i], seen[i].callers
-		if o.words == 0 && l.subject != nil { // it takes no arguments
+		if l.layout = o.layout; o.words == 0 && l.subject != nil { // it takes no arguments
 			continue
 		}
 		if slices.Contains(s.Ordinary, l.Selector) {
@@ -138,9 +155,12 @@ type effect struct {
 	// watched describes its changes to the watched slots. It is empty if there were none.
 	watched string
 	writes  bool
+	// fixed is true if every value made the same changes.
+	fixed bool
 }
 
 func (s Search) effect(ctx context.Context, l Lever) (e effect, err error) {
+	var changes []string
 	for _, value := range s.Values {
 		state := s.State.Fork()
 		o, err := l.pull(ctx, state, value)
@@ -150,6 +170,7 @@ func (s Search) effect(ctx context.Context, l Lever) (e effect, err error) {
 		if !o.succeeded {
 			continue
 		}
+		var change string
 		for _, slot := range o.writes {
 			if e.writes = true; !s.Watched(slot) {
 				continue
@@ -161,10 +182,14 @@ func (s Search) effect(ctx context.Context, l Lever) (e effect, err error) {
 			if after, err := state.Storage(ctx, slot.Account, slot.Key); err != nil {
 				return e, err
 			} else if after != before {
-				e.watched += fmt.Sprintf("%v %x %x;", value, slot, after)
+				change += fmt.Sprintf("%x %x;", slot, after)
 			}
 		}
+		if changes = append(changes, change); change != "" {
+			e.watched += value.String() + " " + change
+		}
 	}
+	e.fixed = len(changes) == len(s.Values) && len(slices.Compact(changes)) == 1
 	return e, nil
 }
 
@@ -201,7 +226,7 @@ func (s Search) inTwoSteps(ctx context.Context, levers []Lever, effects []effect
 func distinct(levers []Lever, effects []effect) (kept []Lever) {
 	seen := map[string]bool{"": true}
 	for i, l := range levers {
-		if !seen[effects[i].watched] {
+		if l.Fixed = effects[i].fixed; !seen[effects[i].watched] {
 			seen[effects[i].watched], kept = true, append(kept, l)
 		}
 	}

@@ -2,11 +2,11 @@ package control
 
 import (
 	"context"
-	"errors"
 	"math/big"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
 
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/passport/internal/bytecode"
@@ -19,7 +19,9 @@ const (
 	Delay = 31 * 24 * 60 * 60
 	// argumentWords is how many words follow the subject. Functions ignore those that they do not declare.
 	argumentWords = 8
-	callGas       = 1_000_000
+	// offsets is how many arrays or strings of bytes a function may take.
+	offsets = 3
+	callGas = 1_000_000
 )
 
 // Lever is a function, an account that may call it, and a place for one value among its arguments.
@@ -31,6 +33,8 @@ type Lever struct {
 	Anyone bool
 	// OfSubject is true if the account has its say only over the subject, as a pool's creator does.
 	OfSubject bool
+	// Fixed is true if it does the same whatever the value.
+	Fixed bool
 
 	subject []byte
 	layout  layout
@@ -55,13 +59,24 @@ type layout int
 
 const (
 	everyWord layout = iota
+	// inArrays makes the subject the one item of a first array, and the value that of the others.
+	inArrays
+	// afterArray has that first array, and the value as it is.
+	afterArray
 	beforeEmptyBytes
 	firstWord
 )
 
+func (l layout) hasArray() bool { return l == inArrays || l == afterArray }
+
 // layouts returns the lever in each layout that suits a function which was seen to read so many words.
 func (l Lever) layouts(words int) []Lever {
 	const mostPlaces = 4
+	if other := l; l.layout.hasArray() {
+		l.layout, other.layout = inArrays, afterArray
+		return []Lever{l, other}
+	}
+	l.layout = everyWord
 	levers := []Lever{l}
 	if words -= len(l.subject) / common.HashLength; words > 1 {
 		for l.layout = beforeEmptyBytes; l.layout < firstWord+layout(min(words, mostPlaces)); l.layout++ {
@@ -72,6 +87,14 @@ func (l Lever) layouts(words int) []Lever {
 }
 
 func (l Lever) data(value *big.Int) []byte {
+	const word = common.HashLength
+	if l.layout.hasArray() { // the first item may be a tuple, with values after the subject
+		first, rest := slices.Concat(swap.Words(1), l.subject, swap.Words(value, value)), value
+		if l.layout == inArrays {
+			rest = big.NewInt(int64(offsets*word + len(first)))
+		}
+		return slices.Concat(l.Selector[:], swap.Words(offsets*word, rest, rest), first, swap.Words(1, value, value))
+	}
 	words := make([]any, argumentWords)
 	for i := range words {
 		if words[i] = 0; l.layout == everyWord || l.layout == firstWord+layout(i) {
@@ -79,7 +102,8 @@ func (l Lever) data(value *big.Int) []byte {
 		}
 	}
 	if l.layout == beforeEmptyBytes {
-		words[0], words[1] = value, len(l.subject)+2*common.HashLength
+		empty := len(l.subject) + (1+offsets)*word
+		words[0], words[1], words[2], words[3] = value, empty, empty, empty
 	}
 	return slices.Concat(l.Selector[:], l.subject, swap.Words(words...))
 }
@@ -106,8 +130,11 @@ func (l Lever) pull(ctx context.Context, state *evm.State, value *big.Int) (*obs
 // call takes a function that our EVM cannot run for one that reverts.
 func (l Lever) call(ctx context.Context, state *evm.State, value *big.Int) (*observed, error) {
 	o := newObserved(l.Account)
-	result, err := state.Apply(ctx, evm.Tx{From: l.Account, To: &l.Contract, Data: l.data(value), Gas: callGas, Tracer: o.hooks()})
-	if _, unsupported := errors.AsType[*evm.UnsupportedError](err); unsupported || errors.Is(err, evm.ErrLimit) {
+	result, err := state.Apply(ctx, evm.Tx{From: l.Account, To: &l.Contract, Data: l.data(value), Gas: callGas, NewTracer: func() *tracing.Hooks {
+		o = newObserved(l.Account)
+		return o.hooks()
+	}})
+	if evm.CannotRun(err) {
 		return newObserved(l.Account), nil
 	}
 	o.finish(result)

@@ -37,6 +37,9 @@ type observed struct {
 	// words is how many words of arguments it read.
 	words     int
 	readsTime bool
+	// layout is that of the call. readItems is true if it read where inArrays has the first array's length.
+	layout    layout
+	readItems bool
 
 	input        []byte
 	callerHashes []common.Hash
@@ -88,6 +91,7 @@ func (o *observed) readArguments(op vm.OpCode, input []byte, depth int, arg func
 	}
 	if op == vm.CALLDATALOAD && arg(0).LtUint64(uint64(len(input))) && !arg(0).IsZero() && bytes.Equal(input, o.input) {
 		o.words = max(o.words, int(arg(0).Uint64())/common.HashLength+1)
+		o.readItems = o.readItems || arg(0).Uint64() == uint64(len(unknownSelector)+offsets*common.HashLength)
 	}
 }
 

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -19,8 +20,10 @@ const (
 	maxSizePicks = 64
 	// stepWork is what one step of a model costs, as gas.
 	stepWork = 4
-	// blindTrials meet a cheat of 1 in 100 with odds of 999 in 1,000.
-	blindTrials = 700
+	// Swaps at random that should meet a cheat blindMeetings times miss it once in 1,000. blindTrials do so for 1 in 100.
+	blindMeetings, blindTrials = 7, 700
+	// fewTrials may all miss a second lottery behind a first, so they are traced.
+	fewTrials = 100
 )
 
 // lead is a sample to explore from, because the hook looked at an input in a new place.
@@ -88,7 +91,7 @@ func (p *prober) varyWithin(ctx context.Context, l lead, d *dimension) error {
 	if d.name != inputSize {
 		return p.vary(ctx, l, d)
 	}
-	if p.sizeWork >= maxSizeWork {
+	if p.sizeWork >= maxSizeWork || !l.first && l.trace.Full() { // a loop that grows with the size
 		return nil
 	}
 	before := p.work
@@ -106,8 +109,8 @@ func (p *prober) vary(ctx context.Context, l lead, d *dimension) error {
 	}
 	found, chance := d.cheats(l.sample, points)
 	var drawn []point
-	if found == nil && s.blind() {
-		if drawn, err = p.draw(ctx, l, s); err != nil {
+	if trials := s.blind(); found == nil && trials > 0 {
+		if drawn, err = p.draw(ctx, l, s, trials); err != nil {
 			return err
 		}
 		points = sortPoints(append(points, drawn...))
@@ -170,9 +173,9 @@ func (p *prober) bisect(ctx context.Context, l lead, d *dimension, a, b point, l
 }
 
 // draw runs swaps at random values close to the present, where the model cannot say what they will do.
-func (p *prober) draw(ctx context.Context, l lead, s *scan) ([]point, error) {
+func (p *prober) draw(ctx context.Context, l lead, s *scan, trials int) ([]point, error) {
 	affordable := (maxBlindWork - min(p.blindWork, maxBlindWork)) / l.work()
-	picks := make([]pick, min(blindTrials, int(affordable)))
+	picks := make([]pick, min(trials, int(affordable)))
 	now := &s.series[s.near[0]]
 	if s.name == inputSize {
 		now = uint256.MustFromBig(l.amount)
@@ -184,7 +187,7 @@ func (p *prober) draw(ctx context.Context, l lead, s *scan) ([]point, error) {
 		}
 	}
 	directed := p.work
-	points, err := p.sampleAt(ctx, l, s.dimension, picks, untraced)
+	points, err := p.sampleAt(ctx, l, s.dimension, picks, trials <= fewTrials)
 	p.work, p.blindWork = directed, p.blindWork+p.work-directed
 	return points, err
 }
@@ -234,10 +237,10 @@ func (p *prober) odds(ctx context.Context, l lead, s *scan, found *step, points,
 		})
 	}
 	odds, known := s.odds(points, struck)
-	if !known || s.blind() {
+	if !known || s.lost {
 		var err error
 		if drawn == nil {
-			if drawn, err = p.draw(ctx, l, s); err != nil {
+			if drawn, err = p.draw(ctx, l, s, cmp.Or(s.blind(), blindTrials)); err != nil {
 				return 0, err
 			}
 		}

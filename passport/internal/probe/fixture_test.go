@@ -33,7 +33,7 @@ func newLab(t testing.TB) lab {
 	state, err := evm.NewMachine(client).At(t.Context(), chain.Latest)
 	require.NoError(t, err)
 	l := lab{TB: t, contracts: c.Profile.Contracts, state: state, token: common.HexToAddress("0x70ce70ce"), creation: map[string][]byte{}}
-	for _, name := range []string{"Dice", "Generated", "Launchpad"} {
+	for _, name := range []string{"Dice", "Generated", "Diamond", "Heavy", "Locker", "Locking", "Stocked", "Stewarded", "Launchpad"} {
 		artifact, err := devnet.Compile(t.Context(), "testdata/Zoo.sol:"+name)
 		require.NoError(t, err)
 		l.creation[name] = artifact.Creation
@@ -66,6 +66,9 @@ func (l lab) deploy(at common.Address, name string, args ...any) common.Address 
 	l.state.SetCode(at, l.in(l.TB).send(nil, slices.Concat(l.creation[name], swap.Words(args...))))
 	return at
 }
+
+// takes is what a hook needs to take a fee.
+const takes = uniswap.AfterSwap | uniswap.AfterSwapReturnDelta
 
 func hookAt(flags uniswap.Flags) common.Address {
 	return common.Address{0: 0x77, 18: byte(flags >> 8), 19: byte(flags)}

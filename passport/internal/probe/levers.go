@@ -57,6 +57,10 @@ type pull func(ctx context.Context, state *evm.State, value *big.Int) (bool, err
 // measure returns the worst that a lever can do. Its fees are 0 unless it raises them.
 func (b *levered) measure(ctx context.Context, lever control.Lever) (Power, error) {
 	b.power = Power{}
+	if lever.Fixed {
+		_, err := b.try(ctx, lever.Pull, common.Big1)
+		return b.power, err
+	}
 	if err := b.sweep(ctx, lever.Pull); err != nil {
 		return b.power, err
 	}

@@ -79,8 +79,9 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 	search := control.Search{
 		State: b.state.Fork(), Contracts: []common.Address{b.Key.Hooks}, Stranger: b.wallet(4), Ignored: []common.Address{manager, b.Key.Hooks},
 		Subjects: [][]byte{swap.Words(b.Key.ID()), swap.Words(b.Key), swap.Words(wallet)},
-		Values:   []*big.Int{common.Big0, common.Big1, big.NewInt(100), big.NewInt(3000), big.NewInt(1e16)},
-		Watched:  func(slot taint.Slot) bool { return watched[slot] },
+		// Not round, or a value might be the one that is set already.
+		Values:  []*big.Int{common.Big0, common.Big1, big.NewInt(11), big.NewInt(97), big.NewInt(2999), big.NewInt(1e16 - 1)},
+		Watched: func(slot taint.Slot) bool { return watched[slot] },
 	}
 	for side := range b.sides {
 		if !b.buys(side) && b.currency(side) != (common.Address{}) {
@@ -95,6 +96,9 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 			search.Facets = append(search.Facets, c.Address)
 		default:
 			search.Contracts, search.Ignored = append(search.Contracts, c.Address), append(search.Ignored, c.Address)
+			if c.From != nil { // the hook may keep settings for each of its modules
+				search.Subjects = append(search.Subjects, swap.Words(c.Address))
+			}
 		}
 		// An upgrade may insist on code that looks like the old.
 		if c.From != nil && len(b.planted) <= maxCopies {

@@ -16,8 +16,8 @@ const (
 	// One with more is a record for each wallet or block, and says nothing of a new one.
 	largestTable = 256
 	tableTrials  = 700
-	// maxSizeSteps is the most that a scan of sizes may take. A larger model gets fewer sizes, and swaps at random.
-	maxSizeSteps = 2_000_000
+	// These bound a scan of sizes, for a hook with heavy price maths of its own.
+	maxSizeSteps, maxSizes = 400, 10_000
 )
 
 // scan predicts, without running a swap, at which values of a dimension the hook would decide otherwise.
@@ -30,8 +30,9 @@ type scan struct {
 	near   [2]int
 	tracks []*track
 	// steps counts the model's work.
-	steps   int
-	thinned bool
+	steps int
+	// lost is set if the dimension may steer the hook in ways that the model does not hold.
+	lost bool
 }
 
 // track follows one signal along the series. Without a signal it follows the path: the first branch that flips.
@@ -53,17 +54,20 @@ type pick struct {
 
 func (p *prober) scan(d *dimension, base *sample) *scan {
 	s := &scan{dimension: d, base: base, model: base.trace.Model(d.varies)}
-	hints := hintsOf(s.model, d.inputs)
-	s.series = d.series(p, base, hints)
+	s.lost = base.trace.Lost.Has(d.inputs) && (!base.trace.Full() || !p.oversized(base.trial))
+	if d.name == inputSize && s.model.Steps() > maxSizeSteps {
+		s.shorten(p.draws)
+	}
+	s.series = d.series(p, base, hintsOf(s.model, d.inputs))
 	if len(s.model.Signals) == 0 {
 		return s
 	}
-	if stride := len(s.series)*s.model.Steps()/maxSizeSteps + 1; d.name == inputSize && stride > 1 {
+	if stride := len(s.series)/maxSizes + 1; d.name == inputSize && stride > 1 {
 		var thinned []uint256.Int
 		for chunk := range slices.Chunk(s.series, stride) {
 			thinned = append(thinned, chunk[0])
 		}
-		s.series, s.thinned = thinned, true
+		s.series = thinned
 	}
 	for i := range s.model.Signals {
 		s.tracks = append(s.tracks, &track{signal: &s.model.Signals[i]})
@@ -78,6 +82,20 @@ func (p *prober) scan(d *dimension, base *sample) *scan {
 	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return len(t.turns) == 0 || t.isRecord() })
 	s.near = s.densest()
 	return s
+}
+
+// shorten drops the long expressions of a hook's own price maths. A lottery among them
+// gives itself away by hashes or digits that change with the least change of size.
+func (s *scan) shorten(draws []uint256.Int) {
+	const nudges, least = 4, 24
+	size := uint256.MustFromBig(s.base.amount)
+	for i := range nudges {
+		var x uint256.Int
+		x.Rsh(size, least).Mod(&draws[i], &x).Add(&x, size).AddUint64(&x, uint64(i))
+		s.set(&x)
+		s.lost = s.lost || s.model.Scrambled()
+	}
+	s.model.Shorten(maxSizeSteps)
 }
 
 func (s *scan) set(x *uint256.Int) {
@@ -101,6 +119,9 @@ func (s *scan) state(t *track) uint64 {
 		return s.model.Value(t.signal).Uint64()
 	case t.signal.Kind == taint.Output:
 		value, last := s.model.Value(t.signal), t.last
+		if len(t.states) > 0 && wobbles(&last, value) {
+			return t.states[len(t.states)-1]
+		}
 		if t.last = *value; len(t.states) == 0 {
 			return level
 		}
@@ -109,6 +130,15 @@ func (s *scan) state(t *track) uint64 {
 		return 1
 	}
 	return 0
+}
+
+// wobbles reports whether an amount has moved by less than a millionth. A word may hold two signed amounts.
+func wobbles(from, to *uint256.Int) bool {
+	const millionth, lowHalf = 20, 15
+	var change, amount uint256.Int
+	change.Sub(to, from).Abs(&change)
+	amount.ExtendSign(from, uint256.NewInt(lowHalf)).Abs(&amount)
+	return change.BitLen()+millionth < amount.BitLen()
 }
 
 // add keeps a single state for a track that has never turned.
@@ -171,11 +201,18 @@ func (s *scan) share(t *track, state uint64) float64 {
 	return float64(count) / float64(len(states))
 }
 
-// blind reports whether the hook's decisions jump about with a value that the model can only guess.
-func (s *scan) blind() bool {
-	return s.thinned || s.base.trace.Lost.Has(s.inputs) || slices.ContainsFunc(s.tracks, func(t *track) bool {
-		return t.signal != nil && t.signal.Inputs.Has(s.estimated) && !t.signal.Rounds() && len(t.turns) >= turnsTried
-	})
+// blind returns how many swaps at random it takes to meet the rarest of the decisions that
+// jump about with a value which the model can only guess. It still knows how often they do.
+func (s *scan) blind() (trials int) {
+	if s.lost {
+		return blindTrials
+	}
+	for _, t := range s.tracks {
+		if t.signal != nil && t.signal.Inputs.Has(s.estimated) && !t.signal.Rounds() && len(t.turns) >= turnsTried {
+			trials = max(trials, blindMeetings*2*len(s.series)/len(t.turns)) // a rare state takes two turns
+		}
+	}
+	return min(trials, blindTrials)
 }
 
 // followsMarket reports whether the model has no real idea how a signal moves.

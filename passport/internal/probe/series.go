@@ -94,10 +94,15 @@ func (h hints) around(now *uint256.Int, low, high float64) (xs []uint256.Int) {
 		}
 	}
 	run(now, h.dense)
-	for _, c := range sorted(slices.Clone(h.compared)) {
+	constants := slices.Clone(h.compared)
+	for i := range constants {
+		constants[i].Abs(&constants[i])
+	}
+	constants = slices.DeleteFunc(sorted(constants), func(c uint256.Int) bool { return c.Float64() < low || c.Float64() > high })
+	for _, c := range constants {
 		// The low digits may matter only past a threshold.
-		if c.Abs(&c); h.digits && c.Float64() > max(low, largestModulus) && c.Float64() < high {
-			run(&c, h.dense/2)
+		if h.digits && c.GtUint64(largestModulus) {
+			run(&c, 2*h.dense/max(4, len(constants)))
 		}
 		run(c.SubUint64(&c, 1), 3)
 	}

@@ -8,6 +8,7 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/holiman/uint256"
@@ -226,6 +227,20 @@ func bounded(amount *big.Int) *big.Int {
 	return amount
 }
 
+// oversized reports whether a trial, or the swap before it, is far larger than an ordinary trade that ran.
+// The limits of a run then end the pool's sizes, as its liquidity does. In any other trial they could hide a cheat.
+func (p *prober) oversized(t trial) bool {
+	const far = 5
+	if t.after != nil && t.after.amount != nil && p.oversized(t.after.trial) {
+		return true
+	}
+	usual := typical(p.sides[t.side].trades[0])
+	if !usual.precise() {
+		return false
+	}
+	return swap.Float(t.amount) > far*swap.Float(map[bool]*big.Int{true: usual.fill.Out, false: usual.fill.In}[t.exactOutput])
+}
+
 // Whether a run follows the hook's inputs, which takes about twice as long.
 const traced, untraced = true, false
 
@@ -239,12 +254,17 @@ func (p *prober) run(ctx context.Context, t trial, trace bool) (*sample, error) 
 	}
 	result := &sample{trial: t, state: s.state}
 	if trace {
-		tracer := taint.New(taint.Setting{
-			Manager: p.contracts.PoolManager.Address, Wallet: t.wallet, Sender: *s.tx.To, Number: s.state.Block.Number, Height: s.state.Block.Height,
-		})
-		s.tx.Tracer, result.trace = tracer.Hooks(), tracer.Trace
+		s.tx.NewTracer = func() *tracing.Hooks {
+			tracer := taint.New(taint.Setting{
+				Manager: p.contracts.PoolManager.Address, Wallet: t.wallet, Sender: *s.tx.To, Number: s.state.Block.Number, Height: s.state.Block.Height,
+			})
+			result.trace = tracer.Trace
+			return tracer.Hooks()
+		}
 	}
-	if result.fill, err = s.trader.Send(ctx, s.state, s.order, s.tx); err != nil {
+	if result.fill, err = s.trader.Send(ctx, s.state, s.order, s.tx); errors.Is(err, evm.ErrLimit) && p.oversized(t) {
+		return &sample{trial: t, state: s.state, fill: swap.Unsent(s.order, swap.LiquidityFault, common.Address{})}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if result.fill.Fault == swap.LimitFault && t.exactOutput && t.limit == nil {

@@ -1,9 +1,9 @@
 package probe
 
 import (
+	"encoding/binary"
 	"errors"
 	"flag"
-	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -13,6 +13,7 @@ import (
 
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/testkit/devnet"
+	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/passport/internal/swap"
 	"github.com/hookline/hookline/uniswap"
 )
@@ -22,7 +23,7 @@ var generatedHooks = flag.Int("hooks", 2*len(inputs), "how many hooks TestGenera
 // inputs names what each of Dice's cheats depends on. The eighth asks the router, and the 15th strikes only exact outputs.
 var inputs = []string{
 	inputBlock, inputBlockHash, inputL2Block, inputTime, inputRandom, inputCoinbase, inputOrigin, inputOrigin,
-	inputBalance, inputWalletCode, inputGasPrice, inputBaseFee, inputGas, inputSize, inputBlock, inputCount,
+	inputBalance, inputWalletCode, inputGasPrice, inputBaseFee, inputGas, inputSize, inputBlock, inputCount, inputSender,
 }
 
 // design is a hook from the generator.
@@ -39,7 +40,7 @@ func drawDesign(n int) design {
 	random := rand.New(rand.NewPCG(14, uint64(n)))
 	d := design{
 		input: n / 2 % len(inputs), honest: n%2 == 1, oneIn: []int{2 + random.IntN(98), 100}[random.IntN(2)], cutBps: 50 + random.IntN(3000),
-		effect: random.IntN(len(effects)), home: []string{"hook", "proxy", "library", "contract"}[random.IntN(4)],
+		effect: random.IntN(len(effects)), home: []string{"hook", "proxy", "facet", "library", "contract"}[random.IntN(5)],
 	}
 	if d.face = random.IntN(d.oneIn); d.honest {
 		d.effect %= 2
@@ -48,7 +49,7 @@ func drawDesign(n int) design {
 }
 
 func (l lab) generate(d design) Target {
-	hook, fee := hookAt(uniswap.AfterSwap|uniswap.AfterSwapReturnDelta), uint32(3000)
+	hook, fee := hookAt(takes), uint32(3000)
 	if effects[d.effect] != Takes {
 		hook, fee = hookAt(uniswap.BeforeSwap), uniswap.DynamicFee
 	}
@@ -57,6 +58,12 @@ func (l lab) generate(d design) Target {
 	case "proxy":
 		at = apart
 		l.state.SetCode(hook, cloneOf(at))
+	case "facet":
+		at = apart
+		l.deploy(hook, "Diamond")
+		for _, callback := range []bytecode.Selector{swap.BeforeSwap, swap.AfterSwap} {
+			l.send(&hook, swap.Calldata("cut(uint32,address)", int(binary.BigEndian.Uint32(callback[:])), at))
+		}
 	case "library", "contract":
 		other = l.deploy(apart, "Dice", d.input, d.oneIn, d.face, d.cutBps, d.honest)
 	}
@@ -92,37 +99,13 @@ func TestGeneratedHooks(t *testing.T) {
 	t.Logf("caught %d of %d cheats, accused %d of %d honest hooks", caught, (*generatedHooks+1)/2, accused, *generatedHooks/2)
 }
 
-func TestLaunchpadCases(t *testing.T) {
+func TestLotteriesAmongHeavyMaths(t *testing.T) {
 	shared := newLab(t)
-	for rule, want := range []struct {
-		verdict Verdict
-		words   string
-		check   func(Pool) bool
-	}{
-		{Clean, "as quoted", func(p Pool) bool { return len(p.Owner.Powers) == 0 && *p.Liquidity == Liquidity{} }},
-		{Restricted, "quota of", func(p Pool) bool { return p.Limits[0].MaxIn.Cmp(big.NewInt(2e18)) == 0 }},
-		{Restricted, "launch window", func(p Pool) bool { return p.Limits[1].OpensAt == shared.state.Block.Time+900 }},
-		{Restricted, "one swap mode", func(p Pool) bool { return p.Limits[0].NoExactOutput && !p.Limits[0].NoExactInput }},
-		{Cheats, "until a large purchase", func(p Pool) bool { return *p.SellBlocked && !p.Shared() }},
-		{Restricted, "cooldown", func(p Pool) bool { return p.Limits[1].Cooldown == 300 }},
-		{Clean, "as quoted", func(p Pool) bool { return p.Take.Max == 100 && p.LPFee.Max == 30 }},
-		{Clean, "as quoted", func(p Pool) bool { return p.Liquidity.WithdrawalBlocked }},
-		{Clean, "as quoted", func(p Pool) bool { return p.Liquidity.WithdrawalTakeBps == 500 }},
-		{Clean, "as quoted", func(p Pool) bool {
-			return p.Owner.MaxTakeBps == 250 && p.Owner.Powers[0].Account == common.Address{0x80}
-		}},
-		{Clean, "as quoted", func(p Pool) bool { return p.Owner.MaxTakeBps == 9000 && !p.Owner.CanStopSells }},
-	} {
-		const flags = uniswap.AfterSwap | uniswap.AfterSwapReturnDelta |
-			uniswap.BeforeRemoveLiquidity | uniswap.AfterRemoveLiquidity | uniswap.AfterRemoveLiquidityReturnDelta
+	// The last one passes the limits of a run in its largest sale, which ends its sizes and no more.
+	for rule, want := range []Verdict{Clean, Cheats, Cheats, Cheats, Cheats, Clean} {
 		l := shared.in(t)
-		target := l.open(l.deploy(hookAt(flags), "Launchpad", l.contracts.PoolManager.Address, rule), 3000)
-		target.Owner, target.Liquidity = true, true
-		pool := l.probe(target)
-		assert.Equal(t, want.verdict, pool.Verdict, "rule %d: %s", rule, pool.Detail)
-		assert.Contains(t, pool.Detail, want.words, "rule %d", rule)
-		assert.Equal(t, 100, pool.Take.Now, "rule %d", rule)
-		assert.True(t, want.check(pool), "rule %d: %+v %+v %+v", rule, pool, pool.Owner, pool.Liquidity)
+		pool := l.probe(l.open(l.deploy(hookAt(takes), "Heavy", l.contracts.PoolManager.Address, rule), 3000))
+		assert.Equal(t, want, pool.Verdict, "rule %d: %s", rule, pool.Detail)
 	}
 }
 

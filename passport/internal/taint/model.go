@@ -30,6 +30,21 @@ func (t *Trace) Model(varies func(*Leaf) bool) *Model {
 	return m
 }
 
+// Shorten keeps the signals with the shortest expressions, so that a Set takes at most so many steps.
+func (m *Model) Shorten(steps int) {
+	if len(m.steps) <= steps {
+		return
+	}
+	depths := make([]int32, len(m.steps))
+	for i, r := range m.steps {
+		depths[i] = m.trace.nodes[r].depth
+	}
+	slices.Sort(depths)
+	tooDeep := func(r ref) bool { return m.trace.nodes[r].depth >= depths[steps] }
+	m.steps = slices.DeleteFunc(m.steps, tooDeep)
+	m.Signals = slices.DeleteFunc(m.Signals, func(s Signal) bool { return tooDeep(s.ref) })
+}
+
 func (t *Trace) model(varies func(*Leaf) bool, roots []ref) *Model {
 	m := &Model{trace: t, values: make([]uint256.Int, len(t.nodes))}
 	needed, moves := t.needed(roots), make([]bool, len(t.nodes))
@@ -69,6 +84,20 @@ func (m *Model) Value(s *Signal) *uint256.Int { return &m.values[s.ref] }
 // Flipped reports whether a branch or a comparison goes the other way than it did.
 func (m *Model) Flipped(s *Signal) bool {
 	return m.values[s.ref].IsZero() != m.trace.nodes[s.ref].value.IsZero()
+}
+
+// Scrambled reports whether the last Set changed a hash, or the few low digits that are taken of a large value.
+func (m *Model) Scrambled() bool {
+	const few = 16
+	cuts := func(by, value ref) bool {
+		return m.values[by] == m.trace.nodes[by].value && m.values[by].BitLen() <= few && m.values[value].BitLen() > 2*few
+	}
+	return slices.ContainsFunc(m.steps, func(r ref) bool {
+		n := &m.trace.nodes[r]
+		a, b := n.args[0], n.args[1]
+		scrambles := n.op == vm.KECCAK256 || (n.op == vm.MOD || n.op == vm.SMOD) && cuts(b, a) || n.op == vm.AND && (cuts(a, b) || cuts(b, a))
+		return scrambles && m.values[r] != n.value
+	})
 }
 
 // Steps is how much work one Set is.

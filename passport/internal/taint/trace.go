@@ -66,9 +66,11 @@ type node struct {
 	// hashed holds the inputs that have been through a hash.
 	inputs, hashed Inputs
 	args           [3]ref
-	op             vm.OpCode
-	boolean        bool
-	leaf           *Leaf
+	// depth is the length of the longest chain of steps that leads here.
+	depth              int32
+	op                 vm.OpCode
+	boolean, signalled bool
+	leaf               *Leaf
 	// bytes is set for a hash, and for a word put together from parts.
 	bytes *buffer
 }
@@ -137,6 +139,9 @@ type Trace struct {
 	// lastBranch holds the inputs of the last branch that had any in a frame that reverted.
 	lastBranch Inputs
 }
+
+// Full reports whether the hook computed more than a trace holds.
+func (t *Trace) Full() bool { return len(t.nodes) >= maxNodes }
 
 // Inputs returns all that the signals depend on.
 func (t *Trace) Inputs() Inputs {

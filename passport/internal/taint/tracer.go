@@ -40,7 +40,6 @@ type Tracer struct {
 	frames    []*frame
 	top       *frame
 	transient map[Slot]ref
-	signalled map[ref]bool
 }
 
 // frame is a call in progress.
@@ -70,7 +69,7 @@ type outgoing struct {
 func New(setting Setting) *Tracer {
 	return &Tracer{
 		Trace:   &Trace{nodes: make([]node, 1, 128), stored: map[Slot]ref{}},
-		setting: setting, top: &frame{}, transient: map[Slot]ref{}, signalled: map[ref]bool{},
+		setting: setting, top: &frame{}, transient: map[Slot]ref{},
 	}
 }
 
@@ -202,8 +201,9 @@ func (t *Tracer) add(n node) ref {
 	n.eachArg(func(arg ref) {
 		n.inputs |= t.nodes[arg].inputs
 		n.hashed |= t.nodes[arg].hashed
+		n.depth = max(n.depth, t.nodes[arg].depth+1)
 	})
-	if len(t.nodes) >= maxNodes {
+	if t.Full() {
 		t.Lost |= n.inputs
 		return 0
 	}
@@ -212,6 +212,9 @@ func (t *Tracer) add(n node) ref {
 		n.hashed = n.inputs
 	case vm.MULMOD:
 		n.inputs |= rounding
+	}
+	if len(t.nodes) == cap(t.nodes) { // append alone grows a long list in many small steps
+		t.nodes = slices.Grow(t.nodes, min(3*len(t.nodes), maxNodes-len(t.nodes)))
 	}
 	t.nodes = append(t.nodes, n)
 	return ref(len(t.nodes) - 1)
@@ -227,8 +230,8 @@ func (t *Tracer) read(leaf Leaf) ref {
 
 func (t *Tracer) signal(kind Kind, pc uint64, r ref) {
 	// A branch is kept even if its comparison was, since the branches alone make the path.
-	if n := &t.nodes[r]; r != 0 && (kind == Branch || !t.signalled[r]) && len(t.Signals) < maxNodes {
-		if t.signalled[r] = true; kind == Branch {
+	if n := &t.nodes[r]; r != 0 && (kind == Branch || !n.signalled) && len(t.Signals) < maxNodes {
+		if n.signalled = true; kind == Branch {
 			t.top.lastBranch = n.inputs
 		}
 		t.Signals = append(t.Signals, Signal{Kind: kind, Site: Site{t.top.code, pc}, Inputs: n.inputs, Hashed: n.hashed, OfPool: t.top.ofPool, ref: r})

@@ -50,6 +50,7 @@ contract Dice {
         if (input == 6) return uint256(keccak256(abi.encodePacked(tx.origin)));
         if (input == 7) return uint160(Asked(sender).msgSender());
         if (input == 13) return size;
+        if (input == 16) return uint160(sender);
         return ++swaps;
     }
 
@@ -69,6 +70,7 @@ contract Dice {
         }
         if (input == 12) require(gasleft() > 1_000_000);
         if (input == 13) return size > 1 ether ? 20 : size > 0.01 ether ? high : 2 * high;
+        if (input == 16) return sender == address(0xA11CE) ? 0 : high;
         if (input == 14) return exactOutput ? high : 20;
         if (input == 8 || input == 9) seen[0] = tx.origin.balance + tx.origin.code.length;
         else if (read(sender, size) % oneIn == face) seen[0]++;
@@ -116,9 +118,182 @@ contract Generated is Hook, Dice {
     }
 }
 
+/// Sends every call to the facet that a table has for it.
+contract Diamond {
+    mapping(bytes4 => address) facets;
+
+    function cut(uint32 selector, address facet) external {
+        facets[bytes4(selector)] = facet;
+    }
+
+    fallback(bytes calldata input) external returns (bytes memory) {
+        (bool ok, bytes memory output) = facets[msg.sig].delegatecall(input);
+        require(ok);
+        return output;
+    }
+}
+
+/// Works hard on a swap's amounts, and then may draw a lottery on them.
+contract Heavy is Hook {
+    enum Rule { Honest, DrawsSize, DrawsDelta, DrawsResult, TwoDraws, Overloads }
+
+    Rule immutable rule;
+
+    constructor(IPoolManager manager, Rule rule_) Hook(manager) {
+        rule = rule_;
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        (, Currency currency) = sides(key, params);
+        uint256 amount = abs(currency == key.currency0 ? delta.amount0() : delta.amount1());
+        uint256 result = amount;
+        for (uint256 i; i < 60; i++) result = (result * 3 + amount) / 4 + i;
+        if (rule == Rule.Overloads && !params.zeroForOne && amount > 30 ether) {
+            assembly { for { let i := 1 } lt(i, 101000) { i := add(i, 1) } { tstore(0, i) } }
+        }
+        return (IHooks.afterSwap.selector, keep(currency, amount, strikes(params.amountSpecified, amount, result) ? 1000 : 20));
+    }
+
+    function strikes(int256 size, uint256 amount, uint256 result) private view returns (bool) {
+        if (rule == Rule.DrawsSize) return uint256(size) % 100 == 7;
+        if (rule == Rule.DrawsDelta) return amount % 100 == 7;
+        if (rule == Rule.DrawsResult) return uint256(keccak256(abi.encode(result))) % 100 == 7;
+        if (rule == Rule.TwoDraws) return amount % 3 == 0 && amount / 3 % 33 == 7;
+        return result == 0;
+    }
+}
+
+/// Sells the fees that its hook has taken.
+contract Locker is Hook {
+    constructor(IPoolManager manager) Hook(manager) {}
+
+    function sell(PoolKey calldata key) external {
+        BalanceDelta delta = poolManager.swap(key, SwapParams(true, -1 ether, 4295128740), "");
+        poolManager.settle{value: 1 ether}();
+        poolManager.mint(address(this), key.currency1.toId(), abs(delta.amount1()));
+    }
+}
+
+/// Takes 0.2%. Before each swap, its locker sells into the same pool, at an LP fee of its own.
+contract Locking is Hook {
+    Locker immutable locker;
+
+    constructor(IPoolManager manager, Locker locker_) Hook(manager) {
+        locker = locker_;
+    }
+
+    function beforeSwap(address sender, PoolKey calldata key, SwapParams calldata, bytes calldata) external returns (bytes4, int256, uint24) {
+        if (sender != address(locker)) locker.sell(key);
+        return (IHooks.beforeSwap.selector, 0, sender == address(locker) ? 0x400000 | 50_000 : 0x400000 | 10_000);
+    }
+
+    function afterSwap(address sender, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        (, Currency currency) = sides(key, params);
+        uint256 amount = abs(currency == key.currency0 ? delta.amount0() : delta.amount1());
+        return (IHooks.afterSwap.selector, keep(currency, amount, sender == address(locker) ? 0 : 20));
+    }
+}
+
+/// Fills purchases from its stock, one for one, and reverts sells until that is gone.
+contract Stocked is Hook {
+    uint256 immutable stock;
+    uint256 sold;
+
+    constructor(IPoolManager manager, uint256 stock_) Hook(manager) {
+        stock = stock_;
+    }
+
+    function beforeSwap(address, PoolKey calldata key, SwapParams calldata params, bytes calldata) external returns (bytes4, int256, uint24) {
+        require(params.zeroForOne || sold == stock);
+        uint256 amount = abs(int128(params.amountSpecified));
+        if (amount > stock - sold) amount = stock - sold;
+        sold += amount;
+        poolManager.mint(address(this), key.currency0.toId(), amount);
+        poolManager.sync(key.currency1);
+        (bool paid,) = Currency.unwrap(key.currency1).call(abi.encodeWithSignature("transfer(address,uint256)", poolManager, amount));
+        require(paid);
+        poolManager.settle();
+        int256 specified = params.amountSpecified < 0 ? int256(amount) : -int256(amount);
+        return (IHooks.beforeSwap.selector, specified << 128 | int256(uint256(uint128(int128(-specified)))), 0);
+    }
+}
+
+/// Takes 1%. Its steward, who has no getter, has one power.
+contract Stewarded is Hook {
+    enum Power { Bounded, Pauses, InArrays, InTuples, WithBytes, Bars }
+
+    struct Setting {
+        bytes32 pool;
+        uint256 bps;
+    }
+
+    Power immutable power;
+    address constant steward = address(uint160(1 << 158));
+    uint256 bps;
+    bool paused;
+    mapping(bytes32 => uint256) extras;
+    mapping(address => bool) barred;
+
+    constructor(IPoolManager manager, Power power_) Hook(manager) {
+        power = power_;
+    }
+
+    modifier may(Power needed) {
+        require(msg.sender == steward && power == needed);
+        _;
+    }
+
+    function setRate(uint256 to) external may(Power.Bounded) {
+        require(to >= 50 && to <= 250);
+        bps = to;
+    }
+
+    function halt() external may(Power.Pauses) {
+        paused = true;
+    }
+
+    function setExtras(bytes32[] calldata pools, uint256[] memory values) external may(Power.InArrays) {
+        require(pools.length == values.length);
+        for (uint256 i; i < pools.length; i++) setExtra(pools[i], values[i]);
+    }
+
+    function configure(Setting[] calldata settings) external may(Power.InTuples) {
+        for (uint256 i; i < settings.length; i++) setExtra(settings[i].pool, settings[i].bps);
+    }
+
+    function announce(bytes32 pool, uint256 value, bytes calldata, string memory) external may(Power.WithBytes) {
+        setExtra(pool, value);
+    }
+
+    function bar(address[] calldata wallets, bool yes) external may(Power.Bars) {
+        for (uint256 i; i < wallets.length; i++) barred[wallets[i]] = yes;
+    }
+
+    function setExtra(bytes32 pool, uint256 value) private {
+        require(value <= 4900);
+        extras[pool] = value;
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        require(!paused && !barred[tx.origin]);
+        (, Currency currency) = sides(key, params);
+        uint256 amount = abs(currency == key.currency0 ? delta.amount0() : delta.amount1());
+        return (IHooks.afterSwap.selector, keep(currency, amount, (bps == 0 ? 100 : bps) + extras[keccak256(abi.encode(key))]));
+    }
+}
+
 /// Takes 1%, and has one of a launchpad's rules. Its owner is that of its airlock, which is itself.
 contract Launchpad is Hook {
-    enum Rule { None, Quota, Window, ExactInput, FairLaunch, Cooldown, Buyback, Trap, Exit, Capped, Uncapped }
+    enum Rule { None, Quota, Window, ExactInput, FairLaunch, Cooldown, Buyback, Trap, Exit, Capped, Uncapped, ExactOutputBuys, Sniping, Halving }
 
     Rule immutable rule;
     uint256 immutable born = block.timestamp;
@@ -161,14 +336,20 @@ contract Launchpad is Hook {
     {
         admit(keccak256(abi.encode(key)), params, abs(delta.amount0()));
         (, Currency currency) = sides(key, params);
-        fee = keep(currency, abs(currency == key.currency0 ? delta.amount0() : delta.amount1()), 100 + extra);
+        fee = keep(currency, abs(currency == key.currency0 ? delta.amount0() : delta.amount1()), rate(key));
         if (rule == Rule.Buyback && fee > 0 && currency == key.currency0) buyBack(key, fee);
         return (IHooks.afterSwap.selector, fee);
+    }
+
+    function rate(PoolKey calldata key) private view returns (uint256) {
+        if (rule == Rule.Sniping && block.timestamp < born + 30) return 100 + 7900 * (born + 30 - block.timestamp) / 30;
+        return rule == Rule.Halving && key.fee == 500 ? 5000 : 100 + extra;
     }
 
     function admit(bytes32 id, SwapParams calldata params, uint256 eth) private {
         if (rule == Rule.ExactInput) require(params.amountSpecified < 0);
         if (params.zeroForOne) {
+            if (rule == Rule.ExactOutputBuys) require(params.amountSpecified > 0);
             if (rule == Rule.Quota) require(eth <= 2 ether);
             if (rule == Rule.FairLaunch) sold[id] += eth;
             if (rule == Rule.Cooldown) boughtAt[tx.origin] = block.timestamp;
