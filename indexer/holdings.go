@@ -22,7 +22,7 @@ func (x *Indexer) readNewHoldings(ctx context.Context) (bool, error) {
 	return x.readHoldings(ctx, false)
 }
 
-// refreshHoldings reads it again for those that have had a log since.
+// refreshHoldings reads it again for those that may have changed since.
 func (x *Indexer) refreshHoldings(ctx context.Context) (bool, error) {
 	return x.readHoldings(ctx, true)
 }

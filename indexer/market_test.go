@@ -128,6 +128,12 @@ func TestCandlesAndValuesMatchTheChainsState(t *testing.T) {
 		assert.InEpsilon(t, feesUSD, got[1], 0.02, protocol)
 		assert.InEpsilon(t, 100*365*feesUSD/tvl, got[2], 0.02)
 
+		require.NoError(t, c.AddLiquidity(ctx, pool, devnet.Position{TickLower: -600_000, TickUpper: 600_000, Liquidity: big.NewInt(1e14)}))
+		require.NoError(t, x.Once(ctx))
+		deposited, _ := m.money(pool, tokens)
+		got = numbers(`SELECT tvl_usd, 0, 0, 0 FROM v_pools WHERE pool_id = ?`, pool.String())
+		assert.InEpsilon(t, value(deposited)-value(held), got[0]-tvl, 1e-3, "a deposit with no swap after it")
+
 		require.NoError(t, c.Advance(ctx, 3*time.Hour))
 		require.NoError(t, x.Once(ctx))
 		assert.Empty(t, indextest.Rows(t, index.Path(), `SELECT * FROM v_trades`))

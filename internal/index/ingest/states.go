@@ -23,6 +23,7 @@ type PoolState struct {
 
 // StatesDue lists pools that trade and have never been read, the busiest first.
 // With refresh, those with a log since their last read follow, the longest unread first.
+// So does every v3 pool: its deposits and withdrawals leave no log in the index.
 func (s Index) StatesDue(ctx context.Context, refresh bool, limit int) ([]PoolState, error) {
 	return index.List(ctx, s.file(), func(p *PoolState) []any {
 		return []any{
@@ -36,7 +37,8 @@ func (s Index) StatesDue(ctx context.Context, refresh bool, limit int) ([]PoolSt
 		FROM (
 			SELECT d.pool FROM (SELECT pool FROM busy_pools UNION SELECT pool FROM pool_states WHERE block IS NULL) d
 			LEFT JOIN pool_states s USING (pool) LEFT JOIN pool_totals n USING (pool)
-			WHERE s.block IS NULL OR ?1 AND s.block < min(n.last_block, (SELECT head_block FROM meta))
+			WHERE s.block IS NULL OR ?1 AND s.block < (SELECT head_block FROM meta)
+				AND (s.block < n.last_block OR (SELECT protocol FROM pools WHERE id = d.pool) = 3)
 			ORDER BY s.block, n.swaps DESC LIMIT ?2
 		) due CROSS JOIN pools p ON p.id = due.pool
 		WHERE p.currency0 IS NOT NULL`, refresh, limit)
