@@ -26,6 +26,8 @@ type stateDB struct {
 	code    map[common.Hash][]byte
 	logs    []*types.Log
 	journal []undo
+	// precompiles are warm from the start. Writing each down would cost more than a short call does.
+	precompiles []common.Address
 	// entries are the hashes under which mappings keep something for one of the owners. Those
 	// are unused addresses, or if funded is set, a sender who is guessed to have plenty.
 	owners  []common.Address

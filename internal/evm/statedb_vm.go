@@ -1,6 +1,8 @@
 package evm
 
 import (
+	"slices"
+
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/state"
 	"github.com/ethereum/go-ethereum/core/stateless"
@@ -127,8 +129,11 @@ func (db *stateDB) GetRefund() uint64    { return fromWord(db.writes[key{kind: r
 func (db *stateDB) AddRefund(gas uint64) { db.set(key{kind: refundKind}, toWord(db.GetRefund()+gas)) }
 func (db *stateDB) SubRefund(gas uint64) { db.set(key{kind: refundKind}, toWord(db.GetRefund()-gas)) }
 
-func (db *stateDB) AddressInAccessList(a common.Address) bool { return db.is(warmAccountKind.of(a)) }
-func (db *stateDB) AddAddressToAccessList(a common.Address)   { db.set(warmAccountKind.of(a), yes) }
+func (db *stateDB) AddressInAccessList(a common.Address) bool {
+	return db.is(warmAccountKind.of(a)) || slices.Contains(db.precompiles, a)
+}
+
+func (db *stateDB) AddAddressToAccessList(a common.Address) { db.set(warmAccountKind.of(a), yes) }
 
 func (db *stateDB) SlotInAccessList(a common.Address, slot common.Hash) (addressWarm, slotWarm bool) {
 	return db.AddressInAccessList(a), db.is(key{warmSlotKind, a, slot})
@@ -145,9 +150,7 @@ func (db *stateDB) Prepare(_ params.Rules, sender, coinbase common.Address, to *
 	if to != nil {
 		db.AddAddressToAccessList(*to)
 	}
-	for _, a := range precompiles {
-		db.AddAddressToAccessList(a)
-	}
+	db.precompiles = precompiles
 	for _, entry := range list {
 		db.AddAddressToAccessList(entry.Address)
 		for _, slot := range entry.StorageKeys {
