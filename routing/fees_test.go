@@ -1,6 +1,7 @@
 package routing_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -21,6 +22,9 @@ type launch struct {
 	buyBps, sellBps, lpFee, refuses int
 	quotaUSD, dumpsUSD              float64
 	dumpsLast, dumpsAlways          bool
+	storesFee, oncePerBlock         bool
+	// gap leaves so many ticks without liquidity between the price and what a purchase gets.
+	gap int32
 	// justInTimeUSD is what the hook offers each purchase within 1% of the price.
 	justInTimeUSD float64
 	// evenUSD gives the pool so much on each side, over the full range.
@@ -37,6 +41,7 @@ func (m *market) launch(name string, l launch) uniswap.Pool {
 	require.NoError(m.t, m.Mint(ctx, token.Address, hook, token.Worth(1e6)))
 	require.NoError(m.t, m.Transact(ctx, hook, "set(uint256,uint256,uint256,uint256,uint256,uint256,bool,bool)",
 		l.buyBps, l.sellBps, l.lpFee, eth.Worth(l.quotaUSD), l.refuses, token.Worth(l.dumpsUSD), l.dumpsLast, l.dumpsAlways))
+	require.NoError(m.t, m.Transact(ctx, hook, "setManner(bool,bool)", l.storesFee, l.oncePerBlock))
 	spec := devnet.PoolSpec{A: eth, B: token, Fee: 3000, TickSpacing: 60, Hook: hook, DepthUSD: 1e6}
 	if l.lpFee > 0 {
 		spec.Fee = uniswap.DynamicFee
@@ -50,6 +55,10 @@ func (m *market) launch(name string, l launch) uniswap.Pool {
 	if l.evenUSD > 0 {
 		liquidity, _ := big.NewFloat(math.Sqrt(float(token.Worth(l.evenUSD)) * float(eth.Worth(l.evenUSD)))).Int(nil)
 		spec.DepthUSD, spec.Positions = 0, []devnet.Position{devnet.FullRange(spec.TickSpacing, liquidity)}
+	}
+	if l.gap > 0 {
+		tick := int32(math.Log(float(token.Worth(1))/float(eth.Worth(1))) / math.Log(1.0001))
+		spec.Positions[0].TickUpper = (tick - l.gap) / 60 * 60
 	}
 	return m.pools(spec)[0]
 }
@@ -108,14 +117,18 @@ func TestAHooksOwnSwapsAndLiquidityAreNoFeeAndHideNone(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
 	for name, c := range map[string]struct {
 		launch
-		sells                       bool
-		usd, hookBps, impact, shift float64
+		sells                              bool
+		usd, lpBps, hookBps, impact, shift float64
 	}{
 		"ONCE-FIRST":    {launch: launch{sellBps: 20, dumpsUSD: 30e3}, sells: true, usd: 200, hookBps: 20, shift: 0.11},
 		"ONCE-FOR-BUYS": {launch: launch{buyBps: 20, dumpsUSD: 30e3}, usd: 200, hookBps: 20},
 		"ALWAYS-LAST":   {launch: launch{sellBps: 800, dumpsUSD: 50e3, dumpsLast: true, dumpsAlways: true}, sells: true, usd: 200, hookBps: 800},
 		"ALWAYS-BACK":   {launch: launch{buyBps: 20, dumpsUSD: 50e3, dumpsLast: true, dumpsAlways: true}, usd: 200, hookBps: 20},
 		"ALWAYS-FIRST":  {launch: launch{dumpsUSD: 30e3, dumpsAlways: true}, sells: true, usd: 200, hookBps: 1097},
+		"STORED-FEE":    {launch: launch{sellBps: 20, lpFee: 10_000, storesFee: true}, sells: true, usd: 200, lpBps: 100, hookBps: 20},
+		"STORED-DUMPS":  {launch: launch{sellBps: 20, lpFee: 10_000, storesFee: true, dumpsUSD: 5e3}, sells: true, usd: 200, lpBps: 150, hookBps: 20, shift: 0.0194},
+		"GAP":           {launch: launch{buyBps: 20, gap: 2000}, usd: 200, hookBps: 20},
+		"GAP-ONCE":      {launch: launch{buyBps: 20, gap: 2000, oncePerBlock: true}, usd: 200, hookBps: 20},
 		"JIT":           {launch: launch{buyBps: 20, justInTimeUSD: 1e5}, usd: 200, hookBps: 20},
 		"JIT-RUNS-OUT":  {launch: launch{buyBps: 300, justInTimeUSD: 1000}, usd: 1060, hookBps: 300, impact: 0.008},
 	} {
@@ -131,6 +144,7 @@ func TestAHooksOwnSwapsAndLiquidityAreNoFeeAndHideNone(t *testing.T) {
 		q := m.quote(req)
 		require.NotNil(t, q.Fees, name)
 		assert.InDelta(t, c.hookBps, q.Fees.Hook*1e4, 1+c.hookBps/200, name)
+		assert.InDelta(t, cmp.Or(c.lpBps, 30), q.Fees.LP*1e4, 0.01, name)
 		assert.InDelta(t, c.impact, *q.Impact, 0.002, name)
 		assert.InDelta(t, c.shift, q.HookShift, 0.002, name)
 		m.execute(q)

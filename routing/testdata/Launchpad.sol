@@ -11,6 +11,7 @@ struct Position {
 }
 
 interface IClaims {
+    function updateDynamicLPFee(PoolKey calldata key, uint24 fee) external;
     function modifyLiquidity(PoolKey calldata key, Position calldata position, bytes calldata) external returns (int256, int256);
     function mint(address to, uint256 id, uint256 amount) external;
     function transfer(address to, uint256 amount) external;
@@ -31,6 +32,9 @@ contract LaunchpadHook {
 
     Terms private terms;
     int256 private justInTime;
+    bool private storesFee;
+    bool private oncePerBlock;
+    uint256 private lastBlock;
     Position private position;
     int256 private provided;
 
@@ -45,13 +49,21 @@ contract LaunchpadHook {
         justInTime = liquidity;
     }
 
+    /// With storesFee the pool stores the LP fee, which a dump raises by half, as one that follows volatility.
+    function setManner(bool storesFee_, bool oncePerBlock_) external {
+        (storesFee, oncePerBlock) = (storesFee_, oncePerBlock_);
+    }
+
     function beforeSwap(address, PoolKey calldata key, SwapParams calldata p, bytes calldata) external returns (bytes4, int256, uint24) {
         bool exactInput = p.amountSpecified < 0;
         require(terms.refuses != (exactInput ? (p.zeroForOne ? 1 : 3) : 2), "not this way");
         require(terms.quota == 0 || abs(p.amountSpecified) <= terms.quota, "over the quota");
+        require(!oncePerBlock || lastBlock != block.number, "one swap a block");
+        lastBlock = block.number;
+        if (storesFee) IClaims(msg.sender).updateDynamicLPFee(key, uint24(terms.dumps == 0 ? terms.lpFee : terms.lpFee * 3 / 2));
         if (!terms.dumpsLast) dump(key);
         if (justInTime != 0 && p.zeroForOne) provide(key);
-        return (msg.sig, 0, uint24(0x400000 | terms.lpFee));
+        return (msg.sig, 0, storesFee ? 0 : uint24(0x400000 | terms.lpFee));
     }
 
     function afterSwap(address, PoolKey calldata key, SwapParams calldata p, int256 delta, bytes calldata) external returns (bytes4, int128) {
