@@ -456,6 +456,7 @@ CREATE TABLE pin_events (
 ) STRICT;
 CREATE INDEX pin_events_by_address ON pin_events (address);
 CREATE INDEX pin_events_by_event ON pin_events (event);
+CREATE INDEX pin_events_by_implementation ON pin_events (implementation) WHERE implementation IS NOT NULL;
 
 CREATE TABLE probes (
   id              INTEGER PRIMARY KEY,
@@ -598,9 +599,11 @@ CREATE TRIGGER hook_removed AFTER DELETE ON hooks BEGIN
   DELETE FROM schedule WHERE address = old.address;
 END;
 
--- The backfill may show that a hook is older than it seemed.
+-- The backfill may show that a hook is older than it seemed. One whose age was
+-- unknown is due at once, so that its pin can say from when it is trusted.
 CREATE TRIGGER hook_dated AFTER UPDATE OF first_time, older_than ON hooks BEGIN
   UPDATE schedule SET probe_due = min(probe_due,
+    iif(coalesce(old.first_time, old.older_than) IS NULL AND coalesce(new.first_time, new.older_than) IS NOT NULL, 0, probe_due),
     coalesce(new.first_time + trust_age, probe_due), coalesce(new.older_than + trust_age, probe_due))
   WHERE address = new.address AND trust_age IS NOT NULL;
 END;

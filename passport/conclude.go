@@ -108,6 +108,13 @@ func (i *Inspector) concludeHook(ctx context.Context, r *record, pools []judged,
 	if turnedBad && !r.hasAlert(alertFillWorse) {
 		r.alert(alertProbeFailed, latest.Detail, found.head)
 	}
+	if found.hook.Since == 0 { // it may have been dated while it was probed
+		dated, _, err := i.store.IndexedHook(ctx, r.Address)
+		if err != nil {
+			return err
+		}
+		found.hook.Since = dated.Since
+	}
 	waitsForAge := r.decide(e.Probes, found.hook.Since, i.trustAge, found.head)
 	if e.Trace = r.seen; r.status() == Changed {
 		e.Changed = r.trust.Reason

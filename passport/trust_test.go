@@ -41,6 +41,15 @@ func TestShorterWaysToAge(t *testing.T) {
 	}
 }
 
+func TestAYoungHookSaysFromWhenItIsTrustedOnceItIsDated(t *testing.T) {
+	w := newWorld(t)
+	block := w.index(w.chain.Hooks["fee"].Pools...)
+	w.run()
+	w.date(block, 3600)
+	w.run()
+	assert.Contains(t, w.standing(w.hook("fee")).Reason, "too young until")
+}
+
 func TestUnknownAgeIsNotOldEnough(t *testing.T) {
 	w := newWorld(t)
 	block := w.index(w.chain.Hooks["fee"].Pools...)

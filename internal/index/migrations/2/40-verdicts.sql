@@ -15,6 +15,8 @@ CREATE INDEX pool_verdicts_by_hook ON pool_verdicts (hook, verdict, time);
 CREATE INDEX pool_verdicts_due ON pool_verdicts (due) WHERE due IS NOT NULL;
 CREATE INDEX pool_verdicts_check_due ON pool_verdicts (check_due) WHERE check_due IS NOT NULL;
 
+CREATE INDEX pin_events_by_implementation ON pin_events (implementation) WHERE implementation IS NOT NULL;
+
 ALTER TABLE probes ADD COLUMN shared INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE probes ADD COLUMN findings TEXT;
 
