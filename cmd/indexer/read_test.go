@@ -89,7 +89,7 @@ func (c terminal) testHooks(t *testing.T) {
 	}
 	assert.Regexp(t, `2  `+c.hook("fee")+`  FeeHook .* 1/1  0.25%  match`, c.output(t, "hooks"))
 	assert.Regexp(t, "^rank,hook,name,window,swaps,volumeUsd,unpricedSwaps,fewAccountSwaps,activePools,pools,totalSwaps,firstBlock,"+
-		"pinStatus,score,rating,takeBps,executionGapBps,sellBlocked,flags,tvlUsd\n1,"+c.hook("fee")+",FeeHook,24h,.*,25,0,false,afterSwap afterSwapReturnDelta,[0-9.]+\n$",
+		"pinStatus,score,rating,takeBps,executionGapBps,sellBlocked,flags,tvlUsd,takeUsd,lpFeesUsd,auditedTakeUsd,unknownTakeSwaps,ownSwaps,costBps\n1,"+c.hook("fee")+",FeeHook,24h,.*,25,0,false,afterSwap afterSwapReturnDelta(,[0-9.]+){4},0,0,55\n$",
 		c.output(t, "hooks", "--organic", "--limit", "1", "--csv"))
 }
 

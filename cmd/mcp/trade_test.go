@@ -29,7 +29,7 @@ func TestAnAgentTradesThroughTheOfficialClient(t *testing.T) {
 	client := env.Stdio(t, "mcp")
 	assert.ElementsMatch(t, []string{
 		"quote", "build_swap", "simulate", "list_hook_pools", "hook_passport", "token_price", "price_history", "stock_tokens", "spending_policy",
-		"find_token", "index_status", "query", "portfolio", "trade_status", "trade_history",
+		"find_token", "index_status", "query", "portfolio", "trade_status", "trade_history", "token_passport",
 	}, client.Tools)
 
 	research(t, c, client)

@@ -17,6 +17,7 @@ func TestTheLineGivesRateAndTimeLeft(t *testing.T) {
 			HeadBlock: 999, HeadTime: 1, CheckedAt: now, Pools: 3, Hooks: 2, Swaps: 7,
 			Coverage: store.Coverage{
 				store.Swaps: {{From: swapsFrom, To: 999}}, store.V4Pools: {{From: poolsFrom, To: 999}}, store.V3Pools: {{To: 999}},
+				store.V3Swaps: {{To: 999}},
 			},
 		}, logs}
 	}
