@@ -47,15 +47,11 @@ type Rows struct {
 // Query runs one read-only statement that may come from a stranger. It cannot
 // write, change a setting, or reach any file but the index.
 func (s *Store) Query(ctx context.Context, sql string, limits QueryLimits) (Rows, error) {
-	script, err := s.file().StandIn(ctx)
+	uri, script, err := s.file().Source(ctx)
 	if err != nil {
 		return Rows{}, err
 	}
-	source := sandbox.Source{Path: s.Path()}
-	if script != "" {
-		source = sandbox.Source{Script: script}
-	}
-	result, err := sandbox.Run(ctx, source, sql, sandbox.Limits{
+	result, err := sandbox.Run(ctx, sandbox.Source{Path: uri, Script: script}, sql, sandbox.Limits{
 		Rows:   cmp.Or(limits.Rows, 1000),
 		Bytes:  cmp.Or(limits.Bytes, 1<<20),
 		Memory: cmp.Or(limits.Memory, 128<<20),

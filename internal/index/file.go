@@ -91,14 +91,17 @@ func (f *File) Path() string { return f.path }
 // Profile is the chain that the index belongs to.
 func (f *File) Profile() *chain.Profile { return f.profile }
 
-// StandIn is the script that makes what is read in place of a missing file. It is
-// "" once the file is there.
-func (f *File) StandIn(ctx context.Context) (script string, err error) {
+// Source is the URI by which another connection can read the file now or, while
+// that is missing, the script that makes what is read in its place.
+func (f *File) Source(ctx context.Context) (uri, script string, err error) {
 	pool, err := f.readPool(ctx)
-	if err != nil || pool.file != nil {
-		return "", err
+	switch {
+	case err != nil:
+		return "", "", err
+	case pool.file == nil:
+		return "", creationScript(f.profile), nil
 	}
-	return creationScript(f.profile), nil
+	return pool.uri, "", nil
 }
 
 // Close releases the file.
@@ -124,7 +127,7 @@ func (f *File) readPool(ctx context.Context) (*readPool, error) {
 	}
 	f.readMu.Lock()
 	defer f.readMu.Unlock()
-	if f.readers != nil && os.SameFile(file, f.readers.file) {
+	if f.readers != nil && f.readers.current(f.path, file) {
 		return f.readers, nil
 	}
 

@@ -58,7 +58,7 @@ func (f *File) openWriter(ctx context.Context, report func(MigrationStep)) (err 
 	}
 	f.written = map[string]fs.FileInfo{}
 	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if f.written[suffix], err = os.Stat(f.realPath() + suffix); err != nil {
+		if f.written[suffix], err = os.Stat(realPath(f.path) + suffix); err != nil {
 			return err
 		}
 	}
@@ -66,16 +66,16 @@ func (f *File) openWriter(ctx context.Context, report func(MigrationStep)) (err 
 }
 
 // realPath follows links, as SQLite does to name the files beside the index.
-func (f *File) realPath() string {
-	if target, err := filepath.EvalSymlinks(f.path); err == nil {
+func realPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
-	return f.path
+	return path
 }
 
 // CheckFiles returns ErrDeleted unless the writer's files are still those at the path.
 func (f *File) CheckFiles() error {
-	path := f.realPath()
+	path := realPath(f.path)
 	for _, suffix := range []string{"", "-wal", "-shm"} {
 		now, err := os.Stat(path + suffix)
 		if then := f.written[suffix]; then != nil && (errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(then, now)) {
@@ -88,7 +88,7 @@ func (f *File) CheckFiles() error {
 // Claim makes this process the file's only indexer, until release is called or
 // the process ends in any way.
 func (f *File) Claim() (release func() error, err error) {
-	lock := flock.New(f.realPath() + ".lock")
+	lock := flock.New(realPath(f.path) + ".lock")
 	switch held, err := lock.TryLock(); {
 	case err != nil:
 		return nil, fmt.Errorf("lock index: %w", err)

@@ -57,7 +57,7 @@ func (c *conn) open(source Source) error {
 	}
 	var code int32
 	c.withText(path, func(name, out uintptr) {
-		code = sqlite3.Xsqlite3_open_v2(c.tls, name, out, mode|sqlite3.SQLITE_OPEN_PRIVATECACHE, 0)
+		code = sqlite3.Xsqlite3_open_v2(c.tls, name, out, mode|sqlite3.SQLITE_OPEN_URI|sqlite3.SQLITE_OPEN_PRIVATECACHE, 0)
 		c.db = libc.AtomicLoadPUintptr(out)
 	})
 	if code == sqlite3.SQLITE_OK {

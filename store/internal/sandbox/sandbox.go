@@ -39,7 +39,7 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-// Source is the database to read: a file or, without a Path, what Script makes in memory.
+// Source is the database to read: a file, by its name or URI, or without a Path, what Script makes in memory.
 type Source struct {
 	Path, Script string
 }
