@@ -42,6 +42,7 @@ func (s *Survey) describe(chooser graph.Chooser, confirmed []*graph.Option, foun
 		}
 	}
 	s.references(quote, best, found)
+	quote.checkByRefusedRoute(chooser)
 	// Anyone can keep a pool with a high fee at any price, so it sizes no trade that goes elsewhere.
 	for asset, price := range map[common.Address]*Price{s.in: &quote.PriceIn, s.out: &quote.PriceOut} {
 		if len(price.Hops) > 0 && s.prices[asset].HighFee() &&

@@ -175,6 +175,21 @@ func TestTheSearchFindsTheBestRouteWithinTheFeeLimit(t *testing.T) {
 	assert.InDelta(t, 0.1, m.quote(req).Fees.Total, 0)
 }
 
+func TestALaunchRefusedForItsFeeStillChecksAStrangersPool(t *testing.T) {
+	m := newMarket(t, fakechain.Faults{})
+	m.launch("NEW", launch{buyBps: 7900, evenUSD: 500e3, gap: 1})
+	bait := m.tokens["NEW"]
+	bait.USD *= 50
+	pool := m.pools(devnet.PoolSpec{A: m.tokens["ETH"], B: bait, Fee: 3000, DepthUSD: 1e5})[0]
+	for _, req := range []routing.Request{m.sell("ETH", "NEW", 100), m.buy("ETH", "NEW", 2)} {
+		req.MaxFee = new(0.05)
+		q := m.quote(req)
+		require.Equal(t, pool, q.Plan.Legs[len(q.Plan.Legs)-1].Pool)
+		assert.True(t, q.PriceChecked)
+		assert.Less(t, q.ReferenceOut.USD*1e18, 2/0.2, "no more than the launch asks, fee included")
+	}
+}
+
 func TestPoolsThatRefuseSomeSwaps(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
 	for name, req := range map[string]func(in, out string, usd float64) routing.Request{"NAMES-OUTPUT": m.sell, "NAMES-INPUT": m.buy} {

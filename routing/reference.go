@@ -58,6 +58,23 @@ func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
 	quote.GasUSD = float64(quote.Gas) * snapshot.Float(quote.GasPrice) * cmp.Or(checked[snapshot.Ether].USD, s.prices[snapshot.Ether].USD)
 }
 
+// checkByRefusedRoute bounds an unchecked value by what a route pays that was refused for its
+// fees. A launch has no bids yet, and so no price. Without this, its anti-snipe fee would send
+// a buyer to any stranger's pool with a low fee, at any price.
+func (q *Quote) checkByRefusedRoute(chooser graph.Chooser) {
+	in, out := &q.ReferenceIn, &q.ReferenceOut
+	if in.Checked && out.Checked || in.USD == 0 || out.USD == 0 {
+		return
+	}
+	switch rate := chooser.RateOverLimits(); {
+	case rate <= in.USD/out.USD:
+	case out.Checked:
+		in.USD, in.Checked, q.PriceChecked = out.USD*rate, true, true
+	default:
+		out.USD, out.Checked, q.PriceChecked = in.USD/rate, true, true
+	}
+}
+
 // checkedPrices are those that owe nothing to a plan's pools.
 func (s *Survey) checkedPrices(plan uniswap.Plan, found Findings) map[common.Address]pricing.Price {
 	feeds := map[common.Address]float64{}
