@@ -55,10 +55,11 @@ func research(t *testing.T, c *devnet.Chain, client *cmdtest.Client) {
 		Tokens []struct {
 			Address           string
 			Genuine, Impostor bool
+			UIMultiplier      string
 		}
 	}
 	client.Call("find_token", args{"query": "nvda"}, &found)
-	assert.Equal(t, fmt.Sprintf("[{%s true false} {%s false true}]", address(c, "NVDA"), address(c, "FAKE_NVDA")), fmt.Sprint(found.Tokens))
+	assert.Equal(t, fmt.Sprintf("[{%s true false 1} {%s false true }]", address(c, "NVDA"), address(c, "FAKE_NVDA")), fmt.Sprint(found.Tokens))
 
 	var stocks trade.StockTokensResult
 	client.Call("stock_tokens", nil, &stocks)
