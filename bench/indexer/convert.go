@@ -12,9 +12,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/tools"
+	"github.com/hookline/hookline/internal/trade"
+	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/store"
 )
 
@@ -46,7 +49,8 @@ func (b *bench) measureConversion(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("\nConversion of %d swaps, and %d pools and tokens (%s)\n", b.growthSwaps, b.growthPools, megabytes(before.Size()))
-	profile, began := fakechain.New(fakechain.Config{}).Profile(), time.Now()
+	synthetic := fakechain.New(fakechain.Config{})
+	profile, began := synthetic.Profile(), time.Now()
 	file, err := index.Open(ctx, path, profile, func(step index.MigrationStep) {
 		fmt.Printf("%6.1f s: %s\n", time.Since(began).Seconds(), step.Subject)
 	})
@@ -56,7 +60,9 @@ func (b *bench) measureConversion(ctx context.Context) error {
 	converted := (*store.Store)(file)
 	defer converted.Close()
 	fmt.Printf("%6.1f s in all, with a write-ahead log of %s\n", time.Since(began).Seconds(), megabytes(converted.WALSize()))
-	return timeFindToken(ctx, tools.Trading{Store: converted, Profile: profile})
+	client := fakechain.Connect(profile, chain.Options{}, fakechain.NewServer(synthetic, fakechain.Faults{}))
+	service := trade.New(trade.Config{Client: client, Inspector: passport.NewInspector(client, profile, converted, passport.Options{})})
+	return timeFindToken(ctx, tools.Trading{Store: converted, Profile: profile, Trade: service})
 }
 
 func (b *bench) oldIndex(ctx context.Context) (string, error) {
