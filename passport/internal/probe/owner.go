@@ -12,6 +12,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/passport/internal/bytecode"
 	"github.com/hookline/hookline/passport/internal/control"
 	"github.com/hookline/hookline/passport/internal/swap"
 	"github.com/hookline/hookline/passport/internal/taint"
@@ -80,7 +81,12 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 		State: b.state.Fork(), Contracts: []common.Address{b.Key.Hooks}, Stranger: b.wallet(4), Ignored: []common.Address{manager, b.Key.Hooks},
 		Subjects: [][]byte{swap.Words(b.Key.ID()), swap.Words(b.Key), swap.Words(wallet)},
 		// Not round, or a value might be the one that is set already.
-		Values:  []*big.Int{common.Big0, common.Big1, big.NewInt(11), big.NewInt(97), big.NewInt(2999), big.NewInt(1e16 - 1)},
+		Values: []*big.Int{common.Big0, common.Big1, big.NewInt(11), big.NewInt(97), big.NewInt(2999), big.NewInt(1e16 - 1)},
+		// Whom a holder has approved for its tokens or positions is no holder of a role.
+		Ordinary: []bytecode.Selector{
+			bytecode.SelectorOf("transferFrom(address,address,uint256)"), bytecode.SelectorOf("safeTransferFrom(address,address,uint256)"),
+			bytecode.SelectorOf("safeTransferFrom(address,address,uint256,bytes)"), bytecode.SelectorOf("burnFrom(address,uint256)"),
+		},
 		Watched: func(slot taint.Slot) bool { return watched[slot] },
 	}
 	for side := range b.sides {
@@ -89,9 +95,14 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 		}
 	}
 	b.planted = []planted{{b.wallet(5), answering(common.Big0)}}
+	// The currencies and Uniswap's contracts are not the hook's to control.
+	foreign := map[common.Address]bool{b.Key.Currency0: true, b.Key.Currency1: true}
+	for _, c := range b.contracts.All() {
+		foreign[c.Address] = true
+	}
 	for _, c := range pool.Contracts {
 		switch {
-		case c.Address == b.Key.Hooks, c.Address == b.Key.Currency0, c.Address == b.Key.Currency1:
+		case c.Address == b.Key.Hooks, foreign[c.Address]:
 		case c.Delegated:
 			search.Facets = append(search.Facets, c.Address)
 		default:
