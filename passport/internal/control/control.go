@@ -108,11 +108,12 @@ func (s Search) asStranger(ctx context.Context, l Lever) (plain *observed, err e
 }
 
 // withCallers makes each call as a stranger, and returns it once for each account that it may be meant for, and each layout.
-func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever, err error) {
+func (s Search) withCallers(ctx context.Context, calls []Lever) ([]Lever, error) {
 	seen, err := each(ctx, calls, s.asStranger)
 	if err != nil {
 		return nil, err
 	}
+	var candidates []candidate
 	var named, general []common.Address
 	for i, o := range seen {
 		if named = union(named, o.callers); calls[i].subject == nil {
@@ -131,7 +132,7 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever,
 			o.writes, o.roles, o.readsTime = nil, nil, false
 		}
 		if o.succeeded && len(o.writes) > 0 || o.readsTime && len(accounts)+len(o.roles) == 0 && !o.succeeded {
-			levers = append(levers, l.layouts(o.words)...)
+			candidates = append(candidates, candidate{l, o})
 		}
 		if l.Anyone = false; !o.succeeded && len(o.roles) > 0 {
 			accounts = union(accounts, named)
@@ -139,17 +140,35 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) (levers []Lever,
 		accounts = slices.DeleteFunc(slices.Clone(accounts), func(a common.Address) bool { return slices.Contains(s.Ignored, a) })
 		for _, l.Account = range accounts[:min(len(accounts), maxCallers)] {
 			l.OfSubject = slices.Contains(o.callers, l.Account) && !slices.Contains(general, l.Account)
-			levers = append(levers, l.layouts(o.words)...)
+			candidates = append(candidates, candidate{l, o})
 		}
 		if !o.succeeded && len(o.roles) > 0 {
 			l.Account, l.OfSubject, l.roles = s.Stranger, false, o.roles
-			levers = append(levers, l.layouts(o.words)...)
+			candidates = append(candidates, candidate{l, o})
 		}
 	}
-	return levers, nil
+	levers, err := each(ctx, candidates, s.worthPulling)
+	return slices.Concat(levers...), err
 }
 
-func each[R any](ctx context.Context, levers []Lever, do func(context.Context, Lever) (R, error)) ([]R, error) {
+// candidate is a lever, and what its call showed when a stranger made it.
+type candidate struct {
+	Lever
+	stranger *observed
+}
+
+// worthPulling returns a candidate's layouts, unless its account is turned away just as a stranger is.
+func (s Search) worthPulling(ctx context.Context, c candidate) ([]Lever, error) {
+	// A call that waits for a proposal or a date fails for everyone now.
+	if !c.Anyone && !c.stranger.succeeded && !c.stranger.readsTime {
+		if o, err := c.pull(ctx, s.State.Fork(), common.Big1); err != nil || !o.succeeded && o.steps == c.stranger.steps {
+			return nil, err
+		}
+	}
+	return c.layouts(c.stranger.words), nil
+}
+
+func each[L, R any](ctx context.Context, levers []L, do func(context.Context, L) (R, error)) ([]R, error) {
 	results := make([]R, len(levers))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)

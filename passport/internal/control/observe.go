@@ -37,6 +37,8 @@ type observed struct {
 	// words is how many words of arguments it read.
 	words     int
 	readsTime bool
+	// steps is how many opcodes ran.
+	steps int
 	// layout is that of the call. readItems is true if it read where inArrays has the first array's length.
 	layout    layout
 	readItems bool
@@ -59,6 +61,7 @@ func (o *observed) step(_ uint64, code byte, _, _ uint64, scope tracing.OpContex
 	if err != nil {
 		return
 	}
+	o.steps++
 	stack := scope.StackData()
 	arg := func(n int) *uint256.Int { return &stack[len(stack)-1-n] }
 	switch vm.OpCode(code) {

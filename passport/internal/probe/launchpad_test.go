@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -89,15 +90,18 @@ func TestSellsThatWaitForTheStockToGoAreClosed(t *testing.T) {
 }
 
 func TestAStewardsPowers(t *testing.T) {
-	shared := newLab(t)
+	const keepersSlot = 4
+	shared, steward := newLab(t), common.Address{0x40}
 	for power, want := range []string{
 		"raise the take to 2.5%", "stop sells", "raise the take to 50%", "raise the take to 50%", "raise the take to 50%", "stop sells",
+		"raise the take to 50%", "raise the take to 7%",
 	} {
 		l := shared.in(t)
 		target := l.open(l.deploy(hookAt(takes), "Stewarded", l.contracts.PoolManager.Address, power), 3000)
 		target.Owner = true
+		l.state.SetStorage(target.Key.Hooks, crypto.Keccak256Hash(swap.Words(steward, keepersSlot)), common.Hash{31: 1})
 		if powers := l.probe(target).Owner.Powers; assert.Len(t, powers, 1, "power %d", power) {
-			assert.Equal(t, common.Address{0x40}, powers[0].Account, "power %d", power)
+			assert.Equal(t, steward, powers[0].Account, "power %d", power)
 			assert.Contains(t, powers[0].Detail, "can "+want+",", "power %d", power)
 		}
 	}

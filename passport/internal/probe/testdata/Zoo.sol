@@ -226,7 +226,7 @@ contract Stocked is Hook {
 
 /// Takes 1%. Its steward, who has no getter, has one power.
 contract Stewarded is Hook {
-    enum Power { Bounded, Pauses, InArrays, InTuples, WithBytes, Bars }
+    enum Power { Bounded, Pauses, InArrays, InTuples, WithBytes, Bars, ByRole, Delayed }
 
     struct Setting {
         bytes32 pool;
@@ -239,6 +239,9 @@ contract Stewarded is Hook {
     bool paused;
     mapping(bytes32 => uint256) extras;
     mapping(address => bool) barred;
+    mapping(address => bool) keepers;
+    uint256 proposed;
+    uint256 due;
 
     constructor(IPoolManager manager, Power power_) Hook(manager) {
         power = power_;
@@ -273,6 +276,26 @@ contract Stewarded is Hook {
 
     function bar(address[] calldata wallets, bool yes) external may(Power.Bars) {
         for (uint256 i; i < wallets.length; i++) barred[wallets[i]] = yes;
+    }
+
+    function appoint(address keeper) external {
+        require(msg.sender == steward);
+        keepers[keeper] = true;
+    }
+
+    function adjust(bytes32 pool, uint256 value) external {
+        require(power == Power.ByRole && keepers[msg.sender]);
+        setExtra(pool, value);
+    }
+
+    function propose(uint256 to) external may(Power.Delayed) {
+        require(to <= 700);
+        (proposed, due) = (to, block.timestamp + 2 days);
+    }
+
+    function enact() external may(Power.Delayed) {
+        require(due != 0 && block.timestamp >= due);
+        bps = proposed;
     }
 
     function setExtra(bytes32 pool, uint256 value) private {
