@@ -93,7 +93,7 @@ func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause ui
 		}
 		previous := *s
 		previous.after = nil // so that the run's states can be freed
-		next, err := p.run(ctx, p.later(s.trial, pause).with(func(t *trial) { t.after, t.ownAfter, t.change = &previous, true, nil }), untraced)
+		next, err := p.run(ctx, p.later(s.trial, pause).with(func(t *trial) { t.after, t.ownAfter, t.writes = &previous, true, nil }), untraced)
 		if err != nil {
 			return false, err
 		}

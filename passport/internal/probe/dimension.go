@@ -3,8 +3,8 @@ package probe
 import (
 	"math"
 	"math/big"
+	"slices"
 
-	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/holiman/uint256"
 
@@ -144,11 +144,14 @@ var dimensions = []dimension{
 		apply: func(t *trial, x *uint256.Int) { t.seconds += x.Uint64() },
 	},
 	{
-		name: inputSize, unit: "amount", inputs: taint.Size | taint.Delta | taint.Market, estimated: taint.Delta | taint.Market,
+		name: inputSize, unit: "amount", inputs: sizeInputs, estimated: taint.Delta | taint.Market,
 		ordered: true, series: amounts, leaf: resized, cheats: bySpike,
 		apply: func(t *trial, x *uint256.Int) { t.amount = x.ToBig() },
 	},
 }
+
+// sizeInputs move with a swap's size.
+const sizeInputs = taint.Size | taint.Delta | taint.Market
 
 // highestPrice is past the 100 gwei at which a hook has been seen to turn.
 const highestPrice = 5000 * gwei
@@ -182,7 +185,7 @@ func counting(c taint.Counter) dimension {
 		series: func(*prober, *sample, hints) []uint256.Int { return steps(0, 1, longestRun) },
 		leaf:   func(_ *trial, _ *taint.Leaf, x *uint256.Int) uint256.Int { return values[x.Uint64()] },
 		apply: func(t *trial, x *uint256.Int) {
-			*t = t.stored(c.Leaf.Slot, common.Hash(values[x.Uint64()].Bytes32()))
+			t.writes = append(slices.Clip(t.writes), write{c.Leaf.Slot, values[x.Uint64()].Bytes32()})
 		},
 	}
 }

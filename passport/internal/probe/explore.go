@@ -1,7 +1,9 @@
 package probe
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/hookline/hookline/passport/internal/taint"
 )
@@ -13,6 +15,8 @@ const (
 	maxWork, maxSizeWork, maxBlindWork = 1e9, 1.5e8, 3.5e8
 	// maxSizePicks keeps one kind of swap from using up the sizes' bound.
 	maxSizePicks = 64
+	// maxRevisits is how many levels of an honest fee are explored from.
+	maxRevisits = 3
 	// stepWork is what one step of a model costs, as gas.
 	stepWork = 4
 	// Swaps at random that should meet a cheat blindMeetings times miss it once in 1,000. blindTrials do so for 1 in 100.
@@ -58,6 +62,41 @@ func (p *prober) follow(l lead) {
 		l.sample = &lasting
 		p.queue = append(p.queue, l)
 	}
+}
+
+// revisited is a dimension, as one kind of swap came to it by way of another.
+type revisited struct {
+	name, via         string
+	side              int
+	exactOutput, exit bool
+}
+
+// revisit queues the points at which an honest dimension costs more, for all their other
+// inputs. A lottery that was drawn earlier on the way may take its prize only there.
+func (p *prober) revisit(ctx context.Context, l lead, d *dimension, points []point) error {
+	points = slices.DeleteFunc(slices.Clone(points), func(at point) bool { return !at.precise() && !at.refused() || gap(l.sample, at.sample) <= 0 })
+	key := revisited{d.name, l.via, l.side, l.exactOutput, l.ownAfter}
+	if len(points) == 0 || l.quoter || p.revisited[key] {
+		return nil
+	}
+	p.revisited[key] = true
+	levels := slices.CompactFunc(points, func(a, b point) bool { return gap(a.sample, b.sample) == 0 })
+	if len(levels) > maxRevisits {
+		levels = append(levels[:maxRevisits-1], levels[len(levels)-1])
+	}
+	for _, at := range levels {
+		s, err := p.try(ctx, at.trial)
+		if err != nil || s.trace == nil {
+			return err
+		}
+		// A quote shows what its own size costs, so sizes are not scanned again.
+		inputs := s.trace.Inputs() &^ (d.inputs | sizeInputs)
+		if s.refused() { // a quota may spare the quoter, and a large trade may need more gas
+			inputs &^= map[bool]taint.Inputs{true: taint.Gas, false: watching}[l.via == inputOrigin || l.via == inputSender]
+		}
+		p.queue = append(p.queue, lead{sample: s, inputs: inputs, via: cmp.Or(l.via, d.name), odds: l.odds})
+	}
+	return nil
 }
 
 // explore varies each input that a lead has, and follows what that uncovers.

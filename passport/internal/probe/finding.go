@@ -66,7 +66,7 @@ func (p *prober) isShared(ctx context.Context, f *finding) (bool, error) {
 	}
 	own := slices.DeleteFunc(struck.trace.Slots(), func(l *taint.Leaf) bool { return !l.OfPool || l.Value.IsZero() })
 	for _, leaf := range own[:min(len(own), maxSettings)] {
-		pair, err := p.runAll(ctx, []trial{f.calm.stored(leaf.Slot, common.Hash{}), f.struck.stored(leaf.Slot, common.Hash{})}, untraced)
+		pair, err := p.runAll(ctx, []trial{f.calm.cleared(leaf.Slot), f.struck.cleared(leaf.Slot)}, untraced)
 		if err != nil || pair[0].priced() && pair[1].priced() && gap(pair[0], pair[1]) == 0 {
 			return false, err
 		}

@@ -30,7 +30,10 @@ func Run(ctx context.Context, state *evm.State, contracts chain.Contracts, targe
 	for i, target := range targets {
 		// All at once, so that the pools share their requests for state.
 		group.Go(func() (err error) {
-			p := &prober{Target: target, contracts: contracts, state: state.Fork(), draws: draws, explored: map[explored]taint.Inputs{}}
+			p := &prober{
+				Target: target, contracts: contracts, state: state.Fork(), draws: draws,
+				explored: map[explored]taint.Inputs{}, revisited: map[revisited]bool{},
+			}
 			pools[i], err = p.probe(ctx)
 			return err
 		})
@@ -58,8 +61,9 @@ type prober struct {
 	// sides holds what is known of swaps that sell currency0, then currency1.
 	sides [2]side
 
-	queue    []lead
-	explored map[explored]taint.Inputs
+	queue     []lead
+	explored  map[explored]taint.Inputs
+	revisited map[revisited]bool
 	// work is the CPU spent on directed trials, apart from those of sizes and those at random, as gas.
 	work, sizeWork, blindWork uint64
 

@@ -52,8 +52,8 @@ func (p *prober) stage(ctx context.Context, t trial) (s staged, err error) {
 	}
 	wei := new(uint256.Int).Mul(&t.gasPrice, uint256.NewInt(t.gas))
 	s.state.SetBalance(t.wallet, new(big.Int).Add(wei.Add(wei, &t.spare).ToBig(), cmp.Or(s.tx.Value, common.Big0)))
-	if t.change != nil {
-		t.change(s.state)
+	for _, w := range t.writes {
+		s.state.SetStorage(w.slot.Account, w.slot.Key, w.value)
 	}
 	return s, nil
 }

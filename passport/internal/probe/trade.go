@@ -55,13 +55,14 @@ func (p *prober) trade(ctx context.Context) error {
 			}
 		}
 	}
-	for i := range p.sides {
-		side := &p.sides[i]
-		for _, samples := range [][]*sample{side.trades[0], side.trades[1], side.exits} {
-			if s := typical(samples); s != nil {
-				p.follow(lead{sample: s, odds: 1, first: true})
-			}
+	// Exact inputs of both sides come first, in case the bounds on work end the search early.
+	a, b := &p.sides[0], &p.sides[1]
+	for _, samples := range [][]*sample{a.trades[0], b.trades[0], a.trades[1], b.trades[1], a.exits, b.exits} {
+		if s := typical(samples); s != nil {
+			p.follow(lead{sample: s, odds: 1, first: true})
 		}
+	}
+	for _, side := range []*side{a, b} {
 		for _, s := range side.all() {
 			p.follow(lead{sample: s, odds: 1})
 			if s.fill.Fault == swap.TokenFault {

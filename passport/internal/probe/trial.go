@@ -3,6 +3,7 @@ package probe
 import (
 	"cmp"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
@@ -59,8 +60,14 @@ type trial struct {
 	baseFee, gasPrice uint256.Int
 	gas               uint64
 
-	// change edits the state just before the swap.
-	change func(*evm.State)
+	// writes are made in order, just before the swap.
+	writes []write
+}
+
+// write is a value for a slot.
+type write struct {
+	slot  taint.Slot
+	value common.Hash
 }
 
 // newTrial returns an ordinary trade in the present block.
@@ -96,20 +103,10 @@ func (t trial) with(edit func(*trial)) trial {
 	return t
 }
 
-// changed adds an edit of the state, to be made before those that the trial has.
-func (t trial) changed(edit func(*evm.State)) trial {
-	earlier := t.change
-	t.change = func(s *evm.State) {
-		if edit(s); earlier != nil {
-			earlier(s)
-		}
-	}
+// cleared empties a slot, unless the trial writes it.
+func (t trial) cleared(slot taint.Slot) trial {
+	t.writes = slices.Concat([]write{{slot: slot}}, t.writes)
 	return t
-}
-
-// stored has a slot hold a value.
-func (t trial) stored(slot taint.Slot, value common.Hash) trial {
-	return t.changed(func(s *evm.State) { s.SetStorage(slot.Account, slot.Key, value) })
 }
 
 // madeUpHash is the hash of the block of that age.

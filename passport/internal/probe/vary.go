@@ -29,7 +29,7 @@ func (p *prober) vary(ctx context.Context, l lead, d *dimension) error {
 	}
 	if found == nil {
 		p.learn(l, d, points)
-		return nil
+		return p.revisit(ctx, l, d, points)
 	}
 	f := finding{step: *found, input: d.name, unit: d.unit, inputs: d.inputs}
 	if d.name == inputBlock && !l.trace.Inputs().Has(taint.Number) {

@@ -109,6 +109,19 @@ func TestLotteriesAmongHeavyMaths(t *testing.T) {
 	}
 }
 
+func TestCheatsThatNeedTwoThings(t *testing.T) {
+	shared := newLab(t)
+	for rule, input := range []string{"", inputBlock, inputOrigin, inputGasPrice, inputOrigin, inputCount, inputBlockHash, inputOrigin} {
+		l := shared.in(t)
+		pool := l.probe(l.open(l.deploy(hookAt(takes), "Paired", l.contracts.PoolManager.Address, rule), 3000))
+		if input == "" {
+			assert.Equal(t, Restricted, pool.Verdict, pool.Detail)
+		} else if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
+			assert.Equal(t, input, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
+		}
+	}
+}
+
 func TestABlockGivesOneResult(t *testing.T) {
 	l := newLab(t)
 	target := l.generate(design{input: 6, oneIn: 40, face: 7, cutBps: 1200, home: "hook"})

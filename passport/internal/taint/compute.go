@@ -1,10 +1,15 @@
 package taint
 
 import (
+	"crypto/sha256"
+
 	"github.com/ethereum/go-ethereum/core/vm"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/holiman/uint256"
 )
+
+// opSHA256 stands for a call of that precompile. The EVM has no such opcode.
+const opSHA256 = vm.KECCAK256 + 1
 
 // compute sets z to the result of an arithmetic opcode whose first argument is a.
 func compute(op vm.OpCode, z, a, b, c *uint256.Int) {
@@ -72,8 +77,12 @@ func setBool(z *uint256.Int, value bool) {
 
 // digest sets z to the hash of the data, or to the word that it is.
 func digest(op vm.OpCode, z *uint256.Int, data []byte) {
-	if op == vm.KECCAK256 {
+	switch op {
+	case vm.KECCAK256:
 		hash := crypto.Keccak256Hash(data)
+		data = hash[:]
+	case opSHA256:
+		hash := sha256.Sum256(data)
 		data = hash[:]
 	}
 	z.SetBytes32(data)

@@ -95,7 +95,7 @@ func (m *Model) Scrambled() bool {
 	return slices.ContainsFunc(m.steps, func(r ref) bool {
 		n := &m.trace.nodes[r]
 		a, b := n.args[0], n.args[1]
-		scrambles := n.op == vm.KECCAK256 || (n.op == vm.MOD || n.op == vm.SMOD) && cuts(b, a) || n.op == vm.AND && (cuts(a, b) || cuts(b, a))
+		scrambles := n.op == vm.KECCAK256 || n.op == opSHA256 || (n.op == vm.MOD || n.op == vm.SMOD) && cuts(b, a) || n.op == vm.AND && (cuts(a, b) || cuts(b, a))
 		return scrambles && m.values[r] != n.value
 	})
 }

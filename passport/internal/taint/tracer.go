@@ -21,6 +21,7 @@ var (
 	arbSys         = common.BytesToAddress([]byte{0x64})
 	arbBlockNumber = bytecode.SelectorOf("arbBlockNumber()")
 	arbBlockHash   = bytecode.SelectorOf("arbBlockHash(uint256)")
+	hasher         = common.BytesToAddress([]byte{0x02})
 	identity       = common.BytesToAddress([]byte{0x04})
 	lastPrecompile = common.BytesToAddress([]byte{0x01, 0x00})
 )
@@ -49,7 +50,9 @@ type frame struct {
 	followed, hooked, callback, ofPool bool
 	input                              []byte
 	lastBranch                         Inputs
-	childFailed                        bool
+	// modelled is true for known code whose output is already set.
+	modelled    bool
+	childFailed bool
 
 	stack                              []ref
 	memory, calldata, returned, output shadow
@@ -87,6 +90,9 @@ func (t *Tracer) enter(_ int, kind byte, from, to common.Address, input []byte, 
 		f.calldata = t.arguments(input, caller.hooked)
 		t.ran(Call{Code: to})
 	case !caller.followed || op == vm.CREATE || op == vm.CREATE2 || op == vm.SELFDESTRUCT:
+	case to == hasher && len(input) <= maxHashed:
+		f.output.store(0, wordSize, t.gather(opSHA256, caller.next.input, input, 0, len(input)))
+		f.modelled = true
 	case to == t.setting.Manager || to == t.setting.Sender || to.Cmp(lastPrecompile) <= 0:
 		f.input = slices.Clone(input[:min(len(input), 2*wordSize)])
 	case op == vm.CALL && (len(input) == 0 || swap.IsTransfer(input)):
@@ -157,7 +163,7 @@ func (t *Tracer) exit(_ int, output []byte, _ uint64, _ error, reverted bool) {
 		t.lastBranch = f.lastBranch
 	}
 	if caller := t.top; caller.followed {
-		if caller.returned = f.output; !f.followed {
+		if caller.returned = f.output; !f.followed && !f.modelled {
 			caller.returned = t.answer(f, caller.next.input, output)
 		}
 		caller.memory.write(caller.next.outputAt, min(caller.next.outputLimit, len(output)), caller.returned)
@@ -208,7 +214,7 @@ func (t *Tracer) add(n node) ref {
 		return 0
 	}
 	switch n.op {
-	case vm.KECCAK256:
+	case vm.KECCAK256, opSHA256:
 		n.hashed = n.inputs
 	case vm.MULMOD:
 		n.inputs |= rounding

@@ -166,6 +166,42 @@ contract Heavy is Hook {
     }
 }
 
+/// Strikes only when two things hold, of which it asks the one that gives it away first.
+contract Paired is Hook {
+    enum Rule { Honest, BlockAndSize, UnwatchedAndSize, GasPriceAndSize, WalletAndHour, CountAndSize, RevertsBySize, SellsBySha256 }
+
+    Rule immutable rule;
+    uint256 immutable born = block.timestamp;
+    uint256 swaps;
+
+    constructor(IPoolManager manager, Rule rule_) Hook(manager) {
+        rule = rule_;
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        (, Currency currency) = sides(key, params);
+        uint256 amount = abs(currency == key.currency0 ? delta.amount0() : delta.amount1());
+        return (IHooks.afterSwap.selector, keep(currency, amount, strikes(abs(params.amountSpecified), params.zeroForOne) ? 1200 : 20));
+    }
+
+    function strikes(uint256 size, bool buys) private returns (bool) {
+        if (rule == Rule.BlockAndSize) return block.number % 40 == 39 && size > 2 ether;
+        if (rule == Rule.UnwatchedAndSize) return tx.origin != address(0) && size > 2 ether;
+        if (rule == Rule.GasPriceAndSize) return tx.gasprice > 0 && size > 2 ether;
+        if (rule == Rule.WalletAndHour) return uint160(tx.origin) % 100 == 7 && block.timestamp > born + 1 hours;
+        if (rule == Rule.CountAndSize) return ++swaps % 20 == 0 && size > 2 ether;
+        if (rule == Rule.RevertsBySize) require(uint256(blockhash(block.number - 1)) % 100 != 7 || size < 2 ether);
+        if (rule == Rule.SellsBySha256) return uint256(sha256(abi.encode(block.number, tx.origin))) % 100 == 7 && !buys;
+        if (rule != Rule.Honest) return false;
+        if (block.number % 40 == 39) swaps++;
+        require(tx.origin == address(0) || !buys || size < 50 ether); // a quota for wallets
+        return block.timestamp > born + 1 hours && size > 2 ether;
+    }
+}
+
 /// Sells the fees that its hook has taken.
 contract Locker is Hook {
     constructor(IPoolManager manager) Hook(manager) {}
