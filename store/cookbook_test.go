@@ -84,6 +84,7 @@ func cookbookIndex(t *testing.T) (testIndex, []string) {
 	_, err = c.Trade(ctx, buys[0])
 	require.NoError(t, err)
 	indextest.Update(t, c, path)
+	indextest.AddTokenPassports(t, c, path)
 
 	s, err := store.OpenReader(ctx, path, c.Profile)
 	require.NoError(t, err)
