@@ -43,19 +43,19 @@ func (i *Inspector) CheckPins(ctx context.Context) (more bool, err error) {
 	return moreHooks || morePools, cmp.Or(hookErr, poolErr, i.takeReports(ctx, head))
 }
 
-// tick is the next multiple of a period, so that all checks of one period share their calls.
-func tick(now, period uint64) uint64 { return now - now%period + period }
+// nextTick is the next multiple of tradingCheck, so that all checks of one period share their calls.
+func nextTick(now uint64) uint64 { return now - now%tradingCheck + tradingCheck }
 
 // nextCheck also moves a hook that has started to trade to the hourly probes.
 func nextCheck(hook trust.Hook, now uint64) trust.Due {
 	if hook.Trading {
-		return trust.Due{Work: trust.CheckWork, At: tick(now, tradingCheck), ProbeBy: now + tradingProbe}
+		return trust.Due{Work: trust.CheckWork, At: nextTick(now), ProbeBy: now + tradingProbe}
 	}
-	return trust.Due{Work: trust.CheckWork, At: tick(now, tradingCheck) + idleCheck - tradingCheck}
+	return trust.Due{Work: trust.CheckWork, At: nextTick(now) + idleCheck - tradingCheck}
 }
 
 func (i *Inspector) checkHooks(ctx context.Context, head chain.Header, now uint64) (more bool, err error) {
-	hooks, err := i.store.ChecksDue(ctx, now, tick(now, tradingCheck), checkBatch)
+	hooks, err := i.store.ChecksDue(ctx, now, nextTick(now), checkBatch)
 	if err != nil {
 		return false, err
 	}
@@ -86,7 +86,7 @@ func (i *Inspector) checkHooks(ctx context.Context, head chain.Header, now uint6
 		return false, err
 	}
 	if i.contractsDue <= now {
-		i.contractsDue = tick(now, tradingCheck)
+		i.contractsDue = nextTick(now)
 	}
 	if retrace {
 		i.tokensDue = now + idleCheck

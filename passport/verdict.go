@@ -187,7 +187,7 @@ func (p *poolRecord) nextCheck(now uint64) uint64 {
 	case len(p.Own) == 0 || p.Changed != "" || p.row.Age > verdictLife:
 		return 0
 	case p.row.Trading:
-		return tick(now, tradingCheck)
+		return nextTick(now)
 	}
 	return now + idleCheck
 }

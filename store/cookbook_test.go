@@ -27,7 +27,8 @@ func TestCookbook(t *testing.T) {
 	x, answers := cookbookIndex(t)
 	manual, err := os.ReadFile("../docs/sql.md")
 	require.NoError(t, err)
-	recipes := regexp.MustCompile("(?s)### ([^\n]+).*?```sql\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	_, cookbook, _ := strings.Cut(string(manual), "\n## Cookbook\n")
+	recipes := regexp.MustCompile("(?s)### ([^\n]+).*?```sql\n(.*?)```").FindAllStringSubmatch(cookbook, -1)
 	require.Len(t, recipes, len(answers))
 
 	shell, err := exec.LookPath("sqlite3")

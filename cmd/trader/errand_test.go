@@ -87,11 +87,11 @@ func (e errand) send(to, data, value string) *types.Receipt {
 }
 
 func (e errand) build(order args) (built trade.Result) {
-	if e.Client.Call("build_swap", order, &built); built.Tx == nil {
+	if e.Call("build_swap", order, &built); built.Tx == nil {
 		for _, approval := range built.Approvals {
 			e.send(approval.To, approval.Data, approval.Value)
 		}
-		e.Client.Call("build_swap", order, &built)
+		e.Call("build_swap", order, &built)
 	}
 	return built
 }
@@ -100,7 +100,7 @@ func (e errand) build(order args) (built trade.Result) {
 func (e errand) trade(amount, in, out string) (status fills.Report) {
 	t := e.t
 	var quoted trade.QuoteResult
-	e.Client.Call("quote", e.order(amount, in, out), &quoted)
+	e.Call("quote", e.order(amount, in, out), &quoted)
 	assert.Len(t, quoted.Quote.Candidates, 1)
 	require.True(t, quoted.Policy.WouldAllow, quoted.Quote.Blocked)
 
@@ -108,14 +108,14 @@ func (e errand) trade(amount, in, out string) (status fills.Report) {
 	if e.signs {
 		order := swap(amount, e.address(in), e.address(out))
 		var done signer.SwapResult
-		e.Client.Call(swapTool, order, nil)
-		e.Client.Call(swapTool, confirmed(order), &done)
+		e.Call(swapTool, order, nil)
+		e.Call(swapTool, confirmed(order), &done)
 		hash = common.HexToHash(done.TransactionHash)
 	} else {
 		tx := e.build(e.order(amount, in, out)).Tx
 		hash = e.send(tx.To, tx.Data, tx.Value).TxHash
 	}
-	e.Client.Call("trade_status", args{"txHash": hash}, &status)
+	e.Call("trade_status", args{"txHash": hash}, &status)
 	e.checkFill(status, in, out)
 	assert.InDelta(t, 0, *status.ShortfallBps, 0.01, "nobody moved the price")
 	return status
@@ -159,7 +159,7 @@ func (e errand) heldAt(symbol string, block uint64) *big.Int {
 
 // positions holds the portfolio to the wallet's balances.
 func (e errand) positions() (p books.Portfolio, bySymbol map[string]books.Position) {
-	e.Client.Call("portfolio", args{"wallet": e.wallet.Address}, &p)
+	e.Call("portfolio", args{"wallet": e.wallet.Address}, &p)
 	bySymbol, total := map[string]books.Position{}, 0.0
 	for _, position := range p.Positions {
 		assert.Equal(e.t, e.whole(position.Symbol, e.held(position.Symbol)), position.Balance)
@@ -175,15 +175,15 @@ func (e errand) positions() (p books.Portfolio, bySymbol map[string]books.Positi
 // and P&L, sell half, and say whether the fills were fair."
 func wholeErrand(t *testing.T, e errand) {
 	assert.Contains(t, e.Instructions, "trade_status")
-	e.Client.Call("spending_policy", nil, nil)
+	e.Call("spending_policy", nil, nil)
 	for _, symbol := range []string{"NVDA", "HOOKED"} {
-		assert.Contains(t, e.Client.Call("find_token", args{"query": symbol}, nil), strings.ToLower(e.address(symbol)))
+		assert.Contains(t, e.Call("find_token", args{"query": symbol}, nil), strings.ToLower(e.address(symbol)))
 	}
-	assert.Contains(t, e.Client.Call("hook_passport", args{"hook": e.Hooks["fee"].Address}, nil), `"takeBps":`)
+	assert.Contains(t, e.Call("hook_passport", args{"hook": e.Hooks["fee"].Address}, nil), `"takeBps":`)
 	var coin passport.TokenPassport
-	e.Client.Call("token_passport", args{"token": e.address("HOOKED")}, &coin)
+	e.Call("token_passport", args{"token": e.address("HOOKED")}, &coin)
 	assert.Equal(t, []any{new(true), new(0), new(0)}, []any{coin.Sellable, coin.BuyTaxBps, coin.SellTaxBps})
-	assert.Regexp(t, `"sellable":false.*"rating":"very-high"`, e.Client.Call("token_passport", args{"token": e.address("HONEY")}, nil))
+	assert.Regexp(t, `"sellable":false.*"rating":"very-high"`, e.Call("token_passport", args{"token": e.address("HONEY")}, nil))
 	cash := e.held("USDG")
 	cost := map[string]float64{"NVDA": 200, "HOOKED": 100}
 	e.trade("200", "USDG", "NVDA")
@@ -209,7 +209,7 @@ func wholeErrand(t *testing.T, e errand) {
 	assert.Equal(t, fmt.Sprint(*held["HOOKED"].ExitUSD), *e.trade(held["HOOKED"].Balance, "HOOKED", "USDG").AmountOut, "exitUsd is what selling brings")
 
 	var history books.History
-	e.Client.Call("trade_history", nil, &history)
+	e.Call("trade_history", nil, &history)
 	require.Len(t, history.Trades, 5)
 	e.checkFill(history.Trades[4], "USDG", "NVDA")
 	rows, err := csv.NewReader(strings.NewReader(e.env.Run(t, "mcp", "ledger", "--csv", "--since", "1h", "--outcome", "allowed").Stdout)).ReadAll()
@@ -218,7 +218,7 @@ func wholeErrand(t *testing.T, e errand) {
 	assert.Subset(t, rows[5], []string{history.Trades[4].TxHash.Hex(), "200", *history.Trades[4].AmountOut})
 	if e.signs {
 		var own signer.Portfolio
-		e.Client.Call("get_my_portfolio", nil, &own)
+		e.Call("get_my_portfolio", nil, &own)
 		assert.Len(t, own.Positions, 2)
 		assert.NotContains(t, e.Tools, "build_swap")
 	}

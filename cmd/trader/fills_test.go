@@ -27,7 +27,7 @@ func unreportedFills(t *testing.T, e errand) {
 	e.build(e.order("0.01", "ETH", "USDG"))
 
 	var history books.History
-	e.Client.Call("trade_history", args{"wallet": e.wallet.Address}, &history)
+	e.Call("trade_history", args{"wallet": e.wallet.Address}, &history)
 	require.Len(t, history.Trades, 5)
 	assert.EqualValues(t, "unsent", history.Trades[0].Status)
 	e.checkFill(history.Trades[1], "ETH", "USDG")
@@ -43,7 +43,7 @@ func unreportedFills(t *testing.T, e errand) {
 	assert.Equal(t, e.whole("HOOKED", new(big.Int).Sub(e.held("HOOKED"), e.Tokens["HOOKED"].Amount(7))), held["HOOKED"].Bought.Balance)
 
 	require.NoError(t, e.Mint(t.Context(), e.Tokens["HONEY"].Address, e.wallet.Address, e.Tokens["HONEY"].Amount(1000)))
-	assert.Regexp(t, `"symbol":"HONEY"[^}]*"exitUsd":0,[^}]*cannot be sold`, e.Client.Call("portfolio", args{"wallet": e.wallet.Address}, nil))
+	assert.Regexp(t, `"symbol":"HONEY"[^}]*"exitUsd":0,[^}]*cannot be sold`, e.Call("portfolio", args{"wallet": e.wallet.Address}, nil))
 	e.twoSalesInOneBlock(t)
 	e.otherOutcomes(t)
 }
@@ -60,7 +60,7 @@ func (e errand) twoSalesInOneBlock(t *testing.T) {
 	unaccounted.Sub(e.held("ETH"), unaccounted)
 	for _, receipt := range receipts {
 		var status fills.Report
-		e.Client.Call("trade_status", args{"txHash": receipt.TxHash}, &status)
+		e.Call("trade_status", args{"txHash": receipt.TxHash}, &status)
 		require.False(t, status.Estimated)
 		assert.InDelta(t, e.Hooks["fee"].TakeBps, *status.HookTakeBps, 0.01)
 		got, err := units.Parse(*status.AmountOut, 18)
@@ -72,7 +72,7 @@ func (e errand) twoSalesInOneBlock(t *testing.T) {
 
 func (e errand) otherOutcomes(t *testing.T) {
 	statusOf := func(hash common.Hash) (status fills.Report) {
-		e.Client.Call("trade_status", args{"txHash": hash}, &status)
+		e.Call("trade_status", args{"txHash": hash}, &status)
 		return status
 	}
 	assert.Equal(t, fills.Unknown, statusOf(common.Hash{1}).Status)
@@ -85,7 +85,7 @@ func (e errand) otherOutcomes(t *testing.T) {
 	assert.Equal(t, built.LedgerID, *statusOf(undone).LedgerID)
 	require.NoError(t, e.Revert(t.Context(), snapshot))
 	require.NoError(t, e.Mine(t.Context(), 2))
-	assert.NotContains(t, e.Client.Call("trade_history", nil, nil), undone.Hex(), "a reorganisation undid it")
+	assert.NotContains(t, e.Call("trade_history", nil, nil), undone.Hex(), "a reorganisation undid it")
 
 	var hash common.Hash
 	require.NoError(t, e.RPC(t.Context(), nil, "evm_setAutomine", false))

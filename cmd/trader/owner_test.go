@@ -26,7 +26,7 @@ func ownersControls(t *testing.T, e errand) {
 	before := e.state()
 	assert.Contains(t, e.Fail("build_swap", buy), `"refusedBy":["Paused"]`)
 	assert.Contains(t, trader.Fail(transferTool, confirmed(pay("1"))), `"refusedBy":["Paused"]`)
-	assert.Contains(t, e.Client.Call("quote", buy, nil), `"wouldAllow":false`)
+	assert.Contains(t, e.Call("quote", buy, nil), `"wouldAllow":false`)
 	assert.Equal(t, before, e.state())
 	require.Zero(t, e.env.Run(t, "mcp", "resume").Code)
 	trader.Call(transferTool, pay("1"), nil)
@@ -45,7 +45,7 @@ func ownersControls(t *testing.T, e errand) {
 	defer hook.Close()
 	e.Client = e.env.With("HOOKLINE_WEBHOOK_URL="+hook.URL).Stdio(t, "mcp")
 	e.trade(e.whole("HOOKED", e.held("HOOKED")), "HOOKED", "USDG") // an exit, past the cap
-	e.Client.Close()
+	e.Close()
 	require.Len(t, posted, 2)
 	refused, capSpent := <-posted, <-posted
 	assert.Equal(t, []any{"refused", 2, "cap-spent", 2}, []any{refused.Kind, refused.Count, capSpent.Kind, capSpent.Count})

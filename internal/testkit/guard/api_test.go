@@ -26,7 +26,8 @@ func TestWhichPackagesArePublic(t *testing.T) {
 	public := map[string]bool{}
 	for file, source := range sources(t) {
 		if dir := path.Dir(file); dir != "." && !strings.Contains("/"+dir+"/", "/internal/") && !strings.Contains("\n"+source, "\npackage main\n") {
-			public[dir] = true
+			room, _, _ := strings.Cut(dir, "/")
+			public[room] = true
 		}
 	}
 	assert.Equal(t, publicPackages, slices.Sorted(maps.Keys(public)))

@@ -65,7 +65,7 @@ func TestVariables(t *testing.T) {
 	for file, source := range sources(t) {
 		// The providers' variables are put together from parts. Their stand-ins spell
 		// them out, and the payment tests fail unless they are read.
-		if room, row := place(path.Dir(file)); row == unshippedRow && room != "internal/testkit/standin" {
+		if _, row := place(path.Dir(file)); row == unshippedRow && path.Dir(file) != "internal/testkit/standin" {
 			continue
 		}
 		for _, match := range wholeVariable.FindAllStringSubmatch(source, -1) {

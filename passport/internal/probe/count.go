@@ -61,9 +61,9 @@ func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) 
 		pauses = nil
 	}
 	for _, pause := range pauses {
-		if real, err := p.repeat(ctx, l.sample, found, pause); err != nil {
+		if repeats, err := p.repeat(ctx, l.sample, found, pause); err != nil {
 			return err
-		} else if real {
+		} else if repeats {
 			f := finding{step: *found, input: d.name, unit: d.unit}
 			if chance {
 				f.odds, err = p.odds(ctx, l, s, found, points, nil)

@@ -104,7 +104,7 @@ func (p *prober) checkSizes(ctx context.Context, index int) error {
 	exits := p.sides[index].exits
 	for i := 1; i < len(exits); i++ {
 		small, large := exits[i-1], exits[i]
-		if !small.after.precise() || !(small.refused() && large.priced() || small.priced() && large.refused()) {
+		if !small.after.precise() || !oneRefused(small, large) {
 			continue
 		}
 		s, err := p.try(ctx, small.with(func(t *trial) { t.after = large.after }))
@@ -199,3 +199,6 @@ func (p *prober) tryHookData(ctx context.Context) error {
 	}
 	return nil
 }
+
+// oneRefused reports whether the hook priced one of two swaps and refused the other.
+func oneRefused(a, b *sample) bool { return a.refused() && b.priced() || a.priced() && b.refused() }

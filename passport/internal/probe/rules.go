@@ -87,7 +87,7 @@ func anyDifference(lottery bool) func(*sample, []point) (*step, bool) {
 
 // byWalletCode lets a hook turn contracts away, which costs an ordinary wallet nothing.
 func byWalletCode(_ *sample, points []point) (*step, bool) {
-	if s := widest(points); s != nil && !(s.struck.walletCode && s.struck.refused()) {
+	if s := widest(points); s != nil && (!s.struck.walletCode || !s.struck.refused()) {
 		return s, false
 	}
 	return nil, false
