@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/tracing"
 	"github.com/ethereum/go-ethereum/core/vm"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,7 +50,10 @@ func TestRunsFollowNitroWhenTheHeaderIsNitros(t *testing.T) {
 		"another precompile": {To: &common.Address{19: 0x6c}},
 		"a payment":          {From: c.Owner.Address, To: &arbSys, Data: devnet.Calldata("arbBlockNumber()"), Value: common.Big1},
 		"the price of blobs": {Data: returning(vm.BLOBBASEFEE)},
-		"30 KB of new code":  {Data: []byte{byte(vm.PUSH2), 0x75, 0x30, byte(vm.PUSH0), byte(vm.RETURN)}},
+		"the same, traced": {Data: returning(vm.BLOBBASEFEE), NewTracer: func() *tracing.Hooks {
+			return &tracing.Hooks{OnOpcodeV2: func(uint64, byte, tracing.Gas, tracing.Gas, tracing.OpContext, []byte, int, error) {}}
+		}},
+		"30 KB of new code": {Data: []byte{byte(vm.PUSH2), 0x75, 0x30, byte(vm.PUSH0), byte(vm.RETURN)}},
 	} {
 		var unsupported *evm.UnsupportedError
 		_, err = s.Call(t.Context(), tx)
