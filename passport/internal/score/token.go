@@ -144,7 +144,7 @@ func thin(t Token) finding {
 
 // power weighs less where a contract's code, or a known issuer, stands between the power and its use.
 func power(name, title, did string) tokenRule {
-	return tokenRule{"can-" + name, title, []int{7, 25, 40}, func(t Token) finding {
+	return tokenRule{"can-" + name, title, []int{7, 25, 50}, func(t Token) finding {
 		i := slices.IndexFunc(t.Powers, func(p Power) bool { return p.Power == name })
 		if i < 0 {
 			return finding{}
