@@ -2,13 +2,11 @@ package passport
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/evm"
@@ -21,7 +19,7 @@ import (
 const (
 	// maxCallees bounds what one hook, and one pool, can make every recheck read.
 	maxCallees = 48
-	// maxEmptySlots bounds a pool's record.
+	// maxEmptySlots bounds a pool's record, and what it makes every quote read.
 	maxEmptySlots = 32
 )
 
@@ -85,19 +83,12 @@ func (i *Inspector) callees(found probe.Pool, hook proxy.Trace) (own, shared pro
 	return own, shared
 }
 
-// slotID is a short name for a slot of some account.
-type slotID uint64
-
-func idOf(account common.Address, key common.Hash) slotID {
-	return slotID(binary.BigEndian.Uint64(crypto.Keccak256(account[:], key[:])) >> 11) // exact in any JSON reader
-}
-
 // newcomer words a callee that an earlier probe of the pool shows to be new code,
 // or returns "". Any other is on a path that was not taken before, and only
 // widens the pin.
 func (p *poolRecord) newcomer(fresh proxy.Callees, replacing common.Address) string {
 	for _, c := range fresh {
-		if c.From != (proxy.Pointer{}) && slices.Contains(p.Empty, idOf(c.From.Account, c.From.Key)) {
+		if c.From != (proxy.Pointer{}) && slices.Contains(p.Empty, proxy.Pointer{Account: c.From.Account, Key: c.From.Key}) {
 			return fmt.Sprintf("it runs %s, where the storage of %s named no contract", text.Hex(c.Address), text.Hex(c.From.Account))
 		}
 		if replacing != (common.Address{}) {
@@ -140,7 +131,7 @@ func (p *poolRecord) remember(found probed) {
 	}
 	for _, slot := range found.Slots {
 		if slot.Value == (common.Hash{}) && len(p.Empty) < maxEmptySlots {
-			p.Empty = append(p.Empty, idOf(slot.Account, slot.Key))
+			p.Empty = append(p.Empty, proxy.Pointer{Account: slot.Account, Key: slot.Key})
 		}
 	}
 }
@@ -167,6 +158,7 @@ func (i *Inspector) changePool(ctx context.Context, hook common.Address, id comm
 		return err
 	}
 	r.changePool(pools[id], difference, head)
+	pools[id].row.Due = head.Time // a probe finds new code, for the operator to review
 	row, err := pools[id].encode()
 	if err != nil {
 		return err

@@ -67,7 +67,7 @@ func (i *Inspector) preparePools(ctx context.Context, state func() (*evm.State, 
 	pools, probes := make([]knownPool, len(keys)), 0
 	var group sync.WaitGroup
 	for n, key := range keys {
-		h := slices.IndexFunc(hooks, func(r *record) bool { return r.subject == hookSubject(key.Hooks) })
+		h := indexOfHook(hooks, key)
 		record := *stored[ids[n]]
 		if pools[n] = i.knownPool(key, hooks[h], &record); pools[n].pending && probes < maxLiveProbes && whyNoProbe(code[h]) == "" {
 			probes++
@@ -76,6 +76,26 @@ func (i *Inspector) preparePools(ctx context.Context, state func() (*evm.State, 
 	}
 	group.Wait()
 	return pools, ctx.Err()
+}
+
+func indexOfHook(hooks []*record, key uniswap.PoolKey) int {
+	return slices.IndexFunc(hooks, func(r *record) bool { return r.subject == hookSubject(key.Hooks) })
+}
+
+// probeFilled probes each pool in which a slot that was empty at its last probe
+// may name a contract at a later block.
+func (i *Inspector) probeFilled(ctx context.Context, block uint64, pools []knownPool, verdicts []proxy.Verdict, hooks []*record, code []proxy.Trace) error {
+	state := sync.OnceValues(func() (*evm.State, error) { return i.machine.At(ctx, block) })
+	var group sync.WaitGroup
+	for n, p := range pools {
+		h, v := indexOfHook(hooks, p.key), verdicts[n]
+		traded := p.record.row.TakeBps != nil // or else a probe would leave the slots as they are, and be repeated
+		if v.Filled() && v.Difference == "" && traded && block > p.record.row.Block && i.poolStanding(p).Tradable() {
+			group.Go(func() { pools[n] = i.probeLive(ctx, state, p, code[h]) })
+		}
+	}
+	group.Wait()
+	return ctx.Err()
 }
 
 // probeLive leaves a pool Unknown if it cannot be probed, so that the other routes still serve.
@@ -91,10 +111,14 @@ func (i *Inspector) probeLive(ctx context.Context, state func() (*evm.State, err
 		record.Probed, record.Detail = Unknown, "it could not be probed: "+text.Sanitize(err.Error(), 200)
 		return p
 	}
-	record.takeProbe(found.Pool, s.Header())
+	head := s.Header()
+	later := head.Number > record.row.Block // a lagging endpoint shows older code, not a change
+	record.takeProbe(found.Pool, head)
 	// No pin of the hook can be widened from here, so the pool's own holds what that lacks.
 	found.own, found.shared = slices.Concat(found.own, found.shared.Without(hook.Callees)), nil
-	record.takeCode(found, &hook)
+	if change, _ := record.takeCode(found, &hook); change != "" && later {
+		i.memory.update(p.reportKey(), sighting{change: inbox.Report{Key: p.reportKey(), Block: head.Number, Detail: change}})
+	}
 	i.live.cache().Add(p.reportKey(), livePool{&record, time.Now()})
 	p.pending = false
 	return p

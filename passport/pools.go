@@ -67,11 +67,13 @@ func (p knownPool) reportKey() inbox.Key {
 	return key
 }
 
-// knownPool takes this process's own probe where the index's is wanting, or where it caught a cheat.
+// knownPool takes this process's own probe where the index's is wanting or older, or where it caught a cheat.
 func (i *Inspector) knownPool(key uniswap.PoolKey, hook *record, stored *poolRecord) knownPool {
 	stored.row.Hook = key.Hooks
 	p := knownPool{key, hook, stored, stored.standing().Pending}
-	if own, found := i.live.get(p.reportKey()); found && (p.pending || own.record.Cheat != nil) {
+	own, found := i.live.get(p.reportKey())
+	newer := found && stored.tradable() && own.record.row.Block > stored.row.Block && !own.expired()
+	if newer || found && (p.pending || own.record.Cheat != nil) {
 		p.record, p.pending = own.record, own.expired()
 	}
 	return p

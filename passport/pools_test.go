@@ -150,6 +150,32 @@ func TestModuleWhereThereWasNoneIsAChange(t *testing.T) {
 	assert.Contains(t, l.recheckPool(l.server(), pool).Reason, "named no contract")
 }
 
+func TestQuoteSeesAModuleWhereThereWasNone(t *testing.T) {
+	l := newLaunchpad(t)
+	pool, limited := l.launch(common.Address{}, 0, 0), l.launch(common.Address{}, 0, 0)
+	l.run()
+	server, module := l.server(), l.flatFee(10)
+
+	// A quota of this size looks like an address.
+	require.NoError(t, l.chain.Transact(t.Context(), l.address, "configure(bytes32,address,uint256,uint256)",
+		limited.ID(), common.Address{}, new(big.Int).Lsh(common.Big1, 159), common.Big0))
+	assert.True(t, l.recheckPool(server, limited).Tradable(), "an ordinary write is no change")
+	l.endpoint.Reset()
+	assert.True(t, l.recheckPool(server, limited).Tradable())
+	assert.Equal(t, 1, l.endpoint.Counts().Requests, "and is probed once")
+
+	l.configure(pool, module, 0, 0)
+	assert.Contains(t, l.recheckPool(server, pool).Reason, "named no contract")
+	assert.False(t, l.recheckPool(l.server(), pool).Tradable(), "in a restarted server")
+	l.run()
+	assert.Equal(t, []string{"code-changed"}, l.alerts())
+	review, err := l.indexer.Review(t.Context(), l.address)
+	require.NoError(t, err)
+	assert.Equal(t, text.Hex(module), review.Present[len(review.Present)-1].Address)
+	require.NoError(t, review.Accept(t.Context()))
+	assert.Equal(t, passport.Clean, l.recheckPool(server, pool).Verdict)
+}
+
 func TestOlderPinsWidenAndOlderFailuresAreJudgedAgain(t *testing.T) {
 	l := newLaunchpad(t)
 	l.launch(common.Address{}, 0, 0)

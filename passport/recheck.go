@@ -103,6 +103,7 @@ func (r *record) verdict(s sighting) (Status, string) {
 //
 // It takes one round trip. An address that the index has no pin for, and a pool
 // that is Pending, cost more the first time: the one is read and the other probed.
+// So does a pool that reads a slot which was empty, and may name a contract.
 func (i *Inspector) Recheck(ctx context.Context, block uint64, hooks []common.Address, pools ...uniswap.PoolKey) (Check, error) {
 	subjects := slices.Clone(i.contracts)
 	for _, hook := range hooks {
@@ -127,10 +128,13 @@ func (i *Inspector) Recheck(ctx context.Context, block uint64, hooks []common.Ad
 		return Check{}, err
 	}
 	for _, pool := range checked {
-		traces = append(traces, proxy.Trace{Callees: pool.record.Own})
+		traces = append(traces, proxy.Trace{Callees: pool.record.Own, Empty: pool.record.Empty})
 	}
 	verdicts, atBlock, err := proxy.Verify(ctx, i.client, block, traces)
 	if err != nil {
+		return Check{}, err
+	}
+	if err := i.probeFilled(ctx, atBlock, checked, verdicts[len(records):], records, traces); err != nil {
 		return Check{}, err
 	}
 

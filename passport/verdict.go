@@ -19,6 +19,8 @@ const (
 	// firstRetry, and then after four times as long each time.
 	firstRetry = minute
 	maxRetries = 5
+	// openingLag is the longest that a probe waits after the time at which a pool said it would open.
+	openingLag = 5 * minute
 	// verdictLife is how long a verdict serves trades without a new probe.
 	verdictLife = 2 * day
 )
@@ -44,7 +46,7 @@ type poolRecord struct {
 	Changed string        `json:"changed,omitempty"`
 	// Shared lists the hook's callees that the pool ran, and Empty the slots that it read as zero.
 	Shared []common.Address `json:"shared,omitempty"`
-	Empty  []slotID         `json:"empty,omitempty"`
+	Empty  []proxy.Pointer  `json:"empty,omitempty"`
 }
 
 // caught is a cheat, and when it was seen.
@@ -175,7 +177,11 @@ func (p *poolRecord) schedule(changesAt uint64, lively bool, now uint64) {
 		p.row.Due = 0
 	default:
 		// A fee that is always about to move must not be followed step by step.
-		p.row.Due = max(min(now+wait, cmp.Or(changesAt, now+wait)), now+wait/4)
+		soonest := wait / 4
+		if p.Closed {
+			soonest = min(soonest, openingLag)
+		}
+		p.row.Due = max(min(now+wait, cmp.Or(changesAt, now+wait)), now+soonest)
 		p.Retries++
 	}
 	p.row.CheckDue = p.nextCheck(now)

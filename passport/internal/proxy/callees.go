@@ -24,7 +24,7 @@ type Pointer struct {
 	Account common.Address `json:"account"`
 	Key     common.Hash    `json:"key"`
 	// Offset counts the bytes before the address.
-	Offset uint8 `json:"offset"`
+	Offset uint8 `json:"offset,omitempty"`
 }
 
 // PointerTo returns the place of an address in a slot, or zero if the slot's value lacks it.

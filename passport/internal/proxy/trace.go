@@ -45,6 +45,8 @@ type Trace struct {
 	Unresolved common.Address `json:"unresolved,omitzero"`
 	// Callees are further contracts that were seen to run. The list grows as more are.
 	Callees Callees `json:"callees,omitempty"`
+	// Empty lists slots that held no address, for [Verify] to watch. It is no part of a pin.
+	Empty []Pointer `json:"-"`
 }
 
 // Link is one contract. Codehash is zero if it has no code.
