@@ -78,7 +78,7 @@ func (e *evidence) scoreProxy(s *score.Evidence) {
 	}
 	for _, c := range t.Callees {
 		s.Facets = s.Facets || c.Via == proxy.ViaDelegatecall
-		if c.From != (proxy.Pointer{}) {
+		if c.From != (proxy.Pointer{}) && !slices.Contains(s.Replaceable, text.Hex(c.Address)) {
 			s.Replaceable = append(s.Replaceable, text.Hex(c.Address))
 		}
 	}

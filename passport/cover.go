@@ -64,6 +64,15 @@ func (i *Inspector) callees(found probe.Pool, hook proxy.Trace) (own, shared pro
 	isCurrency := func(a common.Address) bool {
 		return a != common.Address{} && (a == found.Key.Currency0 || a == found.Key.Currency1)
 	}
+	add := func(c proxy.Callee, ofPool bool) {
+		switch {
+		case hook.Covers(c.Address), i.subject(c.Address).name != "", i.subject(c.From.Account).name != "":
+		case ofPool, isCurrency(c.Address), isCurrency(c.From.Account):
+			own = append(own, c)
+		default:
+			shared = append(shared, c)
+		}
+	}
 	for _, ran := range found.Contracts {
 		c := proxy.Callee{Link: proxy.Link{Address: ran.Address, Codehash: ran.Codehash, Size: ran.Size, Via: proxy.ViaCall}}
 		if ran.Delegated {
@@ -72,12 +81,11 @@ func (i *Inspector) callees(found probe.Pool, hook proxy.Trace) (own, shared pro
 		if from := ran.From; from != nil {
 			c.From = proxy.PointerTo(ran.Address, from.Account, from.Key, from.Value)
 		}
-		switch {
-		case hook.Covers(c.Address), i.subject(c.Address).name != "", i.subject(c.From.Account).name != "":
-		case ran.OfPool, isCurrency(c.Address), isCurrency(c.From.Account):
-			own = append(own, c)
-		default:
-			shared = append(shared, c)
+		add(c, ran.OfPool || ran.From != nil && ran.From.OfPool)
+		for _, from := range ran.AlsoFrom {
+			if c.From = proxy.PointerTo(ran.Address, from.Account, from.Key, from.Value); c.From != (proxy.Pointer{}) {
+				add(c, from.OfPool)
+			}
 		}
 	}
 	return own, shared

@@ -141,6 +141,24 @@ func TestPinsCoverModules(t *testing.T) {
 	assert.Equal(t, "clean 55 30", l.verdict(pool))
 }
 
+func TestPinsCoverEachSlotThatNamesOneModule(t *testing.T) {
+	l := newLaunchpad(t)
+	module := l.flatFee(10)
+	setPlatform := func(platform common.Address) {
+		require.NoError(t, l.chain.Transact(t.Context(), l.address, "setPlatform(address)", platform))
+	}
+	hook := func() passport.Status { return l.recheck(l.server(), l.address).Hooks[l.address].Status }
+	setPlatform(module)
+	pool := l.launch(module, 0, 0)
+	l.run()
+
+	l.configure(pool, l.flatFee(40), 0, 0)
+	assert.Contains(t, l.recheckPool(l.server(), pool).Reason, "moved from "+text.Hex(module))
+	assert.Equal(t, passport.Match, hook())
+	setPlatform(l.flatFee(40))
+	assert.Equal(t, passport.Changed, hook())
+}
+
 func TestModuleWhereThereWasNoneIsAChange(t *testing.T) {
 	l := newLaunchpad(t)
 	pool := l.launch(common.Address{}, 0, 0)

@@ -12,12 +12,17 @@ import (
 	"github.com/hookline/hookline/passport/internal/taint"
 )
 
+// maxRepeats bounds the further slots that are kept for a pool's contracts.
+const maxRepeats = 12
+
 // observations gathers what holds over all samples.
 type observations struct {
 	take, lpFee span
 	swapGas     uint64
 	calls       []taint.Call
-	slots       []Slot
+	// repeats are calls to the same code by way of other slots.
+	repeats []taint.Call
+	slots   []Slot
 	// tokenFault is the first sample that a currency spoilt.
 	tokenFault *swap.Fill
 }
@@ -55,6 +60,9 @@ func (o *observations) add(s *sample) {
 			o.calls = append(o.calls, call)
 		} else {
 			o.calls[i].OfPool = o.calls[i].OfPool && call.OfPool
+			if call.From != nil && !call.SameSource(o.calls[i]) && len(o.repeats) < maxRepeats && !slices.ContainsFunc(o.repeats, call.SameSource) {
+				o.repeats = append(o.repeats, call)
+			}
 		}
 	}
 	for _, leaf := range s.trace.Slots() {
@@ -101,9 +109,27 @@ func (o *observations) contracts(ctx context.Context, state *evm.State) (contrac
 				return nil, err
 			}
 		}
+		if c.AlsoFrom, err = o.otherSlots(ctx, state, call.Code); err != nil {
+			return nil, err
+		}
 		if len(code) > 0 && call.Code != (common.Address{}) {
 			contracts = append(contracts, c)
 		}
 	}
 	return contracts, nil
+}
+
+func (o *observations) otherSlots(ctx context.Context, state *evm.State, code common.Address) (slots []Slot, err error) {
+	for _, call := range o.repeats {
+		if call.Code != code {
+			continue
+		}
+		slot := *slotOf(call.From)
+		if slot.Value, err = state.Storage(ctx, slot.Account, slot.Key); err != nil {
+			return nil, err
+		}
+		slot.OfPool = call.OfPool
+		slots = append(slots, slot)
+	}
+	return slots, nil
 }

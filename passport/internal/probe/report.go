@@ -123,6 +123,8 @@ type Contract struct {
 	Delegated bool
 	// From is the slot from which its address was loaded, if any.
 	From *Slot
+	// AlsoFrom holds further slots that named it, as where one facet serves several functions.
+	AlsoFrom []Slot
 	// OfPool is true if it was chosen by this pool's key, so that the hook's other pools need not run it.
 	OfPool bool
 }

@@ -125,6 +125,14 @@ type Call struct {
 	From *Leaf
 }
 
+// SameSource reports whether two calls ran the same code, named by the same slot or by none.
+func (c Call) SameSource(d Call) bool {
+	if c.From == nil || d.From == nil {
+		return c.Code == d.Code && c.From == d.From
+	}
+	return c.Code == d.Code && c.From.Slot == d.From.Slot
+}
+
 // Trace is what the hook did with its inputs in one transaction.
 type Trace struct {
 	Signals []Signal

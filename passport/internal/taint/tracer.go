@@ -106,7 +106,7 @@ func (t *Tracer) enter(_ int, kind byte, from, to common.Address, input []byte, 
 }
 
 func (t *Tracer) ran(call Call) {
-	if !slices.ContainsFunc(t.Calls, func(c Call) bool { return c.Code == call.Code && c.OfPool == call.OfPool }) {
+	if !slices.ContainsFunc(t.Calls, func(c Call) bool { return c.OfPool == call.OfPool && c.SameSource(call) }) {
 		t.Calls = append(t.Calls, call)
 	}
 }
