@@ -13,7 +13,7 @@ func (p *Policy) Openings() (lines []string) {
 	when(p.Payments == nil, "the payment tools, if turned on, may pay anyone any amount; a payments section limits that")
 	when(p.Payments != nil && anyone, "payments may go to anyone; payments.recipients limits that")
 	when(p.Payments != nil && p.Payments.DailyUSD == nil && (anyone || len(p.Payments.Recipients) > 0), "payments have no daily cap; payments.dailyUsd sets one")
-	when(p.Hooks && !p.PinnedHooksOnly, "hooks that are new, or whose code has changed, may be used, since pinnedHooksOnly is false")
+	when(p.Hooks && !p.PinnedHooksOnly, "hooks that are new, or whose code has changed, may be used, and pools that could not be judged, since pinnedHooksOnly is false")
 	when(!p.RequireSimulation, "calldata that fails its simulation may be returned, since requireSimulation is false")
 	when(p.MinTokenScore != nil, "tokens that nobody has reviewed may be traded on their passport's score, since minTokenScore is set")
 	when(!p.RequireSellable, "a token that cannot be sold again may be bought, since requireSellable is false")
