@@ -8,7 +8,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
+	"github.com/hookline/hookline/internal/index/ingest"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
+	"github.com/hookline/hookline/store"
 )
 
 var seeds = flag.Uint64("seeds", 36, "how many seeds TestSimulation runs")
@@ -87,4 +91,19 @@ func disturb(c *fakechain.Chain, dice *rand.Rand) {
 	default:
 		c.Reorg(1 + dice.Uint64N(1500)) // past the provisional blocks
 	}
+}
+
+func TestAPrunedNodeEmptiesNoBlockThatAReorgUnsettled(t *testing.T) {
+	r := newRig(t, smallChain(1), fakechain.Faults{}).once()
+	oldHead, trades := r.chain.Head(), r.storedTrades()
+	r.chain.Mine(700)
+	r.once()
+	rolledBack := ingest.Into(r.index)
+	require.NoError(t, rolledBack.Unsettle(t.Context(), store.Range{From: oldHead - 400, To: oldHead}))
+	require.NoError(t, rolledBack.Rewind(t.Context(), oldHead+1))
+	require.Equal(t, oldHead, r.status().HeadBlock)
+
+	r.endpoints = []http.RoundTripper{fakechain.NewServer(r.chain, fakechain.Faults{KeepBlocks: 100, PruneSilently: true})}
+	require.NoError(t, r.indexer().Reread(t.Context(), oldHead))
+	require.Equal(t, trades, r.storedTrades())
 }

@@ -85,7 +85,10 @@ func (x *Indexer) reread(ctx context.Context, refresh store.Range) error {
 			return err
 		}
 	}
-	for _, r := range recent.Within(refresh.From, refresh.To) {
+	// A refresh believes an empty answer. Blocks that a reorg has unsettled have no
+	// witnesses left to contradict one, so they wait for their last reading.
+	settledBefore := slices.Concat(status.Coverage[store.Rollups], status.Coverage[store.V3Rollups])
+	for _, r := range recent.Without(settledBefore...).Within(refresh.From, refresh.To) {
 		if err := x.source(on, store.Provisional).each(ctx, r, status.HeadBlock, replace); err != nil {
 			return err
 		}
