@@ -98,3 +98,16 @@ func TestAnEndpointThatHangsUpOnBatchesGetsSingleCalls(t *testing.T) {
 		assert.Equal(t, small.Header(9).Hash, got[9].Hash)
 	})
 }
+
+func TestALateBlockIsAskedForAgainHoweverItIsDecoded(t *testing.T) {
+	run(t, "into a type of the caller's", func(t *testing.T) {
+		c := fakechain.New(fakechain.Config{Blocks: 100})
+		client, _ := serve(c, faults{})
+		time.AfterFunc(time.Microsecond, func() { c.Mine(1) })
+		var block struct{ Number hexutil.Uint64 }
+		call := chain.HeaderAt(101, nil)
+		call.Result = &block
+		require.NoError(t, client.Do(t.Context(), call))
+		assert.EqualValues(t, 101, block.Number)
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -147,8 +148,7 @@ func (e *endpoint) resolveResult(call *Call, result []byte) *fault {
 }
 
 func (e *endpoint) resolveNull(call *Call) *fault {
-	switch call.Result.(type) {
-	case *headerResult, *senderResult:
+	if _, sender := call.Result.(*senderResult); sender || call.Method == "eth_getBlockByNumber" && !slices.Contains(call.Params, "pending") {
 		// Callers ask for these because they have seen them, so the node may only be late.
 		f := e.fault(refusal.Behind, "%s found nothing", call.Method)
 		f.null = true
