@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/hookline/hookline/chain"
 )
@@ -110,11 +111,21 @@ func (f *File) Close() error {
 	defer f.readMu.Unlock()
 	var err error
 	if f.readers != nil {
-		err = f.readers.Close()
+		err = closeAll(f.readers.DB)
 	}
 	if f.writer != nil {
 		// Last, since the last connection to close folds the WAL into the file.
-		err = errors.Join(err, f.writer.Close())
+		err = errors.Join(err, closeAll(f.writer))
+	}
+	return err
+}
+
+// closeAll also waits, for a while, for the connections of cancelled
+// transactions, which database/sql rolls back and closes in the background.
+func closeAll(db *sql.DB) error {
+	err := db.Close()
+	for giveUp := time.Now().Add(time.Second); db.Stats().OpenConnections > 0 && time.Now().Before(giveUp); {
+		time.Sleep(time.Millisecond)
 	}
 	return err
 }
