@@ -1,3 +1,5 @@
+# Exceptions stand here, never in the source. Checkouts share the linter's cache, and
+# it looks for a cached finding's nolint comment in the checkout that was linted first.
 version: "2"
 
 linters:
@@ -10,7 +12,6 @@ linters:
     - gocognit
     - misspell
     - nilnesserr
-    - nolintlint
     - revive
     - rowserrcheck
     - unconvert
@@ -19,16 +20,15 @@ linters:
     - wastedassign
   settings:
     errcheck:
-      # A failed write to a terminal or to a departed HTTP client has nobody to report to.
       exclude-functions:
+        # A deferred rollback follows a commit, or an error that is the one to report.
+        - (*database/sql.Tx).Rollback
+        # A failed write to a terminal or to a departed HTTP client has nobody to report to.
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
     gocognit:
       min-complexity: 30
-    nolintlint:
-      require-explanation: true
-      require-specific: true
   exclusions:
     presets:
       - std-error-handling

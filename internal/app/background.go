@@ -57,7 +57,7 @@ func PostAlerts(ctx context.Context, book *ledger.Ledger, profile *chain.Profile
 	posting, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	deliver := func(ctx context.Context) error {
 		if _, missing := os.Stat(book.Path()); missing != nil {
-			return nil //nolint:nilerr // no decision has been made yet
+			return nil // no decision has been made yet
 		}
 		return book.DeliverAlerts(ctx, func(a ledger.Alert) error { return url.Post(posting, alertMessage(a, profile)) })
 	}

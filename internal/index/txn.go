@@ -41,7 +41,7 @@ func (f *File) View(ctx context.Context, read func(*Txn)) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // it wrote nothing
+	defer tx.Rollback() // it wrote nothing
 
 	t := &Txn{tx: tx, statements: map[string]*sql.Stmt{}}
 	read(t)

@@ -113,7 +113,7 @@ func (f *File) write(ctx context.Context, change func(*sql.Tx) error) error {
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // a no-op after Commit; otherwise the first error is the one to report
+	defer tx.Rollback() // a no-op after Commit; otherwise the first error is the one to report
 
 	if err = change(tx); err == nil {
 		err = tx.Commit()

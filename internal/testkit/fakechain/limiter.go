@@ -3,6 +3,7 @@ package fakechain
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -108,7 +109,8 @@ func (l *Limiter) admit(units float64) (admitted bool, lockout time.Duration) {
 func (l *Limiter) RoundTrip(r *http.Request) (response *http.Response, err error) {
 	defer r.Body.Close()
 	defer func() {
-		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so
+		cause := recover()
+		if abort, _ := cause.(error); errors.Is(abort, http.ErrAbortHandler) {
 			err = cmp.Or(r.Context().Err(), errReset)
 		} else if cause != nil {
 			panic(cause)
