@@ -40,15 +40,15 @@ func (p *prober) stage(ctx context.Context, t trial) (s staged, err error) {
 	if s.state.Block = t.block(p.state.Block); !t.gasPrice.IsZero() {
 		s.trader.GasPrice = t.gasPrice.ToBig()
 	}
-	if t.quoter {
-		s.tx = s.trader.QuoteTx(s.order, t.hookData...)
-	} else if s.tx, err = s.trader.Tx(s.order); err != nil {
-		return s, err
-	}
 	if t.wallet != (common.Address{}) {
 		if err := p.equip(ctx, t, s, approved); err != nil {
 			return s, err
 		}
+	}
+	if t.quoter {
+		s.tx = s.trader.QuoteTx(s.order, t.hookData...)
+	} else if s.tx, err = s.trader.Tx(s.order); err != nil {
+		return s, err
 	}
 	wei := new(uint256.Int).Mul(&t.gasPrice, uint256.NewInt(t.gas))
 	s.state.SetBalance(t.wallet, new(big.Int).Add(wei.Add(wei, &t.spare).ToBig(), cmp.Or(s.tx.Value, common.Big0)))
