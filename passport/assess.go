@@ -66,7 +66,7 @@ func (e *evidence) forScore() score.Evidence {
 func (e *evidence) scoreProxy(s *score.Evidence) {
 	t := e.Trace
 	switch {
-	case t.Upgradeable && len(t.Path) == 0:
+	case t.Upgradeable && (len(t.Path) == 0 || t.IsUnresolved() && len(t.Slots)+len(t.Beacons) == 0):
 		s.Upgradeable = "it delegates to an address in storage"
 	case t.Upgradeable:
 		s.Upgradeable = fmt.Sprintf("a proxy (%s) of %s", t.Kind(), text.Hex(t.Implementation))
@@ -78,7 +78,8 @@ func (e *evidence) scoreProxy(s *score.Evidence) {
 	}
 	for _, c := range t.Callees {
 		s.Facets = s.Facets || c.Via == proxy.ViaDelegatecall
-		if c.From != (proxy.Pointer{}) && !slices.Contains(s.Replaceable, text.Hex(c.Address)) {
+		isFacet := c.Via == proxy.ViaDelegatecall && c.From.Account == t.Root().Address // which makes it upgradeable
+		if c.From != (proxy.Pointer{}) && !isFacet && !slices.Contains(s.Replaceable, text.Hex(c.Address)) {
 			s.Replaceable = append(s.Replaceable, text.Hex(c.Address))
 		}
 	}

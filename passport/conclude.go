@@ -49,7 +49,7 @@ func (r *record) judgePools(records map[common.Hash]*poolRecord, found reading, 
 		r.seen, r.trust.SeenBlock, r.newCode = code, head.Number, true
 		r.change(hookChange, hookChange, head)
 	} else {
-		r.widen(code.Callees, head)
+		r.widen(code, head)
 	}
 	return pools
 }

@@ -119,6 +119,7 @@ func (p *poolRecord) takeCode(found probed, hook *proxy.Trace) (poolChange, hook
 		poolChange = found.moved
 	}
 
+	hook.Upgradeable = hook.Upgradeable || found.Upgradeable
 	room := min(len(shared), max(maxCallees-len(hook.Callees), 0))
 	hook.Callees = append(hook.Callees, shared[:room]...)
 	if wider := slices.Concat(p.Own, own, shared[room:]); len(wider) <= maxCallees {
@@ -188,6 +189,7 @@ func (i *Inspector) resolve(ctx context.Context, state *evm.State, r *record) (f
 	}
 	// Under other code the same slots may mean anything.
 	if r.exists() && (found.Fingerprint() == r.seen.Fingerprint() || found.Unread() != nil) {
+		found.Upgradeable = found.Upgradeable || r.seen.Upgradeable
 		if found.Callees, err = r.seen.Callees.Reread(ctx, state); err != nil {
 			return found, err
 		}

@@ -34,20 +34,21 @@ func (r *record) observe(now proxy.Trace, head chain.Header) {
 		if r.trust.CheckedBlock = head.Number; r.seen.Unread() != nil {
 			r.seen = now
 		}
-		r.widen(now.Callees, head)
+		r.widen(now, head)
 		if r.outOfStep() {
 			r.setStatus(r.initialStatus())
 		}
 	}
 }
 
-// widen adds contracts that the unchanged code was seen to run.
-func (r *record) widen(callees proxy.Callees, head chain.Header) {
-	if added := callees.Without(r.seen.Callees); len(added) > 0 {
+// widen adds what the unchanged code was seen to do.
+func (r *record) widen(now proxy.Trace, head chain.Header) {
+	r.seen.Upgradeable = r.seen.Upgradeable || now.Upgradeable
+	if added := now.Callees.Without(r.seen.Callees); len(added) > 0 {
 		r.seen.Callees, r.trust.SeenBlock = slices.Concat(r.seen.Callees, added), head.Number
-		if r.status() != Changed {
-			r.pinned.Callees = r.seen.Callees
-		}
+	}
+	if r.status() != Changed {
+		r.pinned.Callees, r.pinned.Upgradeable = r.seen.Callees, r.seen.Upgradeable
 	}
 }
 

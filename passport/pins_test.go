@@ -124,7 +124,7 @@ func TestOpenZeppelinProxies(t *testing.T) {
 
 func TestMisleadingAndUnresolvedProxies(t *testing.T) {
 	w := newWorld(t, "proxy-1967", "proxy-own-slot", "plain")
-	diamond := w.deploy("Diamond", uniswap.BeforeSwap, w.manager())
+	diamond := w.deploy("Diamond", uniswap.BeforeSwap, w.manager(), w.flatFee(0))
 	w.addHook(diamond, usualPool)
 	decoy := w.hook("fee")
 	plant := func(hook common.Address, slot common.Hash) {
@@ -146,7 +146,11 @@ func TestMisleadingAndUnresolvedProxies(t *testing.T) {
 	assert.Equal(t, text.Hex(decoy), valueOf(both.EIP1822Implementation))
 
 	assert.True(t, w.standing(diamond).Unresolved)
-	assert.Contains(t, ruleIDs(w.passport(diamond)), "unresolved-delegatecall")
+	p := w.passport(diamond)
+	assert.True(t, p.Proxy.Upgradeable && w.standing(diamond).Upgradeable)
+	assert.Subset(t, ruleIDs(p), []string{"unresolved-delegatecall", "upgradeable"})
+	assert.NotContains(t, ruleIDs(p), "replaceable-module", "a facet counts once")
+	assert.Equal(t, []string{"1"}, w.column(`SELECT upgradeable FROM v_passports WHERE hook = ?`, text.Hex(diamond)))
 	plant(diamond, bytecode.SlotImplementation)
 	assert.Equal(t, passport.Changed, w.recheck(w.server(), diamond).Hooks[diamond].Status, "its standard slots are watched as a best guess")
 }

@@ -40,7 +40,7 @@ type Pin struct {
 	// "eip1967" or "eip1167>beacon". Both are zero for plain code.
 	Proxy          string
 	Implementation common.Address
-	// Upgradeable is true if a step can be pointed at other code.
+	// Upgradeable is true if a step, or a facet that swaps run, can be pointed at other code.
 	Upgradeable bool
 	// Unresolved is true if the code can DELEGATECALL a target that could not
 	// be found, so that the pin may not cover all the code that runs.

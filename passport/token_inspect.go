@@ -35,8 +35,7 @@ type tokenEvidence struct {
 	poolCount int
 	lead      *tokenPool // nil: no pool could be tested
 
-	powers         []privilege.Power
-	powersComplete bool
+	control privilege.Report
 
 	genuine  bool
 	imitates *store.Token
@@ -148,7 +147,7 @@ func (ts *Tokens) test(ctx context.Context, state *evm.State, e *tokenEvidence) 
 	err := group.Wait()
 	if err == nil {
 		e.lead = leadPool(e.pools)
-		e.powers, e.powersComplete, err = ts.findPowers(ctx, state, e)
+		e.control, err = ts.findPowers(ctx, state, e)
 	}
 	if err != nil && !evm.CannotRun(err) {
 		return fmt.Errorf("test %s: %w", text.Hex(e.Address), err)
@@ -156,7 +155,7 @@ func (ts *Tokens) test(ctx context.Context, state *evm.State, e *tokenEvidence) 
 	return nil
 }
 
-func (ts *Tokens) findPowers(ctx context.Context, state *evm.State, e *tokenEvidence) ([]privilege.Power, bool, error) {
+func (ts *Tokens) findPowers(ctx context.Context, state *evm.State, e *tokenEvidence) (privilege.Report, error) {
 	const shareOfSupply = 20 // bits: about a millionth
 	subject := privilege.Subject{
 		Token: e.Address, Pool: ts.inspector.profile.Contracts.PoolManager.Address,

@@ -77,7 +77,7 @@ func TokenPowerFacts(p *passport.TokenPassport) []Fact {
 	}
 	switch {
 	case !p.PowersComplete:
-		f.add("Not tested", "pausing, blocking and taxing, since no holder could sell")
+		f.add("Not tested", "some powers, since no holder could sell or a table of facets may hide functions")
 	case len(f) == 0:
 		f.add("Powers", "none found")
 	}

@@ -110,10 +110,12 @@ contract UsesLibrary is Doorman {
 contract Diamond is Doorman {
     mapping(bool => address) private facets;
 
-    constructor(IPoolManager manager) Hook(manager) {}
+    constructor(IPoolManager manager, address facet) Hook(manager) {
+        facets[true] = facet;
+    }
 
     function admit(PoolKey calldata, bool sell, uint256) internal override {
-        (bool ok,) = facets[sell].delegatecall("");
+        (bool ok,) = facets[sell].delegatecall(abi.encodeCall(IFeeSource.bps, ()));
         require(ok);
     }
 }
@@ -231,5 +233,78 @@ contract Faceted {
 
     fallback(bytes calldata input) external returns (bytes memory output) {
         (, output) = facets[msg.sig].delegatecall(input);
+    }
+}
+
+/// An EIP-2535 token, as far as a search for its powers needs one.
+contract DiamondToken {
+    struct Cut {
+        address facet;
+        uint8 action;
+        bytes4[] selectors;
+    }
+
+    struct Table {
+        address owner;
+        address[] listed;
+        mapping(bytes4 selector => address) facets;
+    }
+
+    constructor(address owner, address token, address minter, address cutter) {
+        Table storage t = table();
+        (t.owner, t.listed) = (owner, [token, minter]);
+        (t.facets[MintFacet.print.selector], t.facets[MintFacet.facetAddresses.selector]) = (minter, minter);
+        t.facets[CutFacet.diamondCut.selector] = cutter;
+        (t.facets[TokenFacet.transfer.selector], t.facets[TokenFacet.approve.selector]) = (token, token);
+        (t.facets[0x70a08231], t.facets[0x18160ddd]) = (token, token); // balanceOf and totalSupply
+    }
+
+    fallback(bytes calldata input) external returns (bytes memory output) {
+        address facet = table().facets[msg.sig];
+        require(facet != address(0));
+        bool ok;
+        (ok, output) = facet.delegatecall(input);
+        require(ok);
+    }
+}
+
+function table() pure returns (DiamondToken.Table storage t) {
+    assembly {
+        t.slot := 1000
+    }
+}
+
+abstract contract Balances {
+    mapping(address => uint256) public balanceOf;
+    uint256 public totalSupply;
+}
+
+contract TokenFacet is Balances {
+    function approve(address, uint256) external pure returns (bool) {
+        return true;
+    }
+
+    function transfer(address to, uint256 value) external returns (bool) {
+        balanceOf[msg.sender] -= value;
+        balanceOf[to] += value;
+        return true;
+    }
+}
+
+contract MintFacet is Balances {
+    function facetAddresses() external view returns (address[] memory) {
+        return table().listed;
+    }
+
+    function print(uint256 value) external {
+        require(msg.sender == table().owner);
+        totalSupply += value;
+    }
+}
+
+contract CutFacet {
+    function diamondCut(DiamondToken.Cut[] calldata cuts, address initialiser, bytes calldata data) external {
+        require(msg.sender == table().owner && initialiser == address(0) && data.length == 0 && cuts[0].action == 1);
+        table().facets[cuts[0].selectors[0]] = cuts[0].facet;
     }
 }

@@ -29,6 +29,8 @@ type Search struct {
 	State *evm.State
 	// Contracts are called with the selectors of their own code, of the code that they delegate to, and of Facets.
 	Contracts, Facets []common.Address
+	// Selectors are tried too, since a table of facets does not show its own.
+	Selectors []bytecode.Selector
 	// Subjects are leading arguments to try, ABI-encoded: a pool's id, a wallet. No subject is tried too.
 	Subjects [][]byte
 	// Values are tried for the other arguments.
@@ -72,7 +74,7 @@ func Find(ctx context.Context, s Search) ([]Lever, error) {
 
 // selectors also asks the contract itself, since a proxy answers its admin differently.
 func (s Search) selectors(ctx context.Context, contract common.Address) ([]bytecode.Selector, error) {
-	var selectors []bytecode.Selector
+	selectors := s.Selectors
 	codes, callers := slices.Concat([]common.Address{contract}, s.Facets), []common.Address{s.Stranger}
 	for i := 0; i < min(len(callers), maxCallers); i++ {
 		seen, err := Lever{Contract: contract, Selector: unknownSelector, Account: callers[i]}.call(ctx, s.State.Fork(), common.Big0)

@@ -112,10 +112,12 @@ func compare(before, after view, byRole bool) (found []Power) {
 type reads struct {
 	contracts []common.Address
 	slots     map[taint.Slot]bool
+	delegates bool
 }
 
 func (r *reads) tracer() *tracing.Hooks {
 	return &tracing.Hooks{OnOpcode: func(_ uint64, op byte, _, _ uint64, scope tracing.OpContext, _ []byte, _ int, err error) {
+		r.delegates = r.delegates || vm.OpCode(op) == vm.DELEGATECALL
 		if stack := scope.StackData(); vm.OpCode(op) == vm.SLOAD && err == nil {
 			r.slots[taint.Slot{Account: scope.Address(), Key: stack[len(stack)-1].Bytes32()}] = true
 			if !slices.Contains(r.contracts, scope.Address()) {

@@ -74,9 +74,18 @@ var ordinary = []string{
 var newLogic = slices.Concat([]byte{byte(vm.PUSH32)}, bytecode.SlotImplementation[:],
 	[]byte{byte(vm.PUSH0), byte(vm.MSTORE), byte(vm.PUSH1), common.HashLength, byte(vm.PUSH0), byte(vm.RETURN)})
 
-// Find returns each power once, with the caller who can use it most easily. It is
-// complete only if a holder could pay the pool, since nothing else shows a sale stopped.
-func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) (found []Power, complete bool, err error) {
+// Report is what a token's controllers can do.
+type Report struct {
+	// Powers has each power once, with the caller who can use it most easily.
+	Powers []Power
+	// Held is true if a holder could pay the pool. Nothing else shows a sale stopped.
+	Held bool
+	// Faceted is true if a table in storage picks its code. Such a table may hold functions that were not tried.
+	Faceted bool
+}
+
+// Find tries the token's functions as each of its controllers.
+func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) (Report, error) {
 	named := func(name string) common.Address { return swap.Wallet(wallet.Wallet[:], []byte(name)) }
 	m := market{Subject: s, victim: named("victim"), bystander: named("bystander"), buyer: named("buyer"), logic: named("logic")}
 	state = state.Fork()
@@ -84,23 +93,30 @@ func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) 
 	for _, wallet.Wallet = range []common.Address{m.victim, m.bystander, m.buyer} {
 		state.Unused(wallet.Wallet)
 		if err := wallet.Fund(ctx, state, s.Token, s.Amount); err != nil && !errors.Is(err, swap.ErrToken) {
-			return nil, false, err
+			return Report{}, err
 		}
 	}
 	read := reads{slots: map[taint.Slot]bool{}}
 	before, err := m.look(ctx, state, read.tracer())
 	if err != nil {
-		return nil, false, err
+		return Report{}, err
 	}
 
 	search := m.search(before.supply, wallet)
 	search.State, search.Stranger, search.Watched = state, named("stranger"), func(slot taint.Slot) bool { return read.slots[slot] }
 	search.Contracts = slices.DeleteFunc(read.contracts, func(a common.Address) bool { return a != s.Token && slices.Contains(search.Ignored, a) })
+	if read.delegates {
+		facets, err := m.facets(ctx, state)
+		if err != nil {
+			return Report{}, err
+		}
+		m.throughFacets(&search, facets)
+	}
 	levers, err := control.Find(ctx, search)
 	if err != nil {
-		return nil, false, err
+		return Report{}, err
 	}
-	found, err = evm.Gather(ctx, state, func(state *evm.State) (found []Power, err error) {
+	found, err := evm.Gather(ctx, state, func(state *evm.State) (found []Power, err error) {
 		for _, lever := range levers {
 			if found, err = m.pull(ctx, state, lever, search.Values, before, found); err != nil {
 				return nil, err
@@ -108,7 +124,7 @@ func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) 
 		}
 		return found, nil
 	})
-	return found, before.victim.sells, err
+	return Report{found, before.victim.sells, len(search.Facets) > 0}, err
 }
 
 func (m market) search(supply *big.Int, wallet swap.Trader) control.Search {

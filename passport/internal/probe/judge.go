@@ -10,7 +10,7 @@ import (
 
 // judge reads the verdict from what the trials showed. It runs nothing.
 func (p *prober) judge() Pool {
-	pool := Pool{Key: p.Key, SwapGas: p.seen.swapGas, Slots: p.seen.slots, TokenFault: p.tokenFault()}
+	pool := Pool{Key: p.Key, SwapGas: p.seen.swapGas, Slots: p.seen.slots, Upgradeable: p.seen.upgradeable, TokenFault: p.tokenFault()}
 	pool.Take = p.seen.take.report(func(s *sample) float64 { return s.take })
 	pool.LPFee = p.seen.lpFee.report(func(s *sample) float64 { return s.lpFee })
 	if pool.LPFee == nil && pool.Take != nil { // the hook's own curve pays the liquidity providers nothing

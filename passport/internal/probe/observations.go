@@ -21,8 +21,9 @@ type observations struct {
 	swapGas     uint64
 	calls       []taint.Call
 	// repeats are calls to the same code by way of other slots.
-	repeats []taint.Call
-	slots   []Slot
+	repeats     []taint.Call
+	slots       []Slot
+	upgradeable bool
 	// tokenFault is the first sample that a currency spoilt.
 	tokenFault *swap.Fill
 }
@@ -55,6 +56,7 @@ func (o *observations) add(s *sample) {
 	if s.trace == nil {
 		return
 	}
+	o.upgradeable = o.upgradeable || s.trace.Upgradeable
 	for _, call := range s.trace.Calls {
 		if i := slices.IndexFunc(o.calls, func(c taint.Call) bool { return c.Code == call.Code }); i < 0 {
 			o.calls = append(o.calls, call)

@@ -56,6 +56,8 @@ type Pool struct {
 	// Contracts ran during the hook's callbacks, the hook first, and Slots priced the swaps.
 	Contracts []Contract
 	Slots     []Slot
+	// Upgradeable is true if storage picked code that ran as the hook's own, as in a table of facets.
+	Upgradeable bool
 
 	Owner     *Owner
 	Liquidity *Liquidity

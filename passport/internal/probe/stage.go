@@ -123,7 +123,8 @@ func (p *prober) run(ctx context.Context, t trial, trace bool) (*sample, error) 
 	if trace {
 		s.tx.NewTracer = func() *tracing.Hooks {
 			tracer := taint.New(taint.Setting{
-				Manager: p.contracts.PoolManager.Address, Wallet: t.wallet, Sender: *s.tx.To, Number: s.state.Block.Number, Height: s.state.Block.Height,
+				Manager: p.contracts.PoolManager.Address, Hook: p.Key.Hooks, Wallet: t.wallet, Sender: *s.tx.To,
+				Number: s.state.Block.Number, Height: s.state.Block.Height,
 			})
 			result.trace = tracer.Trace
 			return tracer.Hooks()

@@ -22,8 +22,9 @@ type Token struct {
 	SaleLimit  string
 	PoolCheats string
 
-	Powers         []Power
-	PowersComplete bool
+	Powers []Power
+	// PowersTried is false if there was no holder to try them on. Faceted is true if a table in storage picks its code.
+	PowersTried, Faceted bool
 
 	Genuine     bool
 	Imitates    string
@@ -98,7 +99,7 @@ var tokenRules = []tokenRule{
 	power("tax", "Its tax can be raised", "raised its tax"),
 	power("upgrade", "Upgradeable", "replaced code that its transfers run"),
 	{"powers-unknown", "Powers not all tested", []int{10}, func(t Token) finding {
-		return when(t.sells() && !t.PowersComplete, "No holder could be set up on whom to try its controllers' functions.")
+		return when(t.sells() && !t.PowersTried, "No holder could be set up on whom to try its controllers' functions.")
 	}},
 
 	{"impostor", "Impostor", []int{75}, func(t Token) finding {
@@ -142,11 +143,22 @@ func thin(t Token) finding {
 	return f
 }
 
+// facets stands in for an upgrade that no call showed: the function may be anywhere in the table.
+func facets(t Token) finding {
+	f := when(t.Faceted, "A table in storage picks its code, and may hold a function that replaces it.")
+	if !t.Genuine {
+		f.step = 1
+	}
+	return f
+}
+
 // power weighs less where a contract's code, or a known issuer, stands between the power and its use.
 func power(name, title, did string) tokenRule {
 	return tokenRule{"can-" + name, title, []int{7, 25, 50}, func(t Token) finding {
 		i := slices.IndexFunc(t.Powers, func(p Power) bool { return p.Power == name })
-		if i < 0 {
+		if i < 0 && name == "upgrade" {
+			return facets(t)
+		} else if i < 0 {
 			return finding{}
 		}
 		p, f, who := t.Powers[i], finding{step: 1}, "A member of a role"

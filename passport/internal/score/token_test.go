@@ -15,14 +15,15 @@ func TestTokenRatings(t *testing.T) {
 		change func(*Token)
 		rating string
 	}{
-		"plain":           {func(*Token) {}, "low"},
-		"a tax of 10%":    {func(t *Token) { t.SellTaxBps = 1000 }, "medium"},
-		"a tax over 10%":  {func(t *Token) { t.SellTaxBps = 1001 }, "very-high"},
-		"cannot be sold":  {func(t *Token) { t.Sellable = new(false) }, "very-high"},
-		"anyone can mint": {func(t *Token) { t.Powers = []Power{{Power: "mint", Kind: "anyone"}} }, "high"},
-		"new, not tested": {func(t *Token) { *t = Token{AgeSeconds: new(uint64(1))} }, "high"},
+		"plain":             {func(*Token) {}, "low"},
+		"a tax of 10%":      {func(t *Token) { t.SellTaxBps = 1000 }, "medium"},
+		"a tax over 10%":    {func(t *Token) { t.SellTaxBps = 1001 }, "very-high"},
+		"cannot be sold":    {func(t *Token) { t.Sellable = new(false) }, "very-high"},
+		"anyone can mint":   {func(t *Token) { t.Powers = []Power{{Power: "mint", Kind: "anyone"}} }, "high"},
+		"a table of facets": {func(t *Token) { t.Faceted = true }, "medium"},
+		"new, not tested":   {func(t *Token) { *t = Token{AgeSeconds: new(uint64(1))} }, "high"},
 	} {
-		token := Token{Sellable: new(true), DepthUSD: new(1e5), PowersComplete: true}
+		token := Token{Sellable: new(true), DepthUSD: new(1e5), PowersTried: true}
 		c.change(&token)
 		_, rating, _ := AssessToken(token)
 		assert.Equal(t, c.rating, rating, name)

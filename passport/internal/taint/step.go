@@ -222,6 +222,9 @@ func (t *Tracer) leave(f *frame, o *operation) {
 		first := pops[o.op] - 4
 		t.signal(Lookup, o.pc, o.ref(1))
 		f.next = outgoing{o.ref(1), slices.Clone(f.memory.view(o.offset(first), o.offset(first+1))), o.offset(first + 2), o.offset(first + 3)}
+		if (o.op == vm.DELEGATECALL || o.op == vm.CALLCODE) && o.scope.Address() == t.setting.Hook {
+			t.Upgradeable = t.Upgradeable || t.nodes[o.ref(1)].inputs.Has(Storage)
+		}
 		if common.Address(o.value(1).Bytes20()) == t.setting.Manager {
 			told = f.next.input
 		}

@@ -137,6 +137,8 @@ func (c Call) SameSource(d Call) bool {
 type Trace struct {
 	Signals []Signal
 	Calls   []Call
+	// Upgradeable is true if storage picked code that ran as the hook's own.
+	Upgradeable bool
 	// Lost holds the inputs that went where they could not be followed.
 	Lost Inputs
 

@@ -28,7 +28,7 @@ var (
 
 // Setting is what a tracer must know of the transaction.
 type Setting struct {
-	Manager, Wallet common.Address
+	Manager, Hook, Wallet common.Address
 	// Sender calls the PoolManager. Like the PoolManager's, its code is known and is not followed.
 	Sender         common.Address
 	Number, Height uint64
