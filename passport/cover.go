@@ -96,7 +96,7 @@ func (i *Inspector) callees(found probe.Pool, hook proxy.Trace) (own, shared pro
 // widens the pin.
 func (p *poolRecord) newcomer(fresh proxy.Callees, replacing common.Address) string {
 	for _, c := range fresh {
-		if c.From != (proxy.Pointer{}) && slices.Contains(p.Empty, proxy.Pointer{Account: c.From.Account, Key: c.From.Key}) {
+		if c.From != (proxy.Pointer{}) && slices.ContainsFunc(p.Empty, c.From.SameSlot) {
 			return fmt.Sprintf("it runs %s, where the storage of %s named no contract", text.Hex(c.Address), text.Hex(c.From.Account))
 		}
 		if replacing != (common.Address{}) {
@@ -139,10 +139,15 @@ func (p *poolRecord) remember(found probed) {
 		p.Shared = append(p.Shared, c.Address)
 	}
 	for _, slot := range found.Slots {
-		if slot.Value == (common.Hash{}) && len(p.Empty) < maxEmptySlots {
-			p.Empty = append(p.Empty, proxy.Pointer{Account: slot.Account, Key: slot.Key})
+		place := proxy.Pointer{Account: slot.Account, Key: slot.Key, Offset: orZero(slot.AddressAt)}
+		switch {
+		case slot.AddressAt != nil && place.In(slot.Value) == common.Address{}:
+			p.Empty = slices.Insert(p.Empty, 0, place)
+		case slot.Value == common.Hash{}:
+			p.Empty = append(p.Empty, place)
 		}
 	}
+	p.Empty = p.Empty[:min(len(p.Empty), maxEmptySlots)]
 }
 
 // changePool withdraws the trust in one pool of a hook, until the operator accepts the hook.

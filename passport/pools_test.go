@@ -194,6 +194,26 @@ func TestQuoteSeesAModuleWhereThereWasNone(t *testing.T) {
 	assert.Equal(t, passport.Clean, l.recheckPool(server, pool).Verdict)
 }
 
+func TestQuoteSeesAModulePackedBesideOtherValues(t *testing.T) {
+	w := newWorld(t)
+	var pools []uniswap.Pool
+	for range 3 {
+		pools = append(pools, w.addHook(w.deploy("PackedModules", uniswap.BeforeSwap, w.manager()), usualPool))
+	}
+	w.run()
+	server, module := w.server(), w.flatFee(10)
+	w.recheck(server) // learns what the endpoint can do
+	for which, pool := range pools {
+		require.NoError(t, w.chain.Transact(t.Context(), pool.Key.Hooks, "setNeighbours(uint88)", new(big.Int).Lsh(common.Big1, 87)))
+		w.endpoint.Reset()
+		assert.True(t, w.recheckPool(server, pool).Tradable(), which)
+		assert.Equal(t, 1, w.endpoint.Counts().Requests, "a neighbour costs no probe")
+
+		require.NoError(t, w.chain.Transact(t.Context(), pool.Key.Hooks, "setModule(uint256,address)", which, module))
+		assert.Contains(t, w.recheckPool(server, pool).Reason, "named no contract", which)
+	}
+}
+
 func TestOlderPinsWidenAndOlderFailuresAreJudgedAgain(t *testing.T) {
 	l := newLaunchpad(t)
 	l.launch(common.Address{}, 0, 0)

@@ -44,7 +44,7 @@ type poolRecord struct {
 	// Own pins the code that prices this pool alone, and Changed says how that has changed.
 	Own     proxy.Callees `json:"own,omitempty"`
 	Changed string        `json:"changed,omitempty"`
-	// Shared lists the hook's callees that the pool ran, and Empty the slots that it read as zero.
+	// Shared lists the hook's callees that the pool ran, and Empty the slots and addresses that it read as zero.
 	Shared []common.Address `json:"shared,omitempty"`
 	Empty  []proxy.Pointer  `json:"empty,omitempty"`
 }

@@ -308,3 +308,33 @@ contract CutFacet {
         table().facets[cuts[0].selectors[0]] = cuts[0].facet;
     }
 }
+
+/// Has no modules at first. Each shares its slot with values that are not zero.
+contract PackedModules is Doorman {
+    uint96 private below = 1;
+    IFeeSource private high;
+    IFeeSource private low;
+    uint96 private above = 1;
+    bool private live = true;
+    IFeeSource private middle;
+    uint88 private count = 1;
+
+    constructor(IPoolManager manager) Hook(manager) {}
+
+    function setNeighbours(uint88 value) external {
+        (below, above, count) = (value, value, value);
+    }
+
+    function setModule(uint256 which, IFeeSource module) external {
+        if (which == 0) high = module;
+        else if (which == 1) low = module;
+        else middle = module;
+    }
+
+    function admit(PoolKey calldata, bool, uint256) internal view override {
+        require(live && below > 0 && above > 0 && count > 0);
+        if (address(high) != address(0)) require(high.bps() < 100);
+        if (address(low) != address(0)) require(low.bps() < 100);
+        if (address(middle) != address(0)) require(middle.bps() < 100);
+    }
+}

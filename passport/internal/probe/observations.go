@@ -73,6 +73,12 @@ func (o *observations) add(s *sample) {
 			o.slots = append(o.slots, *slotOf(leaf))
 		}
 	}
+	fields := s.trace.AddressFields()
+	for i, slot := range o.slots {
+		if offset, ok := fields[taint.Slot{Account: slot.Account, Key: slot.Key}]; ok {
+			o.slots[i].AddressAt = new(offset)
+		}
+	}
 }
 
 // addNow notes a trade that anybody could make at this block.

@@ -136,6 +136,8 @@ type Slot struct {
 	Account    common.Address
 	Key, Value common.Hash
 	OfPool     bool
+	// AddressAt counts the bytes before a field that was read as an address. It is nil if none was.
+	AddressAt *uint8
 }
 
 // Owner is what the accounts that can write a pool's Slots could do.

@@ -35,7 +35,11 @@ func PointerTo(address, account common.Address, key, value common.Hash) Pointer 
 	return Pointer{}
 }
 
-func (p Pointer) in(word common.Hash) common.Address {
+// SameSlot reports whether two places lie in one slot, where they would overlap.
+func (p Pointer) SameSlot(q Pointer) bool { return p.Account == q.Account && p.Key == q.Key }
+
+// In returns what stands at the place in its slot's value.
+func (p Pointer) In(word common.Hash) common.Address {
 	return common.Address(word[min(p.Offset, common.HashLength-common.AddressLength):])
 }
 
@@ -93,7 +97,7 @@ func (all Callees) Reread(ctx context.Context, state *evm.State) (Callees, error
 			if err != nil {
 				return nil, err
 			}
-			c.Address = c.From.in(word)
+			c.Address = c.From.In(word)
 		}
 		code, err := state.Code(ctx, c.Address)
 		if err != nil {

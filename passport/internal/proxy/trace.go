@@ -45,7 +45,8 @@ type Trace struct {
 	Unresolved common.Address `json:"unresolved,omitzero"`
 	// Callees are further contracts that were seen to run. The list grows as more are.
 	Callees Callees `json:"callees,omitempty"`
-	// Empty lists slots that held no address, for [Verify] to watch. It is no part of a pin.
+	// Empty lists places that held no address, for [Verify] to watch. It is no part of a pin. A slot
+	// of unknown layout is watched at offset 0, which most counts, times and amounts do not reach.
 	Empty []Pointer `json:"-"`
 }
 

@@ -23,12 +23,9 @@ type Verdict struct {
 // Root is the traced address's own code now.
 func (v Verdict) Root() Link { return v.now.Root() }
 
-// Filled reports whether an empty slot has come to hold what may be an address.
+// Filled reports whether an empty place has come to hold what may be an address.
 // Only a new trace can tell whether a contract runs from it.
 func (v Verdict) Filled() bool { return len(v.now.Empty) < len(v.was.Empty) }
-
-// maxNumberBits tells most counts, times and amounts from addresses, even from those mined for leading zeros.
-const maxNumberBits = 96
 
 // Dropped reports whether a slot or a beacon that named an address names another.
 func (v Verdict) Dropped(address common.Address) bool {
@@ -105,12 +102,12 @@ func (t Trace) reread(ask func(question) evm.Reply) (now Trace) {
 	}
 	for _, c := range t.Callees {
 		if c.Link = link(c.Link); c.From != (Pointer{}) {
-			c.Address = c.From.in(word(c.From.Account, c.From.Key))
+			c.Address = c.From.In(word(c.From.Account, c.From.Key))
 		}
 		now.Callees = append(now.Callees, c)
 	}
 	for _, slot := range t.Empty {
-		if word(slot.Account, slot.Key).Big().BitLen() <= maxNumberBits {
+		if slot.In(word(slot.Account, slot.Key)) == (common.Address{}) {
 			now.Empty = append(now.Empty, slot)
 		}
 	}
