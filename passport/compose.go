@@ -102,7 +102,7 @@ func (i *Inspector) addContext(ctx context.Context, p *Passport, e *evidence) er
 	if p.Activity.Verdicts, err = i.store.CountVerdicts(ctx, hook); err != nil {
 		return err
 	}
-	if err := i.addFills(ctx, p, hook); err != nil {
+	if err := i.addFills(ctx, p, e); err != nil {
 		return err
 	}
 	if p.Code.FamilySize, err = i.store.FamilySize(ctx, e.Family); err != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ethereum/go-ethereum/common"
-
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/index/trust"
 	"github.com/hookline/hookline/passport/internal/probe"
@@ -34,11 +32,14 @@ type WorseFill struct {
 	Detail string `json:"detail"`
 }
 
-func (i *Inspector) addFills(ctx context.Context, p *Passport, hook common.Address) (err error) {
+func (i *Inspector) addFills(ctx context.Context, p *Passport, e *evidence) (err error) {
+	hook := e.Trace.Root().Address
 	if p.Fills.Audited, p.Fills.Worse, err = i.store.CountFills(ctx, hook); err != nil {
 		return err
 	}
-	if p.Fills.Audited > 0 {
+	// Fills as quoted do not speak for a hook that failed a probe, passed none or has other code.
+	clean := e.Probes.Measured != nil && e.Probes.Failed == nil && e.Changed == ""
+	if p.Fills.Worse > 0 || p.Fills.Audited > 0 && clean {
 		p.Behavior.Summary += "; " + p.Fills.Summary()
 	}
 	worse, err := i.store.WorseFills(ctx, hook, 0)

@@ -253,7 +253,8 @@ func TestWorseFillEndsTrustUntilAReorgUndoesIt(t *testing.T) {
 	l := newLaunchpad(t)
 	l.launch(l.flatFee(10), 0, 0)
 	ambushed, lone := l.launch(l.flatFee(10), 0, 0), l.chain.Hooks["owner-fee"]
-	l.date(l.index(lone.Pools...), 2*day)
+	cheat := l.chain.Hooks["gas-price"]
+	l.date(l.index(lone.Pools[0], cheat.Pools[0]), 2*day)
 	l.run()
 	tx := common.Hash{0xab}
 	fill := func(n int, pool uniswap.Pool, verdict string) {
@@ -264,6 +265,10 @@ func TestWorseFillEndsTrustUntilAReorgUndoesIt(t *testing.T) {
 	fill(1, ambushed, "as_quoted")
 	assert.Contains(t, l.passport(l.address).Behavior.Summary, "2 fills audited, none worse than quoted")
 
+	fill(4, cheat.Pools[0], "as_quoted")
+	assert.Equal(t, 1, l.passport(cheat.Address).Fills.Audited)
+	assert.NotContains(t, l.passport(cheat.Address).Behavior.Summary, "audited", "it failed a probe")
+
 	fill(2, ambushed, "worse")
 	fill(3, lone.Pools[0], "worse")
 	l.run()
@@ -272,6 +277,7 @@ func TestWorseFillEndsTrustUntilAReorgUndoesIt(t *testing.T) {
 	p := l.passport(lone.Address)
 	assert.Equal(t, passport.VeryHigh, p.Risk.Rating)
 	assert.Equal(t, tx.Hex(), p.Fills.Latest[0].TxHash)
+	assert.Contains(t, p.Behavior.Summary, "1 fill audited, 1 worse than quoted")
 	assert.Equal(t, []string{"fill-worse", "fill-worse"}, l.alerts())
 
 	l.exec(`DELETE FROM fills`)
