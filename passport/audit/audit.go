@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -28,12 +29,13 @@ import (
 type Auditor struct {
 	client  *chain.Client
 	manager common.Address
+	feeds   []common.Address
 	machine *evm.Machine
 }
 
 // New does no I/O.
 func New(c *chain.Client, p *chain.Profile) *Auditor {
-	return &Auditor{client: c, manager: p.Contracts.PoolManager.Address, machine: evm.NewMachine(c)}
+	return &Auditor{client: c, manager: p.Contracts.PoolManager.Address, feeds: slices.Collect(maps.Values(p.PriceFeeds)), machine: evm.NewMachine(c)}
 }
 
 // Transaction audits the v4 swaps of one transaction, in the order of their logs.
@@ -60,7 +62,7 @@ func (a *Auditor) block(ctx context.Context, number uint64, wanted []common.Hash
 	if err != nil {
 		return nil, err
 	}
-	r := &replay{block: b, manager: a.manager, start: a.machine.Before(b.header), end: a.machine.After(b.header)}
+	r := &replay{block: b, manager: a.manager, feeds: a.feeds, start: a.machine.Before(b.header), end: a.machine.After(b.header)}
 	audited, err := a.audit(ctx, r)
 	if err != nil || r.diverged == "" && !slices.ContainsFunc(audited, func(f fills.Fill) bool { return f.Verdict == fills.Worse }) {
 		return audited, err

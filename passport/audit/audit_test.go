@@ -61,6 +61,17 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestAFeeMayFollowAFeedThatTheProfileNames(t *testing.T) {
+	w := newWorld(t)
+	profile := *w.Profile
+	profile.PriceFeeds = map[common.Address]common.Address{{}: w.dial}
+	auditor := audit.New(w.client(fakechain.Faults{}), &profile)
+	for pool, want := range map[string]fills.Verdict{"dial": fills.AsQuoted, "packed": fills.Worse} {
+		victim := w.mine(w.setFee(pool, 1000), w.swap(order{pool: pool, usd: 100}), w.setFee(pool, 30))[1]
+		assert.Equal(t, want, w.audit(auditor, victim)[0].Verdict, pool)
+	}
+}
+
 func TestAChargeByChanceIsWorseThanQuoted(t *testing.T) {
 	w := newWorld(t)
 	auditor := w.auditor()

@@ -13,6 +13,7 @@ import (
 	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/core/vm"
 
+	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/index/fills"
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/swap"
@@ -50,7 +51,7 @@ func (r *replay) judge(ctx context.Context, at position) (finding, error) {
 	if err == nil && found == asQuoted && r.runs[at.tx].inputs[at.call].readsBlock {
 		found, err = r.judgeChance(ctx, at)
 	}
-	if cannotRun(err) {
+	if evm.CannotRun(err) {
 		return finding{verdict: fills.Inconclusive, detail: "it cannot be run as quoted: " + err.Error()}, nil
 	}
 	return found, err

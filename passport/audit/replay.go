@@ -3,7 +3,6 @@ package audit
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,6 +17,7 @@ import (
 type replay struct {
 	*block
 	manager    common.Address
+	feeds      []common.Address
 	start, end *evm.State
 	// runs are those of the first transactions, for as long as they came out as on the chain.
 	runs []run
@@ -38,12 +38,6 @@ type position struct{ tx, call int }
 
 func (r *replay) swapAt(at position) swap.Swap { return r.runs[at.tx].watcher.Swaps()[at.call] }
 
-// cannotRun tells the errors that asking again would not mend.
-func cannotRun(err error) bool {
-	_, unsupported := errors.AsType[*evm.UnsupportedError](err)
-	return unsupported || errors.Is(err, evm.ErrLimit)
-}
-
 // play runs the block's transactions, and stops at the first whose logs are not the chain's.
 func (r *replay) play(ctx context.Context) error {
 	r.runs, r.diverged, r.shifts = nil, "", map[int64][][]swap.Swap{}
@@ -52,12 +46,12 @@ func (r *replay) play(ctx context.Context) error {
 		return err
 	}
 	for _, t := range r.txs {
-		this := run{tracer: newTracer(r.manager, t.From), before: state.Fork()}
+		this := run{tracer: newTracer(r.manager, t.From, r.feeds), before: state.Fork()}
 		tx := t.local()
 		tx.Tracer = this.hooks()
 		result, err := apply(ctx, state, t, tx)
 		switch {
-		case cannotRun(err):
+		case evm.CannotRun(err):
 			r.diverged = fmt.Sprintf("transaction %s cannot be replayed: %s", t.Hash, err)
 			return nil
 		case err != nil:
@@ -79,7 +73,7 @@ func (r *replay) prefetch(ctx context.Context, state *evm.State) error {
 			txs = append(txs, t.local())
 		}
 	}
-	if err := state.Prefetch(ctx, txs...); !cannotRun(err) {
+	if err := state.Prefetch(ctx, txs...); !evm.CannotRun(err) {
 		return err
 	}
 	return nil

@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
@@ -60,6 +61,7 @@ type inputs struct {
 // tracer records one transaction's swaps, what each read, and who wrote what.
 type tracer struct {
 	manager, account common.Address
+	feeds            []common.Address
 	watcher          *swap.Watcher
 	// inputs has an entry for each of the watcher's swaps.
 	inputs []*inputs
@@ -79,10 +81,16 @@ type frame struct {
 	caller common.Address
 	// swap is the outermost v4 swap in progress.
 	swap *inputs
+	// inFeed is true within a call of one of the profile's price feeds. No hook's keeper
+	// sets what those read, so a change there is a move of the market.
+	inFeed bool
 }
 
-func newTracer(manager, account common.Address) *tracer {
-	return &tracer{manager: manager, account: account, watcher: swap.NewWatcher(manager), frames: []frame{{}}, preimages: map[[31]byte][]byte{}}
+func newTracer(manager, account common.Address, feeds []common.Address) *tracer {
+	return &tracer{
+		manager: manager, account: account, feeds: feeds,
+		watcher: swap.NewWatcher(manager), frames: []frame{{}}, preimages: map[[31]byte][]byte{},
+	}
 }
 
 func (t *tracer) hooks() *tracing.Hooks {
@@ -113,6 +121,7 @@ func (t *tracer) enter(kind vm.OpCode, from, to common.Address, input []byte) {
 	if kind == vm.CALL && from != to && from != t.manager && to != t.manager {
 		f.caller = from
 	}
+	f.inFeed = f.inFeed || (kind == vm.CALL || kind == vm.STATICCALL) && slices.Contains(t.feeds, to)
 	switch selector := swap.SelectorIn(input); {
 	case len(swaps) > len(t.inputs):
 		in := &inputs{writesBefore: len(t.writes), reads: map[slot]bool{}, madeBy: f.callback, caller: f.caller}
@@ -158,7 +167,7 @@ func (t *tracer) step(_ uint64, op byte, _, _ uint64, scope tracing.OpContext, _
 			t.preimages[[31]byte(crypto.Keccak256(preimage))] = bytes.Clone(preimage)
 		}
 	case in == nil:
-	case op == vm.SLOAD:
+	case op == vm.SLOAD && !t.top().inFeed:
 		stack := scope.StackData()
 		in.reads[slot{scope.Address(), stack[len(stack)-1].Bytes32()}] = true
 	case op == vm.NUMBER || op == vm.TIMESTAMP || op == vm.BLOCKHASH || op == vm.PREVRANDAO:
