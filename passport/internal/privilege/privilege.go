@@ -124,7 +124,7 @@ func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) 
 		}
 		return found, nil
 	})
-	return Report{found, before.victim.sells, len(search.Facets) > 0}, err
+	return Report{found, before.victim.sells && err == nil, len(search.Facets) > 0}, err
 }
 
 func (m market) search(supply *big.Int, wallet swap.Trader) control.Search {
