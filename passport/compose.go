@@ -165,7 +165,7 @@ func flagsOf(f uniswap.Flags) Flags {
 
 func (e *evidence) proxy() Proxy {
 	t := e.Trace
-	p := Proxy{
+	return Proxy{
 		EIP1967Implementation: optionalAddress(e.Slots[bytecode.SlotImplementation]),
 		EIP1967Admin:          optionalAddress(e.Slots[bytecode.SlotAdmin]),
 		EIP1967Beacon:         optionalAddress(e.Slots[bytecode.SlotBeacon]),
@@ -174,7 +174,6 @@ func (e *evidence) proxy() Proxy {
 		Upgradeable: t.Upgradeable, Unresolved: t.IsUnresolved(), Conflict: len(e.Conflicts) > 0,
 		Contracts: delegates(t.Contracts()[1:]),
 	}
-	return p
 }
 
 func (c *controller) show() *Owner {

@@ -178,3 +178,27 @@ func (i *Inspector) poolsOf(ctx context.Context, v visit, worse []trust.WorseFil
 	}
 	return pools, nil
 }
+
+// resolve reads the code that an address runs, and what stands in the places of its pin's callees.
+func (i *Inspector) resolve(ctx context.Context, state *evm.State, r *record) (found proxy.Resolution, err error) {
+	s := i.subject(r.Address)
+	if s.name == StockTokenBeacon {
+		return proxy.ResolveBeacon(ctx, state, s.Address)
+	}
+	if found, err = proxy.Resolve(ctx, state, s.Address); err != nil {
+		return found, err
+	}
+	// Under other code the same slots may mean anything.
+	if r.exists() && (found.Fingerprint() == r.seen.Fingerprint() || found.Unread() != nil) {
+		found.Upgradeable = found.Upgradeable || r.seen.Upgradeable
+		if found.Callees, err = r.seen.Callees.Reread(ctx, state); err != nil {
+			return found, err
+		}
+	}
+	if s.isToken() && found.HasCode() {
+		traced, err := proxy.TokenCallees(ctx, state, found.Trace, i.profile.Contracts.PoolManager.Address)
+		found.Callees = append(found.Callees, traced.Without(found.Callees)...)
+		return found, err
+	}
+	return found, nil
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/common/lru"
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/evm"
@@ -46,7 +47,7 @@ type Inspector struct {
 
 	inbox  inbox.Inbox
 	memory memory
-	live   livePools
+	live   *lru.Cache[inbox.Key, livePool]
 
 	// The rest is for an indexer's jobs, which run beside each other but never beside themselves.
 	clock   clock
@@ -67,6 +68,9 @@ type subject struct {
 	chain.Contract
 }
 
+// isToken is true for the profile's tokens, whose pins are traced by calling them.
+func (s subject) isToken() bool { return s.name == "usdg" || s.name == "weth" }
+
 func hookSubject(address common.Address) subject {
 	return subject{Contract: chain.Contract{Address: address}}
 }
@@ -75,6 +79,7 @@ func hookSubject(address common.Address) subject {
 func NewInspector(c *chain.Client, p *chain.Profile, s *store.Store, opts Options) *Inspector {
 	i := &Inspector{
 		client: c, machine: evm.NewMachine(c), profile: p, store: trust.In(s), inbox: inbox.Beside(s.Path()),
+		live:     lru.NewCache[inbox.Key, livePool](maxLive),
 		claimed:  map[common.Address]bool{},
 		sources:  source.NewFinder(p, opts.BlockscoutKey),
 		log:      cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/common/lru"
 
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/internal/text"
@@ -28,25 +27,12 @@ const (
 	maxLive   = 4096
 )
 
-// livePools holds the probes that this process made for its trades. With them a
-// launch can be traded before the indexer has judged it, and never unjudged.
-type livePools struct {
-	once  sync.Once
-	pools *lru.Cache[inbox.Key, livePool]
-}
-
-// livePool is never changed once it is stored.
+// livePool is a probe that this process made for its trades. With it a launch can be traded
+// before the indexer has judged it, and never unjudged. It is never changed once it is stored.
 type livePool struct {
 	record *poolRecord
 	at     time.Time
 }
-
-func (l *livePools) cache() *lru.Cache[inbox.Key, livePool] {
-	l.once.Do(func() { l.pools = lru.NewCache[inbox.Key, livePool](maxLive) })
-	return l.pools
-}
-
-func (l *livePools) get(key inbox.Key) (livePool, bool) { return l.cache().Get(key) }
 
 func (p livePool) expired() bool {
 	age := time.Since(p.at)
@@ -119,7 +105,7 @@ func (i *Inspector) probeLive(ctx context.Context, state func() (*evm.State, err
 	if change, _ := record.takeCode(found, &hook); change != "" && later {
 		i.memory.update(p.reportKey(), sighting{change: inbox.Report{Key: p.reportKey(), Block: head.Number, Detail: change}})
 	}
-	i.live.cache().Add(p.reportKey(), livePool{&record, time.Now()})
+	i.live.Add(p.reportKey(), livePool{&record, time.Now()})
 	p.pending = false
 	return p
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/hookline/hookline/internal/evm"
 	"github.com/hookline/hookline/passport/internal/bytecode"
@@ -89,10 +88,9 @@ func (c *controller) classify(ctx context.Context, state *evm.State) error {
 		c.Kind = kindRenounced
 		return nil
 	}
-	code, err := state.Code(ctx, c.Address)
-	c.Kind = kindContract
-	if _, delegated := types.ParseDelegation(code); len(code) == 0 || delegated {
-		c.Kind = kindKey
+	isContract, err := state.IsContract(ctx, c.Address)
+	if c.Kind = kindKey; isContract {
+		c.Kind = kindContract
 	}
 	return err
 }

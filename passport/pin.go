@@ -56,7 +56,7 @@ func (r *record) widen(now proxy.Trace, head chain.Header) {
 func (r *record) change(step, overall string, head chain.Header) {
 	r.note(eventChanged, step, head)
 	if r.trust.EverTrusted {
-		r.alert(alertCodeChanged, fmt.Sprintf("%s. Trading has stopped %s: %s", step, r.reach(), r.cure(r.seen)), head)
+		r.alert(alertCodeChanged, fmt.Sprintf("%s. Trading has stopped %s: %s", step, r.reach(), r.cure(r.objection(r.seen) != "")), head)
 	}
 	r.setStatus(Changed, changedAt(overall, head.Number))
 }
@@ -75,16 +75,12 @@ func (r *record) reach() string {
 	return "altogether"
 }
 
-// cure says how the operator gets some code trusted.
-func (s subject) cure(code proxy.Trace) string {
-	if s.objection(code) != "" {
-		return s.profileCure()
+// cure says how the operator gets new code trusted. What the profile names, only the profile can change.
+func (s subject) cure(againstProfile bool) string {
+	if againstProfile {
+		return "review the new code, then edit " + s.name + " in the chain profile"
 	}
 	return s.acceptCure()
-}
-
-func (s subject) profileCure() string {
-	return "review the new code, then edit " + s.name + " in the chain profile"
 }
 
 func (s subject) acceptCure() string {

@@ -71,7 +71,7 @@ func (p knownPool) reportKey() inbox.Key {
 func (i *Inspector) knownPool(key uniswap.PoolKey, hook *record, stored *poolRecord) knownPool {
 	stored.row.Hook = key.Hooks
 	p := knownPool{key, hook, stored, stored.standing().Pending}
-	own, found := i.live.get(p.reportKey())
+	own, found := i.live.Get(p.reportKey())
 	newer := found && stored.tradable() && own.record.row.Block > stored.row.Block && !own.expired()
 	if newer || found && (p.pending || own.record.Cheat != nil) {
 		p.record, p.pending = own.record, own.expired()

@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/crypto"
 
 	"github.com/hookline/hookline/chain"
@@ -74,6 +75,13 @@ func (s *State) Code(ctx context.Context, address common.Address) (code []byte, 
 		return nil, err
 	}
 	return code, nil
+}
+
+// IsContract is false for an account that a key controls, also if it has delegated (EIP-7702).
+func (s *State) IsContract(ctx context.Context, address common.Address) (bool, error) {
+	code, err := s.Code(ctx, address)
+	_, delegated := types.ParseDelegation(code)
+	return len(code) > 0 && !delegated, err
 }
 
 // Storage returns one slot.

@@ -22,7 +22,7 @@ var (
 
 const maxTick = 887272
 
-// Holdings are a pool's reserves, in smallest units. They are estimates, for
+// Holdings are a pool's reserves, in base units. They are estimates, for
 // valuing. The zero value is a pool that could not be read.
 type Holdings struct {
 	// Price is of currency0 in currency1. Liquidity is that in range.

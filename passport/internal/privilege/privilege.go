@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/core/types"
 	"github.com/ethereum/go-ethereum/core/vm"
 
 	"github.com/hookline/hookline/internal/evm"
@@ -188,8 +187,8 @@ func kindOf(ctx context.Context, state *evm.State, lever control.Lever) (Kind, e
 	case lever.Anyone:
 		return Anyone, nil
 	}
-	code, err := state.Code(ctx, lever.Account)
-	if _, delegated := types.ParseDelegation(code); len(code) > 0 && !delegated {
+	isContract, err := state.IsContract(ctx, lever.Account)
+	if isContract {
 		return Contract, err
 	}
 	if bytes.Count(lever.Account[:], []byte{0}) > mostZeros {

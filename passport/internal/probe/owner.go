@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/ethereum/go-ethereum/core/types"
 
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/passport/internal/bytecode"
@@ -128,15 +127,14 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 }
 
 // attribute says whose a power is.
-func (p *prober) attribute(ctx context.Context, power *Power, lever control.Lever, pool *Pool) error {
+func (p *prober) attribute(ctx context.Context, power *Power, lever control.Lever, pool *Pool) (err error) {
 	power.Contract, power.Selector, power.Anyone = lever.Contract, lever.Selector, lever.Anyone
 	power.OfPool = lever.OfSubject || slices.ContainsFunc(pool.Contracts, func(c Contract) bool { return c.Address == lever.Contract && c.OfPool })
 	if lever.Anyone || lever.ByRole() {
 		return nil
 	}
-	code, err := p.state.Code(ctx, lever.Account)
-	_, delegated := types.ParseDelegation(code)
-	power.Account, power.IsContract = lever.Account, len(code) > 0 && !delegated
+	power.Account = lever.Account
+	power.IsContract, err = p.state.IsContract(ctx, lever.Account)
 	return err
 }
 

@@ -78,7 +78,7 @@ func (p *prober) probe(ctx context.Context) (Pool, error) {
 	if unsupported, ok := errors.AsType[*evm.UnsupportedError](err); ok {
 		pool, err = p.probeOnNode(ctx, unsupported)
 	}
-	if _, unsupported := errors.AsType[*evm.UnsupportedError](err); unsupported || errors.Is(err, evm.ErrLimit) || errors.Is(err, evm.ErrNodeCannot) {
+	if evm.CannotRun(err) || errors.Is(err, evm.ErrNodeCannot) {
 		return Pool{Key: p.Key, Verdict: Unknown, Detail: "the probe could not finish: " + text.Sanitize(err.Error(), 200), OnNode: pool.OnNode}, nil
 	}
 	return pool, err

@@ -3,7 +3,6 @@ package proxy
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -261,7 +260,7 @@ func beaconOf(address common.Address, output []byte, ok bool) Beacon {
 func Call(ctx context.Context, state *evm.State, from, to common.Address, data []byte) (output []byte, ok bool, err error) {
 	tx := evm.Tx{From: from, To: &to, Data: data, Gas: evm.DefaultGas}
 	result, err := state.Call(ctx, tx)
-	if _, unsupported := errors.AsType[*evm.UnsupportedError](err); unsupported || errors.Is(err, evm.ErrLimit) {
+	if evm.CannotRun(err) {
 		result, err = state.CallOnNode(ctx, tx)
 	}
 	return result.Output, err == nil && result.Revert == nil, err
