@@ -20,6 +20,7 @@ func (s *Survey) emptyQuote() *Quote {
 		Block: s.session.Block, BlockTime: s.session.Time, GasPrice: s.session.GasPrice,
 		Excluded: s.excluded(), Forgone: new(big.Int),
 		RoundingIn: snapshot.Int(s.rounding[s.in]), RoundingOut: snapshot.Int(s.rounding[s.out]),
+		TaxIn: s.tax[s.in], TaxOut: s.tax[s.out],
 		PriceEther: priceOf(snapshot.Ether, s.prices[snapshot.Ether], s.session),
 		PriceIn:    priceOf(s.req.TokenIn, s.prices[s.in], s.session),
 		PriceOut:   priceOf(s.req.TokenOut, s.prices[s.out], s.session),
@@ -41,12 +42,10 @@ func (s *Survey) describe(chooser graph.Chooser, confirmed []*graph.Option, foun
 			quote.Fees.HookByLeg = append(quote.Fees.HookByLeg, leg.Hook)
 		}
 	}
-	s.references(quote, best, found)
-	quote.checkByRefusedRoute(chooser)
+	s.checkByRefusedRoute(quote, chooser, s.references(quote, best, found), found)
 	// Anyone can keep a pool with a high fee at any price, so it sizes no trade that goes elsewhere.
 	for asset, price := range map[common.Address]*Price{s.in: &quote.PriceIn, s.out: &quote.PriceOut} {
-		if len(price.Hops) > 0 && s.prices[asset].HighFee() &&
-			!slices.ContainsFunc(quote.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == price.Hops[0].Pool }) {
+		if len(price.Hops) > 0 && s.prices[asset].HighFee() && !quote.uses(price.Hops[0].Pool) {
 			price.USD, price.Hops = 0, nil
 		}
 	}

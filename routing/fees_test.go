@@ -175,18 +175,29 @@ func TestTheSearchFindsTheBestRouteWithinTheFeeLimit(t *testing.T) {
 	assert.InDelta(t, 0.1, m.quote(req).Fees.Total, 0)
 }
 
-func TestALaunchRefusedForItsFeeStillChecksAStrangersPool(t *testing.T) {
+func TestARefusedLaunchStillChecksAStrangersPool(t *testing.T) {
 	m := newMarket(t, fakechain.Faults{})
-	m.launch("NEW", launch{buyBps: 7900, evenUSD: 500e3, gap: 1})
-	bait := m.tokens["NEW"]
-	bait.USD *= 50
-	pool := m.pools(devnet.PoolSpec{A: m.tokens["ETH"], B: bait, Fee: 3000, DepthUSD: 1e5})[0]
-	for _, req := range []routing.Request{m.sell("ETH", "NEW", 100), m.buy("ETH", "NEW", 2)} {
-		req.MaxFee = new(0.05)
-		q := m.quote(req)
-		require.Equal(t, pool, q.Plan.Legs[len(q.Plan.Legs)-1].Pool)
-		assert.True(t, q.PriceChecked)
-		assert.Less(t, q.ReferenceOut.USD*1e18, 2/0.2, "no more than the launch asks, fee included")
+	for name, c := range map[string]struct {
+		launch
+		barred, checks bool
+	}{
+		"ANTI-SNIPE": {launch{buyBps: 7900, evenUSD: 500e3, gap: 1}, false, true},
+		"UNTRUSTED":  {launch{buyBps: 100, evenUSD: 5e3, gap: 1}, true, true},
+		"BOTH":       {launch{buyBps: 7900, evenUSD: 5e3, gap: 1, refuses: 1}, true, true},
+		"UNBACKED":   {launch{evenUSD: 10, justInTimeUSD: 1e5}, true, false},
+	} {
+		m.launch(name, c.launch)
+		bait := m.tokens[name]
+		bait.USD *= 50
+		pool := m.pools(devnet.PoolSpec{A: m.tokens["ETH"], B: bait, Fee: 3000, DepthUSD: 1e5})[0]
+		for _, req := range []routing.Request{m.sell("ETH", name, 100), m.buy("ETH", name, 2)} {
+			req.MaxFee = new(0.05)
+			req.Bar = func(p uniswap.Pool) string { return map[bool]string{true: "new"}[c.barred && p.Hooked()] }
+			q := m.quote(req)
+			require.Equal(t, pool, q.Plan.Legs[len(q.Plan.Legs)-1].Pool, name)
+			assert.Equal(t, c.checks, q.ReferenceOut.Checked, name)
+			assert.Equal(t, c.checks, q.ReferenceOut.USD*1e18 < 2/0.2, "%s: no more than the launch asks, fee included", name)
+		}
 	}
 }
 

@@ -45,6 +45,7 @@ type Survey struct {
 	transfers []*onchain.Transfer
 	prices    map[common.Address]pricing.Price
 	rounding  map[common.Address]float64 // of the two tokens
+	tax       map[common.Address]float64 // likewise
 }
 
 // Survey picks the candidates and reads them: the first round trip.

@@ -23,9 +23,9 @@ type Reference struct {
 	Basis []common.Address
 }
 
-// references values the trade's tokens, and its gas.
-func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
-	checked, assets := s.checkedPrices(quote.Plan, found), []common.Address{s.in, s.out}
+// references values the trade's tokens, and its gas. It returns the prices that owe nothing to the route.
+func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) map[common.Address]pricing.Price {
+	checked, assets := s.checkedPrices(quote, found), []common.Address{s.in, s.out}
 	for _, leg := range quote.Plan.Legs {
 		assets = append(assets, s.router.asset(leg.CurrencyIn()))
 	}
@@ -56,34 +56,47 @@ func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) {
 	}
 	quote.ReferenceIn, quote.ReferenceOut, quote.PriceChecked = values[s.in], values[s.out], checks > 1
 	quote.GasUSD = float64(quote.Gas) * snapshot.Float(quote.GasPrice) * cmp.Or(checked[snapshot.Ether].USD, s.prices[snapshot.Ether].USD)
+	return checked
 }
 
-// checkByRefusedRoute bounds an unchecked value by what a route pays that was refused for its
-// fees. A launch has no bids yet, and so no price. Without this, its anti-snipe fee would send
-// a buyer to any stranger's pool with a low fee, at any price.
-func (q *Quote) checkByRefusedRoute(chooser graph.Chooser) {
+// checkByRefusedRoute bounds a value that no feed or cheap pool fixes by what a refused route pays.
+// Without this, a launch's anti-snipe fee or its untrusted hook would send a trader to any
+// stranger's pool, at any price.
+func (s *Survey) checkByRefusedRoute(q *Quote, chooser graph.Chooser, checked map[common.Address]pricing.Price, found Findings) {
 	in, out := &q.ReferenceIn, &q.ReferenceOut
-	if in.Checked && out.Checked || in.USD == 0 || out.USD == 0 {
+	if in.USD == 0 || out.USD == 0 {
 		return
 	}
-	switch rate := chooser.RateOverLimits(); {
-	case rate <= in.USD/out.USD:
-	case out.Checked:
-		in.USD, in.Checked, q.PriceChecked = out.USD*rate, true, true
-	default:
-		out.USD, out.Checked, q.PriceChecked = in.USD/rate, true, true
+	ends := map[common.Address]float64{s.in: in.USD, s.out: out.USD}
+	usd := func(asset common.Address) float64 {
+		return cmp.Or(ends[asset], checked[asset].USD, s.prices[asset].USD)
+	}
+	cheats := func(p uniswap.Pool) bool { return found.Cheats != nil && found.Cheats(p) }
+	for _, token := range []common.Address{s.out, s.in} {
+		if low, high := checked[token].Bounds(); low > 0 && low == high {
+			continue
+		}
+		switch rate := chooser.RefusedRate(s.book.Backed(token, q.uses, cheats, usd)); {
+		case rate <= in.USD/out.USD:
+		case token == s.in:
+			in.USD, in.Checked, q.PriceChecked = out.USD*rate, true, true
+		default:
+			out.USD, out.Checked, q.PriceChecked = in.USD/rate, true, true
+		}
 	}
 }
 
-// checkedPrices are those that owe nothing to a plan's pools.
-func (s *Survey) checkedPrices(plan uniswap.Plan, found Findings) map[common.Address]pricing.Price {
+func (q *Quote) uses(p uniswap.Pool) bool {
+	return slices.ContainsFunc(q.Plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == p })
+}
+
+// checkedPrices are those that owe nothing to a quote's pools.
+func (s *Survey) checkedPrices(quote *Quote, found Findings) map[common.Address]pricing.Price {
 	feeds := map[common.Address]float64{}
 	for token, usd := range found.Feeds {
 		feeds[s.router.asset(token)] = usd
 	}
-	checked := s.book.Checked(feeds, func(p uniswap.Pool) bool {
-		return slices.ContainsFunc(plan.Legs, func(leg uniswap.Leg) bool { return leg.Pool == p })
-	})
+	checked := s.book.Checked(feeds, quote.uses)
 	for token, usd := range found.OldFeeds {
 		if asset := s.router.asset(token); checked[asset].USD == 0 {
 			checked[asset] = pricing.Given(usd)

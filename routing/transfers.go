@@ -36,13 +36,14 @@ func (s *Survey) transferTests() (tests []*onchain.Transfer) {
 // rounds them, and routes around an intermediate that does either.
 func (s *Survey) allowForTransfers() error {
 	var avoided []common.Address
-	s.rounding = map[common.Address]float64{}
+	s.rounding, s.tax = map[common.Address]float64{}, map[common.Address]float64{}
 	for _, t := range s.transfers {
 		switch traded := t.Token == s.in || t.Token == s.out; {
 		case t.Tax == 0 && t.Rounding == 0:
 		case !traded:
 			avoided = append(avoided, t.Token)
-		case t.Tax > 0 && t.Token == s.out && s.req.TaxedOutput:
+		case t.Tax > 0 && s.req.Taxed:
+			s.tax[t.Token] = max(s.tax[t.Token], t.Tax)
 		case t.Tax > 0:
 			return fmt.Errorf("%w: a transfer of %s arrives %.3g%% off", ErrTransferTax, text.Hex(t.Token), 100*t.Tax)
 		default: // both the amount and the balance that it joins are rounded

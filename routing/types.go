@@ -32,9 +32,8 @@ type Request struct {
 	// LastResort quotes through barred pools, or beyond the limits on fees, if nothing
 	// else leads anywhere, so that the caller can show what it refuses.
 	LastResort bool
-	// TaxedOutput quotes a token that taxes transfers as if it did not, for a caller that
-	// measures what arrives. The tax may lie on sales alone.
-	TaxedOutput bool
+	// Taxed quotes a token that taxes transfers as if it did not, for a caller that heeds [Quote.TaxIn] and TaxOut.
+	Taxed bool
 	// Via reports whether a route may pass through token. Hubs are ETH, USDG and the
 	// genuine Stock Tokens. Nil allows hubs only.
 	Via func(token common.Address, hub bool) bool
@@ -46,6 +45,8 @@ type Request struct {
 type Findings struct {
 	// Bar bars more pools, as [Request.Bar] does.
 	Bar func(uniswap.Pool) (reason string)
+	// Cheats reports the pools that are known to cheat. Nil reports none.
+	Cheats func(uniswap.Pool) bool
 	// Feeds gives the dollar value of a base unit of the tokens that have a price feed.
 	// OldFeeds count only for a token whose price nothing else checks.
 	Feeds, OldFeeds map[common.Address]float64
@@ -75,6 +76,9 @@ type Quote struct {
 	// RoundingIn and RoundingOut bound the units that a transfer of each token may lose to
 	// rounding. An exact output buys twice RoundingOut more than was asked.
 	RoundingIn, RoundingOut *big.Int
+	// TaxIn and TaxOut are the fractions that a test transfer of each token lost, which the amounts
+	// leave out. A tax may lie on purchases or sales alone. They are zero without [Request.Taxed].
+	TaxIn, TaxOut float64
 	// Fees is nil when a leg's fee cannot be measured.
 	Fees *Fees
 	// Gas estimates the whole transaction. [Router.Simulate] measures it.

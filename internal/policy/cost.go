@@ -33,11 +33,15 @@ func (p *Policy) FeeLimit() float64 {
 	return p.MaxFeePct / 100
 }
 
-func (p *Policy) feesRule(pct *float64) Rule {
+func (p *Policy) feesRule(pct *float64, taxPct float64) Rule {
 	if pct == nil || math.IsNaN(*pct) {
 		return Verdict(RuleFees, false, "could not be measured: a hook fills the swap itself, and takes none in the other direction")
 	}
-	return Verdict(RuleFees, *pct <= p.MaxFeePct, fmt.Sprintf("the route charges %s%% now, against a ceiling of %s%%", number(*pct), number(p.MaxFeePct)))
+	detail := fmt.Sprintf("the route charges %s%% now, against a ceiling of %s%%", number(*pct), number(p.MaxFeePct))
+	if taxPct > 0 {
+		detail += fmt.Sprintf("; that counts a token's tax of %s%%", number(taxPct))
+	}
+	return Verdict(RuleFees, *pct <= p.MaxFeePct, detail)
 }
 
 // lossRules is empty if the policy states no limit and nothing checks the price.

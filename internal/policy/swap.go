@@ -19,6 +19,7 @@ type Swap struct {
 	SlippageBps int
 	ImpactPct   *float64 // nil: not measured
 	FeePct      *float64 // nil: not measured
+	TaxPct      float64  // the tokens' part in FeePct
 	Loss        Loss
 	Hooks       []Hook // one for each hooked pool on the route
 	Checks      []Rule // that apply to some trades only, whatever the policy
@@ -55,7 +56,7 @@ func (p *Policy) checkSwap(s Swap, used Usage) []Rule {
 		dailyRule(RuleDaily, s.Size, p.DailyUSD, used, unpriced),
 		p.slippageRule(s.SlippageBps),
 		percentRule(RuleImpact, s.ImpactPct, p.MaxPriceImpactPct),
-		p.feesRule(s.FeePct),
+		p.feesRule(s.FeePct, s.TaxPct),
 		s.Pins.rule(RulePins, s.Final),
 		p.hooksRule(s.Hooks),
 		s.Balance.rule(RuleBalance, s.Final),

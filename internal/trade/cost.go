@@ -42,9 +42,9 @@ func (t *priced) cost() Cost {
 		return new(math.Round(usd*1e6) / 1e6)
 	}
 	q := t.quote
-	cost := Cost{GasUSD: dollars(q.GasUSD), ValueInUSD: dollars(worth(q.AmountIn, q.ReferenceIn.USD)), ValueOutUSD: dollars(worth(t.net, q.ReferenceOut.USD))}
+	cost := Cost{GasUSD: dollars(q.GasUSD), ValueInUSD: dollars(worth(q.AmountIn, q.ReferenceIn.USD)), ValueOutUSD: dollars(worth(t.tax.deduct(t.net), q.ReferenceOut.USD))}
 	if fees := q.Fees; fees != nil {
-		cost.FeePct, cost.LPFeePct, cost.HookFeePct = percent(1-(1-fees.Total)*(1-t.tax)), percent(fees.LP), percent(fees.Hook)
+		cost.FeePct, cost.LPFeePct, cost.HookFeePct = percent(1-(1-fees.Total)*(1-t.tax.total())), percent(fees.LP), percent(fees.Hook)
 	}
 	return cost
 }
@@ -61,7 +61,7 @@ func (t *priced) loss() policy.Loss {
 		if inUSD <= 0 || outUSD <= 0 {
 			return nil
 		}
-		return percent(1 - worth(t.net, outUSD)/worth(q.AmountIn, inUSD))
+		return percent(1 - worth(t.tax.deduct(t.net), outUSD)/worth(q.AmountIn, inUSD))
 	}
 	loss := policy.Loss{Pct: at(q.ReferenceIn.USD, q.ReferenceOut.USD), InPoolsPct: at(q.PriceIn.USD, q.PriceOut.USD)}
 	// A feed that values both tokens cancels out.

@@ -72,7 +72,6 @@ func TestBadInput(t *testing.T) {
 		assert.ErrorAs(t, d.fails(c.in, c.cause), &input, c.cause)
 	}
 	assert.ErrorIs(t, d.fails(d.sell("1", "ETH", lonely), "ETH to LONELY: no route"), routing.ErrNoRoute)
-	assert.ErrorIs(t, d.fails(d.sell("0.01", "ETH", "TAX"), "tax"), routing.ErrTransferTax)
 }
 
 func TestADeadOrForeignEndpoint(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/indextest"
+	"github.com/hookline/hookline/internal/trade"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -73,6 +74,57 @@ func TestAHookMayMoveAnUncheckedPriceOnlySoFar(t *testing.T) {
 
 	require.NoError(t, d.chain.Transact(t.Context(), hook, setTerms, 100, 100, 0, 0, 0, coin.Worth(450e3), false, false))
 	assert.Contains(t, d.refused(order, policy.RuleLoss), "before its hook's own swaps")
+}
+
+func TestABarredPoolChecksAStrangersPrice(t *testing.T) {
+	d := newDesk(t, ``)
+	young, err := d.chain.NewHook(t.Context(), "owner-fee")
+	require.NoError(t, err)
+	eth, usdg := d.chain.Tokens["ETH"], d.chain.Tokens["USDG"]
+	cases := []struct {
+		name                string
+		hook                common.Address
+		barredUSD, plainUSD float64 // depths
+		premium             float64 // of the plain pool's price
+		refused             bool
+	}{
+		{"100 times the price", young.Address, 1e6, 1e5, 99, true},
+		{"and much deeper", young.Address, 1e4, 1e6, 99, true},
+		{"a hundredth of the price", young.Address, 1e6, 1e5, -0.99, true},
+		{"the same price", young.Address, 1e6, 1e5, 0, false},
+		{"dust that sells", young.Address, 50, 1e6, 1e5, false},
+		{"a little money that bids", young.Address, 1e4, 1e6, -0.5, false},
+		{"a cheat as deep as the route", d.chain.Hooks["gas-price"].Address, 1e6, 1e6, 99, false},
+		{"a cheat that is the main market", d.chain.Hooks["gas-price"].Address, 1e6, 5e4, 99, true},
+	}
+	listed := []string{"USDG"}
+	var specs []devnet.PoolSpec
+	for i, c := range cases {
+		coin := d.newToken(fmt.Sprint("COIN", i))
+		listed, specs = append(listed, coin.Address.Hex()), append(specs,
+			devnet.PoolSpec{A: coin, B: eth, Fee: 3000, Hook: c.hook, DepthUSD: c.barredUSD},
+			devnet.PoolSpec{A: coin, B: usdg, Fee: 3000, DepthUSD: c.plainUSD, Premium: c.premium})
+	}
+	_, err = d.chain.NewPools(t.Context(), specs...)
+	require.NoError(t, err)
+	indextest.Update(t, d.chain, d.index)
+	d = d.with(d.only(listed...))
+	for i, c := range cases {
+		coin := listed[i+1]
+		orders := []trade.Order{d.sell("100", "USDG", coin), d.buy("0.001", coin, "USDG")}
+		if c.premium < 0 {
+			orders = []trade.Order{d.sell("100", coin, "USDG"), d.buy("1", "USDG", coin)}
+		}
+		for _, order := range orders {
+			q := d.quote(order).Quote
+			assert.Empty(t, q.Hooks, c.name)
+			if c.refused {
+				assert.Regexp(t, `^\[Value lost: 9[89]\.`, fmt.Sprint(q.Blocked), c.name)
+			} else {
+				assert.Empty(t, q.Blocked, c.name)
+			}
+		}
+	}
 }
 
 func TestRoutesGoByThePoolNotByItsHook(t *testing.T) {

@@ -30,7 +30,7 @@ type priced struct {
 
 	deadline           uint64 // Unix seconds
 	maxIn, net, minOut *big.Int
-	tax                float64 // on a purchase that is refused as unsellable, and so still quoted
+	tax                tax
 	facts              policy.Swap
 	warnings           []Warning
 }
@@ -56,17 +56,23 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 	if err := t.setTerms(); err != nil {
 		return err
 	}
+	scores := t.tokenScores(ctx)
+	sales, err := s.trySales(ctx, t)
+	if err != nil {
+		return err
+	}
 	t.facts = s.facts(t)
+	t.facts.Scores, t.facts.Sellable = scores, sales.finding()
 	t.facts.Checks = append(t.facts.Checks, s.blockAgeRules(ctx, t.quote)...)
-	t.warnings = s.warnings(ctx, t)
-	t.facts.Scores = t.tokenScores(ctx)
-	return s.checkSellable(ctx, t)
+	t.warnings = append(s.warnings(ctx, t), sales.warnings()...)
+	return t.refuseTax()
 }
 
 func (s *Service) facts(t *priced) policy.Swap {
 	later := policy.Later("checked by build_swap")
 	facts := policy.Swap{
-		In: t.in, Out: t.out, Size: s.size(t), SlippageBps: *t.SlippageBps, FeePct: t.cost().FeePct, Loss: t.loss(), Checks: t.issuerRules(t.touched()...),
+		In: t.in, Out: t.out, Size: s.size(t), SlippageBps: *t.SlippageBps, FeePct: t.cost().FeePct, TaxPct: *percent(t.tax.total()),
+		Loss: t.loss(), Checks: t.issuerRules(t.touched()...),
 		Pins: s.pinsFinding(t.pins, t.reliesOn()), Balance: later, Simulation: later, Calldata: later,
 	}
 	if t.quote.Impact != nil {

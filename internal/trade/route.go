@@ -26,7 +26,7 @@ func (s *Service) routeRequest(ctx context.Context, t *priced) (ask routing.Requ
 	p := t.policy
 	ask = routing.Request{
 		TokenIn: t.in.Address, TokenOut: t.out.Address, Amount: t.named, ExactOutput: t.exactOutput(), From: t.wallet,
-		Slippage: float64(*t.SlippageBps) / allBps, MaxFee: new(p.FeeLimit()), BarHookFee: p.BarHookFee, LastResort: true,
+		Slippage: float64(*t.SlippageBps) / allBps, MaxFee: new(p.FeeLimit()), BarHookFee: p.BarHookFee, LastResort: true, Taxed: true,
 	}
 	if t.MinOut != nil {
 		ask.MinOut = uniswap.BeforeFee(t.MinOut, p.FeeBps)
@@ -62,7 +62,7 @@ func (s *Service) route(ctx context.Context, t *priced) error {
 		return err
 	}
 	index := s.newStandings()
-	ask.Bar, ask.TaxedOutput = index.bar(ctx, t.policy, passport.Check{}), s.needsTrial(t.out)
+	ask.Bar = index.bar(ctx, t.policy, passport.Check{})
 	survey, err := s.cfg.Router.Survey(ctx, ask)
 	if err != nil {
 		return err
@@ -87,6 +87,9 @@ func (s *Service) route(ctx context.Context, t *priced) error {
 		}
 		return byPolicy(pool)
 	}}
+	found.Cheats = func(pool uniswap.Pool) bool {
+		return pool.Hooked() && index.of(ctx, pool, t.pins).verdict.Verdict == passport.Cheats
+	}
 	found.Feeds, found.OldFeeds = feedPrices(t.feeds)
 	if t.quote, err = survey.Quote(ctx, found); err != nil {
 		return err

@@ -1,16 +1,15 @@
 package trade
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
 
 	"github.com/hookline/hookline/internal/policy"
-	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/token/erc20"
 	"github.com/hookline/hookline/passport"
 	"github.com/hookline/hookline/routing"
@@ -44,53 +43,66 @@ func (s *Service) startTrial(ctx context.Context, t *priced, block uint64) (*pas
 
 // saleCheck is what one trial found.
 type saleCheck struct {
-	failed   bool
-	detail   string
-	warnings []Warning
+	failed bool
+	detail string
+	level  string // of the warning that repeats the detail, if any
 }
 
-// checkSellable tries the sale of the input, and the resale of the output.
-func (s *Service) checkSellable(ctx context.Context, t *priced) error {
-	if !s.needsTrial(t.in) && !s.needsTrial(t.out) {
-		return nil
-	}
-	var checks []saleCheck
-	if s.needsTrial(t.in) {
-		sale, err := t.trial.Sell(ctx, t.quote.Plan, t.maxIn)
-		if err != nil {
-			return err
-		}
-		// An exact output that is paid short reverts, so only an exact input can go through taxed.
-		if sale.SellTax > 0 && !t.quote.Plan.ExactOutput {
-			return fmt.Errorf("%w: a sale of %s reaches its pool %g%% short", routing.ErrTransferTax, text.Hex(t.in.Address), *percent(sale.SellTax))
-		}
-		checks = append(checks, t.judgeSale(sale))
-	}
-	failed := func() bool { return slices.ContainsFunc(checks, func(c saleCheck) bool { return c.failed }) }
-	if s.needsTrial(t.out) && !failed() {
-		resale, err := t.trial.Buy(ctx, t.quote.Plan, t.maxIn, detours(t.quote)...)
-		if err != nil {
-			return err
-		}
-		checks = append(checks, judgeResale(t.out, resale))
-		if resale.BuyTax > 0 && (!failed() || !t.policy.RequireSellable) { // the quote's amount would not arrive
-			return fmt.Errorf("%w: a purchase of %s arrives %g%% short", routing.ErrTransferTax, text.Hex(t.out.Address), *percent(resale.BuyTax))
-		}
-		t.tax = resale.BuyTax
-		t.facts.FeePct = t.cost().FeePct
-	}
+// saleChecks ends with the first that failed.
+type saleChecks []saleCheck
 
+func (checks saleChecks) failed() bool { return len(checks) > 0 && checks[len(checks)-1].failed }
+
+// finding is nil if no token needed a trial.
+func (checks saleChecks) finding() *policy.Finding {
 	var details []string
 	for _, c := range checks {
-		if t.warnings = append(t.warnings, c.warnings...); c.failed {
-			t.warnings = append(t.warnings, Warning{levelHigh, c.detail})
-			t.facts.Sellable = new(policy.Fail(c.detail))
-			return nil
+		if c.failed {
+			return new(policy.Fail(c.detail))
 		}
 		details = append(details, c.detail)
 	}
-	t.facts.Sellable = new(policy.Pass(strings.Join(details, "; ")))
-	return nil
+	if details == nil {
+		return nil
+	}
+	return new(policy.Pass(strings.Join(details, "; ")))
+}
+
+func (checks saleChecks) warnings() (warnings []Warning) {
+	for _, c := range checks {
+		if c.level != "" {
+			warnings = append(warnings, Warning{c.level, c.detail})
+		}
+	}
+	return warnings
+}
+
+// trySales tries the sale of the input, and the resale of the output. It sets the trade's
+// tax, for which a trial is a better witness than the router's test transfer.
+func (s *Service) trySales(ctx context.Context, t *priced) (checks saleChecks, err error) {
+	t.tax = tax{sale: t.quote.TaxIn, purchase: t.quote.TaxOut}
+	if s.needsTrial(t.in) {
+		sale, err := t.trial.Sell(ctx, t.quote.Plan, t.maxIn)
+		if err != nil {
+			return nil, err
+		}
+		// An exact output that is paid short reverts, so only an exact input can go through taxed.
+		if !t.quote.Plan.ExactOutput {
+			t.tax.sale = cmp.Or(sale.SellTax, t.tax.sale)
+		}
+		checks = append(checks, t.judgeSale(sale))
+	}
+	if s.needsTrial(t.out) && !checks.failed() {
+		resale, err := t.trial.Buy(ctx, t.quote.Plan, t.maxIn, detours(t.quote)...)
+		if err != nil {
+			return nil, err
+		}
+		if resale.Sellable != nil || resale.BuyTax > 0 {
+			t.tax.purchase = resale.BuyTax
+		}
+		checks = append(checks, judgeResale(t.out, resale))
+	}
+	return checks, nil
 }
 
 // judgeSale lets a sale that could not be tested go on to its simulation, since a refusal would lock the tokens in.
@@ -98,7 +110,7 @@ func (t *priced) judgeSale(sale passport.Sale) saleCheck {
 	switch {
 	case sale.Sellable == nil:
 		detail := fmt.Sprintf("the sale of %s could not be tested before its approvals: %s", label(t.in), sale.Reason)
-		return saleCheck{detail: detail, warnings: []Warning{{levelMedium, detail}}}
+		return saleCheck{detail: detail, level: levelMedium}
 	case *sale.Sellable:
 		return saleCheck{detail: "the sale of " + label(t.in) + " goes through"}
 	}
@@ -106,12 +118,12 @@ func (t *priced) judgeSale(sale passport.Sale) saleCheck {
 	if t.wallet == ether {
 		detail += "; that was tried from an ordinary wallet, so give from to try yours"
 	}
-	return saleCheck{failed: true, detail: detail}
+	return saleCheck{failed: true, detail: detail, level: levelHigh}
 }
 
 func judgeResale(token erc20.Token, resale passport.Sale) saleCheck {
 	fail := func(format string, args ...any) saleCheck {
-		return saleCheck{failed: true, detail: label(token) + " " + fmt.Sprintf(format, args...)}
+		return saleCheck{failed: true, detail: label(token) + " " + fmt.Sprintf(format, args...), level: levelHigh}
 	}
 	switch {
 	case resale.Sellable == nil:
@@ -127,7 +139,7 @@ func judgeResale(token erc20.Token, resale passport.Sale) saleCheck {
 	if resale.Wait > longWait {
 		level = levelHigh
 	}
-	return saleCheck{detail: detail, warnings: []Warning{{level, detail}}}
+	return saleCheck{detail: detail, level: level}
 }
 
 func saleLimit(token erc20.Token, sale passport.Sale) string {

@@ -25,16 +25,16 @@ const (
 )
 
 func (s *Service) view(t *priced, rules []policy.Rule) Quote {
-	q := t.quote
+	q, net := t.quote, t.tax.deduct(t.net)
 	view := Quote{
 		ChainID:           s.cfg.Profile.ChainID,
 		Block:             q.Block,
 		TokenIn:           t.tokenView(t.in, q.AmountIn),
-		TokenOut:          t.tokenView(t.out, t.net),
+		TokenOut:          t.tokenView(t.out, net),
 		AmountIn:          units.Format(q.AmountIn, t.in.Decimals),
-		AmountOut:         units.Format(q.AmountOut, t.out.Decimals),
-		AmountOutAfterFee: units.Format(t.net, t.out.Decimals),
-		MinOut:            units.Format(t.minOut, t.out.Decimals),
+		AmountOut:         units.Format(t.tax.deduct(q.AmountOut), t.out.Decimals),
+		AmountOutAfterFee: units.Format(net, t.out.Decimals),
+		MinOut:            units.Format(t.tax.deduct(t.minOut), t.out.Decimals),
 		SlippageBps:       *t.SlippageBps,
 		FeeBps:            int(t.policy.FeeBps),
 		PriceImpactPct:    t.facts.ImpactPct,

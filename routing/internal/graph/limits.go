@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hookline/hookline/routing/internal/fees"
-	"github.com/hookline/hookline/routing/internal/snapshot"
 )
 
 // maxFeeSearches bounds the searches for a plan within the limits on fees.
@@ -103,18 +102,4 @@ func (c Chooser) PickConfirmed(options ...*Option) *Option {
 func (c Chooser) OverLimits() bool {
 	o := c.best(allowed)
 	return o != nil && !c.withinLimits(o)
-}
-
-// RateOverLimits is the output per unit of input, net of fees, of the best plan if
-// that is refused for its fees alone. Otherwise it is zero.
-func (c Chooser) RateOverLimits() float64 {
-	if c.MaxFee == nil && c.BarHookFee == nil {
-		return 0
-	}
-	o := c.best(func(e *edge) bool { return e.Barred == "" })
-	if o == nil || c.withinLimits(o) {
-		return 0
-	}
-	in, out := o.Amounts()
-	return snapshot.Float(out) / snapshot.Float(in)
 }

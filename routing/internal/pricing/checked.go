@@ -6,6 +6,8 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 
+	"github.com/hookline/hookline/routing/internal/curve"
+	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -15,6 +17,8 @@ const (
 	// minShare is how deep a path must be beside the pools that it checks, so that
 	// a little money cannot get an honest trade refused.
 	minShare = 0.1
+	// minBacking is the least, in dollars, that a barred pool must trade near its price to dispute another.
+	minBacking = 100
 )
 
 // Bounds returns the range in which a price puts the market's: nothing holds a pool
@@ -35,16 +39,44 @@ func (b *Book) Checked(feeds map[common.Address]float64, onRoute func(uniswap.Po
 	anchors := maps.Clone(feeds)
 	anchors[b.dollar] = b.unit
 	all := b.from(anchors, func(uniswap.Pool) bool { return false })
-	routeDepth := map[common.Address]float64{}
-	for _, h := range b.hops {
-		if onRoute(h.Pool.Pool) {
-			depth := max(b.market(h).depth, fromState(h).depth) * all[h.Out()].USD
-			routeDepth[h.In()] = max(routeDepth[h.In()], depth)
-		}
-	}
+	routeDepth := b.depths(onRoute, func(asset common.Address) float64 { return all[asset].USD })
 	prices := b.from(anchors, onRoute)
 	maps.DeleteFunc(prices, func(asset common.Address, p Price) bool {
 		return p.depth < max(solidDepth, minShare*routeDepth[asset])
 	})
 	return prices
+}
+
+// depths returns, in dollars, each asset's deepest market among some pools.
+func (b *Book) depths(among func(uniswap.Pool) bool, usd func(common.Address) float64) map[common.Address]float64 {
+	depths := map[common.Address]float64{}
+	for _, h := range b.hops {
+		if among(h.Pool.Pool) {
+			depths[h.In()] = max(depths[h.In()], max(b.market(h).depth, fromState(h).depth)*usd(h.Out()))
+		}
+	}
+	return depths
+}
+
+// Backed selects the barred hops that hold enough money to dispute a route's price of a token.
+// Their hooks can answer anything, so only the liquidity in the PoolManager counts. One side of
+// it is enough, since a launch has no bids. A pool that cheats must be the token's main market.
+func (b *Book) Backed(token common.Address, onRoute, cheats func(uniswap.Pool) bool, usd func(common.Address) float64) func(snapshot.Hop) bool {
+	routeDepth := b.depths(onRoute, usd)[token]
+	return func(h snapshot.Hop) bool {
+		offer := curve.Feeless(&h.State, h.ZeroForOne)
+		if offer.Limit() == 0 || h.In() != token && h.Out() != token {
+			return false
+		}
+		in := offer.Until(offer.Rate(0) / band)
+		atRoutePrice := offer.At(in) * usd(h.Out())
+		atOwnPrice := atRoutePrice
+		if h.Out() == token {
+			atOwnPrice = in * usd(h.In())
+		}
+		if cheats(h.Pool.Pool) {
+			return atOwnPrice >= max(solidDepth, routeDepth/minShare)
+		}
+		return atOwnPrice >= minBacking && atRoutePrice >= minShare*routeDepth
+	}
 }
