@@ -52,17 +52,17 @@ func judgeHook(pools []judged, code common.Hash, head chain.Header) (row *trust.
 			passed = append(passed, p)
 		}
 	}
-	hook := probe.Summarize(remembered)
-	speaker := pools[slices.IndexFunc(pools, func(p judged) bool { return p.Key == hook.Pool.Key })]
+	hook := probe.Speaker(remembered)
+	speaker := pools[slices.IndexFunc(pools, func(p judged) bool { return p.Key == hook.Key })]
 	row = &trust.Probe{Block: head.Number, Time: head.Time, Fingerprint: code, Pools: len(passed)}
 	f := findings{Powers: worstPowers(pools), Exit: worstExit(pools)}
 	switch hook.Verdict {
 	case probe.Unknown:
-		row.Outcome, row.Detail, row.Pool, row.NeedsHookData = outcomeInconclusive, hook.Pool.Detail, speaker.Key.ID(), speaker.NeedsHookData
+		row.Outcome, row.Detail, row.Pool, row.NeedsHookData = outcomeInconclusive, hook.Detail, speaker.Key.ID(), speaker.NeedsHookData
 		return row, nil
 	case probe.Cheats:
 		cheat := speaker.record.offence()
-		row.Outcome, row.Detail, row.Pool, row.Shared = outcomeFailed, hook.Pool.Detail, speaker.Key.ID(), speaker.Shared()
+		row.Outcome, row.Detail, row.Pool, row.Shared = outcomeFailed, hook.Detail, speaker.Key.ID(), speaker.Shared()
 		row.Pools, row.GapBps, row.SellBlocked, f.Cheats = row.Pools+1, &cheat.GapBps, &cheat.SellBlocked, cheat.Cheats
 		for _, c := range cheat.Cheats {
 			if c.Input != "" && !slices.Contains(row.Causes, c.Input) {

@@ -116,11 +116,9 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) ([]Lever, error)
 		return nil, err
 	}
 	var candidates []candidate
-	var named, general []common.Address
-	for i, o := range seen {
-		if named = union(named, o.callers); calls[i].subject == nil {
-			general = union(general, o.callers)
-		}
+	var named []common.Address
+	for _, o := range seen {
+		named = union(named, o.callers)
 	}
 	for _, o := range seen {
 		named = union(named, o.answers)
@@ -141,11 +139,10 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) ([]Lever, error)
 		}
 		accounts = slices.DeleteFunc(slices.Clone(accounts), func(a common.Address) bool { return slices.Contains(s.Ignored, a) })
 		for _, l.Account = range accounts[:min(len(accounts), maxCallers)] {
-			l.OfSubject = slices.Contains(o.callers, l.Account) && !slices.Contains(general, l.Account)
 			candidates = append(candidates, candidate{l, o})
 		}
 		if !o.succeeded && len(o.roles) > 0 {
-			l.Account, l.OfSubject, l.roles = s.Stranger, false, o.roles
+			l.Account, l.roles = s.Stranger, o.roles
 			candidates = append(candidates, candidate{l, o})
 		}
 	}

@@ -31,8 +31,6 @@ type Lever struct {
 	Account  common.Address
 	// Anyone is true if a stranger may pull it.
 	Anyone bool
-	// OfSubject is true if the account has its say only over the subject, as a pool's creator does.
-	OfSubject bool
 	// Fixed is true if it does the same whatever the value.
 	Fixed bool
 
@@ -46,9 +44,6 @@ type Lever struct {
 
 // ByRole reports whether the lever is for the members of a role, of whom none is known.
 func (l Lever) ByRole() bool { return l.roles != nil }
-
-// Delayed reports whether the lever takes two calls.
-func (l Lever) Delayed() bool { return l.then != nil }
 
 func (l Lever) sameFunction(other Lever) bool {
 	return l.Contract == other.Contract && l.Selector == other.Selector

@@ -64,7 +64,7 @@ func TestEachPoolHasItsOwnFee(t *testing.T) {
 	pools, err := Run(t.Context(), l.state, l.contracts, []Target{l.open(hook, 3000), l.open(hook, 500)})
 	require.NoError(t, err)
 	assert.Equal(t, []int{100, 5000}, []int{pools[0].Take.Now, pools[1].Take.Now})
-	assert.Equal(t, Clean, Summarize(pools).Verdict)
+	assert.Equal(t, Clean, Speaker(pools).Verdict)
 }
 
 func TestAHelpersSwapIsNoTake(t *testing.T) {

@@ -41,8 +41,7 @@ func (p *prober) provideLiquidity(ctx context.Context) (*Liquidity, error) {
 		return &Liquidity{}, nil
 	}
 	found, err := p.newPosition().depositAndWithdraw(ctx)
-	_, unsupported := errors.AsType[*evm.UnsupportedError](err)
-	if unsupported || errors.Is(err, swap.ErrToken) || errors.Is(err, evm.ErrLimit) {
+	if evm.CannotRun(err) || errors.Is(err, swap.ErrToken) {
 		return nil, nil
 	}
 	return found, err
@@ -68,11 +67,11 @@ func (pos position) depositAndWithdraw(ctx context.Context) (*Liquidity, error) 
 			return nil, err
 		}
 	}
-	paid, ok, err := pos.modify(ctx, state, 0, pos.liquidity)
+	_, ok, err := pos.modify(ctx, state, 0, pos.liquidity)
 	if err != nil || !ok {
 		return &Liquidity{DepositRefused: true, Detail: "it takes no deposits from outside"}, err
 	}
-	found := &Liquidity{DepositTakeBps: toBps(-paid - 1)}
+	found := &Liquidity{}
 	var early uint64
 	for _, lock := range locks {
 		var got float64
@@ -90,8 +89,8 @@ func (pos position) depositAndWithdraw(ctx context.Context) (*Liquidity, error) 
 			continue
 		}
 		if early > 0 {
-			found.LockSeconds, err = least(early, lock, withdraws)
-			found.Detail = fmt.Sprintf("a deposit is locked for %s", time.Duration(found.LockSeconds)*time.Second)
+			lock, err = least(early, lock, withdraws)
+			found.Detail = fmt.Sprintf("a deposit is locked for %s", time.Duration(lock)*time.Second)
 		}
 		if found.WithdrawalTakeBps = toBps(1 - got); found.WithdrawalTakeBps > 0 {
 			found.Detail = cmp.Or(found.Detail, "a deposit can be withdrawn") + ", and the hook keeps " + percent(found.WithdrawalTakeBps) + " of it"

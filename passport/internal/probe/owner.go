@@ -57,7 +57,7 @@ func (p *prober) findOwner(ctx context.Context, pool *Pool) (*Owner, error) {
 		if power.MaxTakeBps+power.MaxLPFeeBps == 0 && !power.StopsSells && !power.ReplacesCode {
 			continue
 		}
-		if err := p.attribute(ctx, &power, lever, pool); err != nil {
+		if err := p.attribute(ctx, &power, lever); err != nil {
 			return nil, err
 		}
 		owner.add(power)
@@ -127,9 +127,8 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 }
 
 // attribute says whose a power is.
-func (p *prober) attribute(ctx context.Context, power *Power, lever control.Lever, pool *Pool) (err error) {
+func (p *prober) attribute(ctx context.Context, power *Power, lever control.Lever) (err error) {
 	power.Contract, power.Selector, power.Anyone = lever.Contract, lever.Selector, lever.Anyone
-	power.OfPool = lever.OfSubject || slices.ContainsFunc(pool.Contracts, func(c Contract) bool { return c.Address == lever.Contract && c.OfPool })
 	if lever.Anyone || lever.ByRole() {
 		return nil
 	}

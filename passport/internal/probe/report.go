@@ -159,8 +159,6 @@ type Power struct {
 	IsContract bool
 	Contract   common.Address
 	Selector   [4]byte
-	// OfPool is true for a power over this pool alone, such as its creator's.
-	OfPool bool
 
 	// The fees are 0 unless it can raise them.
 	MaxTakeBps, MaxLPFeeBps  int
@@ -174,9 +172,7 @@ type Liquidity struct {
 	DepositRefused bool
 	// WithdrawalBlocked is true if no withdrawal went through, at once or up to a year later.
 	WithdrawalBlocked bool
-	// LockSeconds is how long a deposit had to stay.
-	LockSeconds uint64
-	// The takes are shares of what the pool itself asked for and paid out.
-	DepositTakeBps, WithdrawalTakeBps int
-	Detail                            string
+	// WithdrawalTakeBps is a share of what the pool itself paid out.
+	WithdrawalTakeBps int
+	Detail            string
 }

@@ -95,11 +95,6 @@ func limiter(base string) *rate.Limiter {
 // Enabled reports whether the profile names any service.
 func (f *Finder) Enabled() bool { return len(f.services) > 0 }
 
-// Ready reports whether Find would start without waiting for the rate limit.
-func (f *Finder) Ready() bool {
-	return f.Enabled() && (f.services[0].limit.Limit() == rate.Inf || f.services[0].limit.Tokens() >= 1)
-}
-
 // Find returns the first service's answer that verifies the code with this
 // hash. The answer is None only if every service said so; if one could not be
 // asked, the error says why, and holds no URL or key.

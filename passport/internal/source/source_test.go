@@ -106,13 +106,7 @@ func TestKeyStaysOutOfErrors(t *testing.T) {
 func TestOnlyRemoteServicesAreRateLimited(t *testing.T) {
 	assert.Equal(t, rate.Inf, limiter("http://127.0.0.1:1").Limit())
 	assert.Equal(t, rate.Inf, limiter("http://localhost/server").Limit())
-
-	f := NewFinder(&chain.Profile{SourcifyURL: "https://sourcify.invalid"}, "")
-	assert.True(t, f.Ready())
-	for range 1000 {
-		f.services[0].limit.Reserve()
-	}
-	assert.False(t, f.Ready())
+	assert.EqualValues(t, requestsPerSecond, limiter("https://sourcify.invalid").Limit())
 }
 
 func FuzzParse(f *testing.F) {
