@@ -45,14 +45,15 @@ func TestAPriceNeedsCapitalBehindIt(t *testing.T) {
 		"far less capital than before":     {[]any{honest, sale(other, hour+1, 4000, 9000)}, holding(other, 4000, 9000), 0, "2000"},
 		"less capital, and a small move":   {[]any{honest, sale(other, hour+1, 2100, 1)}, holding(other, 2100, 9000), 0, "2100"},
 		"capital at another price":         {[]any{honest, sale(other, hour+1, 2e6, 1)}, holding(other, 2000, 1e7), 0, "2000"},
+		"a small pool agrees, then jumps":  {[]any{honest, sale(other, hour+1, 2000, 1100), sale(other, 2*hour+1, 2e6, 1100)}, holding(other, 2e6, 20), 0, "2000"},
 		"the same pool moves far":          {[]any{honest, sale(ethPool, hour+1, 900, 5000)}, holding(other, 2e6, 20), 0, "900"},
 		"as much capital moves far":        {[]any{honest, sale(other, hour+1, 3000, 1)}, holding(other, 3000, 1e6), 0, "3000"},
 		"a feed bounds any capital":        {[]any{honest, sale(other, hour+1, 3000, 1e6)}, holding(other, 3000, 1e8), 2020, "2000"},
 		"a feed stands in for a wrong one": {[]any{sale(other, hour+1, 6000, 1e6)}, holding(other, 6000, 1e8), 2020, "2020"},
 	} {
 		x := newIndex(t)
-		x.advance(0, 2*hour-1, append(c.swaps, created(ethPool, 1), created(other, 2), created(hookedPool, 3), swap(hookedPool, 2*hour-1, "-1e18", "1", 1))...)
-		require.NoError(t, x.SaveStates(t.Context(), 2*hour-1, []ingest.PoolState{holding(ethPool, 2000, 1e6), c.other}))
+		x.advance(0, 3*hour-1, append(c.swaps, created(ethPool, 1), created(other, 2), created(hookedPool, 3), swap(hookedPool, 3*hour-1, "-1e18", "1", 1))...)
+		require.NoError(t, x.SaveStates(t.Context(), 3*hour-1, []ingest.PoolState{holding(ethPool, 2000, 1e6), c.other}))
 		if c.feed != 0 {
 			require.NoError(t, x.SaveFeedPrices(t.Context(), []ingest.FeedPrice{{USD: c.feed, UpdatedAt: genesis + hour}}))
 		}
@@ -93,6 +94,44 @@ func TestAMemecoinsCandlesFollowItsCapital(t *testing.T) {
 	}
 	assert.Equal(t, []string{"2 4 2 4 801", "4 4 4 4 1", "0.1 0.1 0.1 0.1 10"}, spell(candles))
 	assert.Equal(t, []string{"2 4 0.1 0.1 812"}, spell(store.Join(candles, 24*3600)))
+}
+
+func TestAQuietMemecoinIsNotPricedByDust(t *testing.T) {
+	main, other := v4(usdg, otherMeme, 3000, eth), v4(usdg, otherMeme, 1, eth)
+	buy := func(pool uniswap.Pool, at uint64, price, usd float64) ingest.Swap {
+		return swap(pool, at*hour+10+uint64(pool.Key.Fee), fmt.Sprintf("%.0f", -usd*1e6), fmt.Sprintf("%.0f", usd/price*1e18), deep)
+	}
+	for name, c := range map[string]struct {
+		swaps   []any
+		heldUSD float64 // by main, a side; 0 if it was never read
+		since   uint64
+		closes  string
+	}{
+		"idle for most of a day":         {[]any{buy(main, 0, 2, 100), buy(other, 23, 2000, 1)}, 0, 0, "[2 2]"},
+		"idle for over a day":            {[]any{buy(main, 0, 2, 100), buy(other, 30, 2000, 1)}, 0, 0, "[2]"},
+		"idle since before the window":   {[]any{buy(main, 0, 2, 100), buy(other, 90, 2000, 1)}, 0, 80, "[]"},
+		"that, and then trading again":   {[]any{buy(main, 0, 2, 100), buy(other, 90, 2000, 1), buy(main, 91, 3, 1)}, 0, 80, "[3]"},
+		"dust trades first":              {[]any{buy(other, 0, 2000, 1), buy(main, 1, 2, 100)}, 0, 0, "[2]"},
+		"little traded, but much held":   {[]any{buy(main, 0, 2, 1), buy(other, 90, 2000, 2000)}, 1e6, 80, "[]"},
+		"a small pool agrees, then not":  {[]any{buy(main, 0, 2, 1), buy(other, 30, 2.1, 2000), buy(other, 31, 2000, 2000)}, 1e6, 0, "[2 2.1 2.1]"},
+		"the market leaves an idle pool": {[]any{buy(main, 0, 2, 1e5), buy(other, 30, 9, 2000)}, 1, 0, "[2 9]"},
+		"the only pool is small":         {[]any{buy(other, 0, 2, 1), buy(other, 30, 9, 1)}, 0, 0, "[2 9]"},
+	} {
+		x := newIndex(t)
+		x.advance(0, 100*hour, append(c.swaps, created(main, 1), created(other, 2))...)
+		require.NoError(t, x.SaveTokens(t.Context(), 1, []store.Token{{Address: otherMeme, Decimals: 18}}, nil))
+		if c.heldUSD != 0 {
+			state := pricing.State{Price: 1e12 / 2, Liquidity: deep, Amounts: [2]float64{c.heldUSD * 1e6, c.heldUSD / 2 * 1e18}}
+			require.NoError(t, x.SaveStates(t.Context(), 100*hour, []ingest.PoolState{{Pool: main, State: state}}))
+		}
+		candles, err := x.TokenCandles(t.Context(), otherMeme, genesis+c.since*hour)
+		require.NoError(t, err)
+		var closes []float64
+		for _, candle := range candles {
+			closes = append(closes, candle.Close)
+		}
+		assert.Equal(t, c.closes, fmt.Sprintf("%.4g", closes), name)
+	}
 }
 
 func TestAPoolsOwnPriceCannotInflateItsValue(t *testing.T) {

@@ -8,9 +8,8 @@ import (
 	"github.com/hookline/hookline/internal/index/pricing"
 )
 
-// A pool has a say in the price of ETH or a Stock Token only within these bounds.
+// A pool has a say in the price of ETH or a Stock Token only with pricing.MinCapitalUSD, and within these bounds.
 const (
-	minPriceCapitalUSD = 1000
 	// minPriceDepthUSD is of the hour's own liquidity, as the value of the quote
 	// currency in a full-range pool. It bars a pool that got its capital later.
 	minPriceDepthUSD = 10_000
@@ -85,7 +84,7 @@ func (m market) price(token int64, known map[int64]price) (pricing.Vote, bool) {
 	for _, t := range m.trades[token] {
 		unit := known[t.quote].USD
 		v, ok := t.Vote(m.hour, unit)
-		if ok && v.Capital >= minPriceCapitalUSD && t.liquidity*math.Sqrt(v.USD*unit) >= minPriceDepthUSD &&
+		if ok && v.Capital >= pricing.MinCapitalUSD && t.liquidity*math.Sqrt(v.USD*unit) >= minPriceDepthUSD &&
 			t.Volume[1-t.Base]*unit >= minPriceVolumeUSD && feed.Allows(v.USD, m.hour) {
 			votes = append(votes, v)
 		}

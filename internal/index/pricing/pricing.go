@@ -45,13 +45,29 @@ func (t Trading) Vote(hour int64, quoteUSD float64) (Vote, bool) {
 	if base == 0 || quote == 0 || quoteUSD == 0 {
 		return Vote{}, false
 	}
-	capital := quote / math.Sqrt(float64(t.Swaps))
+	capital := quoteUSD * quote / math.Sqrt(float64(t.Swaps))
 	// What a pool holds at one price says nothing for a very different one.
 	if apart(t.State.Price, t.Volume[1]/t.Volume[0]) <= 2 {
-		capital = max(capital, t.State.backing(1-t.Base))
+		capital = max(capital, t.Held(quoteUSD))
 	}
 	// Rounded down to a power of two, so that a newer state seldom moves a price.
-	return Vote{t.Pool, hour, quoteUSD * quote / base, math.Exp2(math.Floor(math.Log2(capital * quoteUSD)))}, true
+	return Vote{t.Pool, hour, quoteUSD * quote / base, math.Exp2(math.Floor(math.Log2(capital)))}, true
+}
+
+// Held is the dollars behind the pool's last known price, given that of the other currency.
+func (t Trading) Held(quoteUSD float64) float64 {
+	if t.State.Price == 0 {
+		return 0
+	}
+	return t.State.backing(1-t.Base) * quoteUSD
+}
+
+// capitalAt is what a vote's capital counts for in a later hour.
+func (v Vote) capitalAt(hour int64) float64 {
+	if hour-v.Hour > MaxAge {
+		return 0
+	}
+	return v.Capital * math.Exp2(-float64(hour-v.Hour)/halfLife)
 }
 
 // Elect is the median of an hour's votes, weighted by capital, under the name of
@@ -61,10 +77,10 @@ func Elect(votes []Vote, last Vote) (Vote, bool) {
 	if len(votes) == 0 {
 		return Vote{}, false
 	}
-	var behindLast float64
-	if age := votes[0].Hour - last.Hour; age <= MaxAge {
-		behindLast = last.Capital * math.Exp2(-float64(age)/halfLife)
-	}
+	return elect(votes, last, last.capitalAt(votes[0].Hour))
+}
+
+func elect(votes []Vote, last Vote, behindLast float64) (Vote, bool) {
 	votes = slices.DeleteFunc(slices.Clone(votes), func(v Vote) bool {
 		return v.Pool != last.Pool && v.Capital < jumpShare*behindLast && apart(v.USD, last.USD) > sameFactor
 	})
@@ -78,6 +94,10 @@ func Elect(votes []Vote, last Vote) (Vote, bool) {
 		if v.Capital > leader.Capital && apart(v.USD, usd) <= sameFactor {
 			leader = v
 		}
+	}
+	// The leader may move the price at will, so a small pool cannot become it by agreeing once.
+	if leader.Capital < jumpShare*behindLast && !slices.ContainsFunc(votes, func(v Vote) bool { return v.Pool == last.Pool }) {
+		leader.Pool = last.Pool
 	}
 	leader.USD, leader.Capital = usd, max(leader.Capital, behindLast)
 	return leader, true
