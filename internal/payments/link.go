@@ -60,6 +60,8 @@ func (s *Service) ReadCode(ctx context.Context, in CodeInput) (Invoice, error) {
 const (
 	pageListWait   = time.Second
 	pageSearchWait = 2 * time.Second
+	// pageOfferWait is for a coin that needs no provider: they add only the offer to pay with another.
+	pageOfferWait = 150 * time.Millisecond
 )
 
 // ReadLink explains one of our links by its query string, for the /pay page. If
@@ -68,6 +70,11 @@ func (s *Service) ReadLink(ctx context.Context, query string) (Invoice, error) {
 	code, err := paycode.ParseLinkQuery(query)
 	if err != nil {
 		return Invoice{}, invalid("%v", err)
+	}
+	if s.needsNoProvider(code) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, pageOfferWait)
+		defer cancel()
 	}
 	invoice, err := s.invoice(ctx, code, true, func(ctx context.Context) catalog {
 		c := s.catalogWithin(ctx, min(s.timeout, pageListWait))

@@ -59,7 +59,7 @@ func TestThePageShowsTheRequestAndItsCode(t *testing.T) {
 	assert.NotContains(t, page, "http")
 }
 
-func TestStrangersTextIsSanitize(t *testing.T) {
+func TestStrangersTextIsSanitized(t *testing.T) {
 	const markup = `"><script>x</script>`
 	escaped := url.QueryEscape(markup + "\u202e")
 	for _, query := range []string{
