@@ -71,13 +71,13 @@ func ParseProxies(entries []string) ([]netip.Prefix, error) {
 
 // guard keeps out web pages of other sites, whether they call us by our address
 // (Origin) or point a name of their own at it (Host).
-func (a *access) guard(next http.Handler) http.Handler {
+func (a *access) guard(next http.Handler, refuse refusal) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 		if !a.knowsHost(httpd.Hostname(r.Host)) {
-			writeError(w, tools.Errorf(tools.CodeForbidden, "host %q is not allowed; see --allow-host", text.Sanitize(r.Host, 80)))
+			refuse(w, r, tools.Errorf(tools.CodeForbidden, "host %q is not allowed; see --allow-host", text.Sanitize(r.Host, 80)))
 			return
 		}
 		switch origin := strings.ToLower(r.Header.Get("Origin")); {
@@ -91,7 +91,7 @@ func (a *access) guard(next http.Handler) http.Handler {
 				return
 			}
 		default:
-			writeError(w, tools.Errorf(tools.CodeForbidden, "origin %q is not allowed; see --allow-origin", text.Sanitize(origin, 80)))
+			refuse(w, r, tools.Errorf(tools.CodeForbidden, "origin %q is not allowed; see --allow-origin", text.Sanitize(origin, 80)))
 			return
 		}
 		next.ServeHTTP(w, r)

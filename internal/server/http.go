@@ -87,31 +87,24 @@ func NewHandler(info Info, registry *tools.Registry, log *slog.Logger, bound net
 			mux.Handle(op.Method+" "+restPrefix+op.Path, a.restRoute(op))
 		}
 	}
+	refuse := refuseByRoute(mux, opts.Pages)
 	for pattern, page := range opts.Pages {
-		mux.Handle(pattern, a.limited(page, writeBusyPage))
+		mux.Handle(pattern, a.limited(page, refuse))
 	}
 	other.Handle("/", unrouted(mux, other))
-	mux.Handle("/", a.limited(other, writeError))
-	return access.guard(mux), nil
+	mux.Handle("/", a.limited(other, refuse))
+	return access.guard(mux, refuse), nil
 }
 
 // limited charges each request to its client's endpoint allowance.
-func (a *api) limited(next http.Handler, refuse func(http.ResponseWriter, *tools.Error)) http.Handler {
+func (a *api) limited(next http.Handler, refuse refusal) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := a.charge(w, r, groupEndpoint); err != nil {
-			refuse(w, err)
+			refuse(w, r, err)
 			return
 		}
 		next.ServeHTTP(w, r)
 	})
-}
-
-// writeBusyPage tells a person what writeError tells a program.
-func writeBusyPage(w http.ResponseWriter, e *tools.Error) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(e.HTTPStatus())
-	_, _ = w.Write([]byte(`<!doctype html><html lang="en"><meta name="viewport" content="width=device-width"><title>Hookline</title>` +
-		`<h1>Please try again shortly</h1><p>There have been too many requests from your network. Reload this page in a minute.</p></html>`))
 }
 
 // admit decides whether a request may run an operation, and sets the headers of
