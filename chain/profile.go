@@ -68,9 +68,10 @@ type Contracts struct {
 	V3Quoter        Contract `json:"v3Quoter"`
 	UniversalRouter Contract `json:"universalRouter"`
 	Permit2         Contract `json:"permit2"`
-	Multicall3      Contract `json:"multicall3"`
 	WETH            Contract `json:"weth"`
 	USDG            Contract `json:"usdg"`
+	// Multicall3 is never called. It is named so that it cannot be a recipient: anyone can take what it holds.
+	Multicall3 Contract `json:"multicall3,omitzero"`
 }
 
 // Contract is an address and the code expected there. A zero field was not given.
@@ -89,11 +90,11 @@ type StockTokens struct {
 	Beacon        common.Address `json:"beacon"`
 }
 
-// All yields every contract under its key in the profile file, in a fixed order.
+// All yields every contract that has an address, under its key in the profile file, in a fixed order.
 func (c Contracts) All() iter.Seq2[string, Contract] {
 	return func(yield func(string, Contract) bool) {
 		for _, slot := range c.slots() {
-			if !yield(slot.key, *slot.contract) {
+			if slot.contract.Address != (common.Address{}) && !yield(slot.key, *slot.contract) {
 				return
 			}
 		}

@@ -103,18 +103,18 @@ func parseURL(raw string) (*url.URL, error) {
 }
 
 func readContract(slot contractSlot, fields map[string]string) error {
-	if fields == nil && slot.key == "positionManager" {
+	required := slot.key != "positionManager" && slot.key != "multicall3"
+	if fields == nil && !required {
 		return nil
 	}
 	s := section{path: "contracts." + slot.key, fields: fields}
 	if fields == nil {
 		return fmt.Errorf("%s is missing", s.path)
 	}
-	codehashRequired := slot.key != "positionManager" && slot.key != "multicall3"
 	s.allow("address", "codehash", "implementation")
 	*slot.contract = Contract{
-		Address:        readField(&s, "address", text.Address, slot.key != "positionManager"),
-		Codehash:       readField(&s, "codehash", text.Hash, codehashRequired),
+		Address:        readField(&s, "address", text.Address, required),
+		Codehash:       readField(&s, "codehash", text.Hash, required),
 		Implementation: readField(&s, "implementation", text.Address, false),
 	}
 	return s.err

@@ -39,6 +39,17 @@ func TestProfileReadsBackAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestAProfileNeedsNoMulticall3(t *testing.T) {
+	without := chain.Robinhood()
+	without.Contracts.Multicall3 = chain.Contract{}
+	content, err := json.Marshal(without)
+	require.NoError(t, err)
+	require.NotContains(t, string(content), "multicall3")
+	p, err := load(t, string(content))
+	require.NoError(t, err)
+	assert.Equal(t, without, p)
+}
+
 func TestProfileErrorsNameTheField(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{`"chainId": 4663`, `"chainId": "4663"`, "line 3, column 18: chainId must be a whole number"},

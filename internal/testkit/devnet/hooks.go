@@ -91,7 +91,7 @@ func (s *script) addHook(h Hook, near common.Address) Hook {
 	case KeyOwner:
 		h.Owner = s.Owner.Address
 	case ContractOwner:
-		h.Owner = s.Profile.Contracts.Multicall3.Address
+		h.Owner = s.Profile.Contracts.PositionManager.Address
 	}
 	if h.Proxy == "" {
 		s.deployLogic(h.Address, h)

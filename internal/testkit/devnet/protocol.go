@@ -24,7 +24,7 @@ func (s *script) deployProtocol() {
 	s.setBalance(s.Owner.Address, ether.Amount(1e6))
 	s.deployUniswap(at)
 	s.deployRouter(at)
-	s.setCode(at.Multicall3.Address, s.artifact("Multicall").Runtime)
+	at.Multicall3 = chain.Contract{}
 	s.setCode(at.PositionManager.Address, s.artifact("PoolKeys").Runtime)
 	s.setCode(arbSys, s.artifact("ArbSys").Runtime)
 	for _, desk := range desks {

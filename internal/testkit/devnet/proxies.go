@@ -69,7 +69,7 @@ func (s *script) deployProxy(h Hook) {
 		shell("Proxy1967", middle)
 	case CloneOfEIP1967:
 		// The shared proxy's own slot leads elsewhere, to mislead whoever reads the wrong storage.
-		s.deploy(middle, s.artifact("Proxy1967"), s.Profile.Contracts.Multicall3.Address)
+		s.deploy(middle, s.artifact("Proxy1967"), s.Profile.Contracts.PositionManager.Address)
 		s.setCode(h.Address, cloneOf(middle))
 		s.rpc(nil, "anvil_setStorageAt", h.Address, implementationSlot, common.BytesToHash(h.Implementation[:]))
 		s.rpc(nil, "anvil_setStorageAt", h.Address, adminSlot, common.BytesToHash(h.Owner[:]))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ethereum/go-ethereum"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -69,33 +68,4 @@ func TestRouterWrapsUnwrapsAndKeepsItsDeadline(t *testing.T) {
 
 	err = c.Transact(t.Context(), router, "execute(bytes,bytes[],uint256)", []byte{}, [][]byte{}, 1)
 	assert.ErrorContains(t, err, "0x5bf6f916", "TransactionDeadlinePassed")
-}
-
-func TestMulticallRunsCallsAndHonoursRequireSuccess(t *testing.T) {
-	c := devnettest.Shared(t, bare)
-	multicall, usdg := c.Profile.Contracts.Multicall3.Address, c.Tokens["USDG"].Address
-	run := func(data []byte) ([]byte, error) {
-		return c.Eth.CallContract(t.Context(), ethereum.CallMsg{To: &multicall, Data: data}, nil)
-	}
-	good, bad := devnet.Calldata("decimals()"), devnet.Calldata("missing()")
-	aggregate3 := func(mayFail bool, data []byte) []byte {
-		return append(devnet.Calldata("aggregate3((address,bool,bytes)[])", 32, 1), dynamicTuple(usdg, mayFail, data)...)
-	}
-	try := func(mustPass bool, data []byte) []byte {
-		return append(devnet.Calldata("tryAggregate(bool,(address,bytes)[])", mustPass, 64, 1), dynamicTuple(usdg, data)...)
-	}
-	for _, data := range [][]byte{aggregate3(false, good), try(true, good)} {
-		out, err := run(data)
-		require.NoError(t, err)
-		assert.Equal(t, append(pack(32, 1), dynamicTuple(true, pack(6))...), out)
-	}
-	for _, data := range [][]byte{aggregate3(true, bad), try(false, bad)} {
-		out, err := run(data)
-		require.NoError(t, err)
-		assert.Equal(t, append(pack(32, 1), dynamicTuple(false, []byte{})...), out)
-	}
-	for _, data := range [][]byte{aggregate3(false, bad), try(true, bad)} {
-		_, err := run(data)
-		assert.ErrorContains(t, err, "call failed")
-	}
 }
