@@ -26,8 +26,9 @@ func hooksCommand(flags *settings.Chain) *cobra.Command {
 		Long: `Ranks hooks over a window that ends at the newest indexed block. Volume is an
 estimate in USD: "unpriced" is not zero, and a plus means that unpriced swaps
 come on top. TAKE is what a hook was measured to keep beyond the LP fee.
-EARNINGS is what it kept in the window, and AUDITED the part of that which is
-exact, from replayed swaps.`,
+With --sort earnings, EARNINGS is what it kept in the window, and AUDITED the part
+of that which is exact, from replayed swaps. With --sort tvl, TVL is what its
+pools hold. Either stands in place of VOLUME; --json and --csv have every figure.`,
 		Example: `  indexer hooks
   indexer hooks --sort volume --window 7d --organic
   indexer hooks --sort earnings

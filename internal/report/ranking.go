@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -111,33 +110,6 @@ func (r Ranking) Caption() string {
 		caption += ", without pools traded by few accounts and hooks' own swaps"
 	}
 	return caption
-}
-
-// WriteText prints the ranking for a person.
-func (r Ranking) WriteText(w io.Writer) error {
-	if len(r.Hooks) == 0 {
-		_, err := fmt.Fprintln(w, "No hook matches.")
-		return err
-	}
-	t := table.Table{Header: []string{"#", "HOOK", "NAME", "SWAPS", "VOLUME", "EARNINGS", "AUDITED", "TVL", "POOLS", "TAKE", "PIN", "SCORE", "RISK", "NOTES"}}
-	for _, h := range r.Hooks {
-		take, tvl, a := "-", "-", h.Activity
-		if h.TVLUSD != nil {
-			tvl = USD(h.TVLUSD)
-		}
-		if h.TakeBps != nil {
-			take = Percent(*h.TakeBps)
-		}
-		t.Add(h.Rank, text.Hex(h.Address), text.Sanitize(h.Name, 24), table.Figure(Count(a.Swaps)), table.Figure(Volume(a)),
-			table.Figure(Earnings(a)), table.Figure(Audited(a)), table.Figure(tvl),
-			table.Figure(Count(a.Pools)+"/"+Count(h.Pools)), table.Figure(take), h.PinStatus, table.Nullable(h.Score),
-			cmp.Or(h.Rating, "unrated"), listed(h.Warnings(), ""))
-	}
-	if err := t.WriteText(w); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(w, "\n%s of %s, %s. POOLS is active/all.\n", Count(len(r.Hooks)), Plural(r.Total, "hook"), r.Caption())
-	return err
 }
 
 // Data is the ranking for a program, unrounded.
