@@ -35,7 +35,7 @@ func TestAnOutageLongerThanTheHistoryLeavesNoHole(t *testing.T) {
 	stop()
 	healed.Store(true)
 	assert.Less(t, r.status().SwapProgress(), 1.0)
-	assert.NotEqual(t, "The index is current.", r.status().Verdict())
+	assert.NotEqual(t, "The index is current.", r.status().Summary())
 	assert.NotEmpty(t, r.verify(false))
 
 	status, truth := r.once().status(), r.trueTrades()

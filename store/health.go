@@ -118,8 +118,8 @@ func (st Status) Problem(chainHead uint64) string {
 	return ""
 }
 
-// Verdict is the Problem, or else whether the totals are whole.
-func (st Status) Verdict() string {
+// Summary is the Problem, or else whether the totals are whole.
+func (st Status) Summary() string {
 	if problem := st.Problem(0); problem != "" {
 		return problem
 	}

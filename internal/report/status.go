@@ -43,7 +43,7 @@ type Status struct {
 	// FileBytes includes the write-ahead log.
 	FileBytes int64 `json:"fileBytes"`
 
-	verdict string
+	summary string
 }
 
 // Stream is the coverage of one kind of rows.
@@ -64,7 +64,7 @@ func ReadStatus(ctx context.Context, index *store.Store, p *chain.Profile) (Stat
 	s := Status{
 		OK: true, ChainID: st.ChainID, ChainName: p.Name, StartBlock: st.StartBlock, HeadBlock: st.HeadBlock,
 		Pools: st.Pools, Hooks: st.Hooks, Swaps: st.Swaps, V3Swaps: st.V3Swaps, File: index.Path(),
-		Cause: st.Health().Cause, FailingJobs: append([]store.Failure{}, st.Failures...), verdict: st.Verdict(),
+		Cause: st.Health().Cause, FailingJobs: append([]store.Failure{}, st.Failures...), summary: st.Summary(),
 		Provisional: append(store.Ranges{}, st.Coverage[store.Provisional]...),
 	}
 	if problem := st.Problem(0); problem != "" {
@@ -137,10 +137,10 @@ func (s Status) WriteText(w io.Writer) error {
 			return err
 		}
 	}
-	fmt.Fprintf(&page, "\n%s\n", s.Verdict())
+	fmt.Fprintf(&page, "\n%s\n", s.Summary())
 	_, err := io.WriteString(w, page.String())
 	return err
 }
 
-// Verdict is the problem, or that there is none.
-func (s Status) Verdict() string { return s.verdict }
+// Summary is the problem, or that there is none.
+func (s Status) Summary() string { return s.summary }

@@ -48,7 +48,7 @@ func (t Trading) indexStatus() *Operation {
 			return statusResult{}, err
 		}
 		result := statusResult{
-			OK: status.Problem(0) == "", Note: status.Verdict(), Cause: status.Health().Cause,
+			OK: status.Problem(0) == "", Note: status.Summary(), Cause: status.Health().Cause,
 			ChainID: t.Profile.ChainID, ChainName: t.Profile.Name, HeadBlock: status.HeadBlock,
 			Pools: status.Pools, Hooks: status.Hooks, Swaps: status.Swaps, V3Swaps: status.V3Swaps, History: "all",
 		}
