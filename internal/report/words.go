@@ -34,6 +34,8 @@ func USD(usd *float64) string {
 		return "unpriced"
 	case *usd == 0:
 		return "$0"
+	case *usd < 0: // a hook may give more than it keeps
+		return "-" + USD(new(-*usd))
 	case *usd < 0.01:
 		return "<$0.01"
 	case *usd < 99.995:
@@ -53,7 +55,8 @@ func Price(price float64) string {
 	if price >= 1e12 || price < 1e-12 {
 		return strconv.FormatFloat(price, 'e', 2, 64)
 	}
-	return strconv.FormatFloat(price, 'f', max(0, 4-int(math.Floor(math.Log10(price)))), 64)
+	const roundsUp = 1.000005 // 0.999996 has as many digits as 1
+	return strconv.FormatFloat(price, 'f', max(0, 4-int(math.Floor(math.Log10(price*roundsUp)))), 64)
 }
 
 // Volume is an activity's dollars, with a plus if unpriced swaps come on top.
