@@ -57,14 +57,11 @@ type tokenPage struct {
 	PoolTable poolTable
 	Prices    prices
 	Changes   []changedCode
-	// Passport is nil until the indexer has made one. The rest words it.
-	Passport         *passport.TokenPassport
-	Headline, Tested string
-	Trading, Powers  []report.Fact
+	// Passport is nil until the indexer has made one.
+	Passport *passport.TokenPassport
+	Sections []report.Section
+	Tested   string
 }
-
-// Tone colours the passport's headline.
-func (p tokenPage) Tone() string { return "risk-" + string(p.Passport.Risk.Rating) }
 
 // hooksPerToken is how many hooks a token's page lists. The ranking has the rest.
 const hooksPerToken = 5
@@ -116,8 +113,7 @@ func (v *visit) addTokenTrust(body *tokenPage) (err error) {
 	}
 	p, err := passport.StoredTokenPassport(v.ctx(), v.index, body.Address)
 	if p != nil {
-		body.Passport, body.Headline, body.Tested = p, report.TokenHeadline(p), report.Ago(v.now().Sub(time.Unix(int64(p.BlockTime), 0)))
-		body.Trading, body.Powers = slices.Concat(report.TokenTradeFacts(p), report.TokenMarketFacts(p)), report.TokenPowerFacts(p)
+		body.Passport, body.Sections, body.Tested = p, report.TokenSections(p), report.Ago(v.now().Sub(time.Unix(int64(p.BlockTime), 0)))
 	}
 	return err
 }

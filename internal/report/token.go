@@ -16,7 +16,7 @@ func WriteTokenPassport(w io.Writer, p *passport.TokenPassport) error {
 	head.add("Token", p.Address)
 	head.add("Name", listed([]string{text.Sanitize(p.Symbol, maxName), text.Sanitize(p.Name, maxName)}, ""))
 	head.add("Risk", fmt.Sprintf("%s, score %d of 100", p.Risk.Rating, p.Risk.Score))
-	head.add("Result", TokenHeadline(p))
+	head.add("Result", p.Summary)
 	head.add("Read at", fmt.Sprintf("block %d, %s", p.BlockNumber, p.GeneratedAt))
 	for _, pool := range p.Pools {
 		pools.add("Pool", listed([]string{
@@ -28,19 +28,28 @@ func WriteTokenPassport(w io.Writer, p *passport.TokenPassport) error {
 	var page strings.Builder
 	writeFacts(&page, "", head)
 	writeFacts(&page, "Findings", findings(p.Risk.Rules))
-	writeFacts(&page, "Measured", TokenTradeFacts(p))
-	writeFacts(&page, "Control", TokenPowerFacts(p))
-	writeFacts(&page, "Market", append(TokenMarketFacts(p), pools...))
+	for _, section := range TokenSections(p) {
+		writeFacts(&page, section.Title, section.Facts)
+	}
+	writeFacts(&page, "Pools", pools)
 	page.WriteString("\nA passport shows what happened in a simulation. It is no audit, and no advice to buy.\n")
 	_, err := io.WriteString(w, page.String())
 	return err
 }
 
-// TokenHeadline says in a sentence whether a token can be sold, and at what cost.
-func TokenHeadline(p *passport.TokenPassport) string { return text.Sanitize(p.Summary, maxFact) }
+// Section is facts under a title.
+type Section struct {
+	Title string
+	Facts []Fact
+}
 
-// TokenTradeFacts is what buying and selling showed.
-func TokenTradeFacts(p *passport.TokenPassport) []Fact {
+// TokenSections is the body of a token's passport, in the terminal and on its page.
+func TokenSections(p *passport.TokenPassport) []Section {
+	return []Section{{"Measured", tokenTradeFacts(p)}, {"What its controllers can do", tokenPowerFacts(p)}, {"Market", tokenMarketFacts(p)}}
+}
+
+// tokenTradeFacts is what buying and selling showed.
+func tokenTradeFacts(p *passport.TokenPassport) []Fact {
 	var f facts
 	if p.Sellable == nil {
 		f.add("Sellable", "could not be tested")
@@ -65,8 +74,8 @@ func TokenTradeFacts(p *passport.TokenPassport) []Fact {
 	return f
 }
 
-// TokenPowerFacts is what the token's controllers can do.
-func TokenPowerFacts(p *passport.TokenPassport) []Fact {
+// tokenPowerFacts is what the token's controllers can do.
+func tokenPowerFacts(p *passport.TokenPassport) []Fact {
 	var f facts
 	for _, power := range p.Powers {
 		who := map[string]string{"role": "a member of a role", "anyone": "anyone"}[power.Kind]
@@ -84,8 +93,8 @@ func TokenPowerFacts(p *passport.TokenPassport) []Fact {
 	return f
 }
 
-// TokenMarketFacts is the token's age, use and identity.
-func TokenMarketFacts(p *passport.TokenPassport) []Fact {
+// tokenMarketFacts is the token's age, use and identity.
+func tokenMarketFacts(p *passport.TokenPassport) []Fact {
 	var f facts
 	f.add("Identity", when(p.Genuine, "genuine")+when(p.Impostor, "an impostor of "+orZero(p.Imitates)))
 	if first := p.Activity.FirstTime; first != nil {
