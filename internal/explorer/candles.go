@@ -13,6 +13,10 @@ type priceChart struct {
 	Title, Last, High, Low string
 	Slots                  int
 	Candles                []candle
+	// Closes is a path that joins the candles across the times without a swap.
+	Closes string
+	// Levels are the prices at the top, the middle and the bottom, and Times those at the left, the middle and the right.
+	Levels, Times []string
 }
 
 // candle has a wick from High to Low and a body, measured from the top of the box.
@@ -35,16 +39,25 @@ func newPriceChart(title, unit string, hours []store.Candle, p period, head uint
 	for _, c := range joined {
 		low, high = min(low, c.Low), max(high, c.High)
 	}
-	const minSpan, minBody, minSlots = 0.01, 0.8, 24
+	const minSpan, minBody, minSlots = 0.01, 1.5, 24
 	middle, span := (math.Log(high)+math.Log(low))/2, max(math.Log(high/low), minSpan)
 	y := func(price float64) float64 { return 50 - 92*(math.Log(price)-middle)/span }
 	spell := func(price float64) string { return unit + report.Price(price) }
 
 	slots := int((max(head, last.Time)-first.Time)/step) + 1
 	chart := &priceChart{Title: title, Last: spell(last.Close), High: spell(high), Low: spell(low), Slots: max(slots, minSlots)}
+	chart.Levels = []string{spell(math.Exp(middle + span/2)), spell(math.Exp(middle)), spell(math.Exp(middle - span/2))}
+	left, width := first.Time-uint64(chart.Slots-slots)*step, uint64(chart.Slots)*step
+	chart.Times = []string{minute(left), minute(left + width/2), minute(left + width)}
 	for _, c := range joined {
+		slot := int((c.Time - left) / step)
+		if c == first {
+			chart.Closes = fmt.Sprintf("M%d.5 %.1f", slot, y(c.Close))
+		} else {
+			chart.Closes += fmt.Sprintf("H%d.5V%.1f", slot, y(c.Close))
+		}
 		chart.Candles = append(chart.Candles, candle{
-			Slot: chart.Slots - slots + int((c.Time-first.Time)/step), Falls: c.Close < c.Open,
+			Slot: slot, Falls: c.Close < c.Open,
 			High: fmt.Sprintf("%.1f", y(c.High)), Low: fmt.Sprintf("%.1f", y(c.Low)),
 			Top: fmt.Sprintf("%.1f", y(max(c.Open, c.Close))), Height: fmt.Sprintf("%.1f", max(minBody, math.Abs(y(c.Open)-y(c.Close)))),
 			Tip: fmt.Sprintf("%s UTC: open %s, high %s, low %s, close %s", minute(c.Time), spell(c.Open), spell(c.High), spell(c.Low), spell(c.Close)),

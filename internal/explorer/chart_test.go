@@ -37,3 +37,13 @@ func TestAmountsKeepSixDigitsThatCount(t *testing.T) {
 		assert.Equal(t, want, newAmount(raw, usdg).Rounded, raw)
 	}
 }
+
+func TestAPriceChartsAxesMatchItsCandles(t *testing.T) {
+	const day = 20_000 * 24 * hour
+	c := newPriceChart("X", "$", []store.Candle{
+		{Time: day + 20*hour, Open: 1, High: 1, Low: 1, Close: 1}, {Time: day + 22*hour, Open: 10, High: 100, Low: 10, Close: 100},
+	}, periods["24h"], day+23*hour+5)
+	assert.Equal(t, []string{"$100.00", "$10.000", "$1.0000"}, c.Levels)
+	assert.Equal(t, []string{minute(day), minute(day + 12*hour), minute(day + 24*hour)}, c.Times)
+	assert.Equal(t, "M20.5 96.0H22.5V4.0", c.Closes)
+}

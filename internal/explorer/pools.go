@@ -15,6 +15,8 @@ type poolRow struct {
 	store.Pool
 	Token0, Token1 token
 	Judged         *trust.PoolVerdict
+	// HookChanged means that nothing trades here, whatever the verdict.
+	HookChanged bool
 }
 
 // Verdict is that of a hooked pool.
@@ -61,9 +63,13 @@ func (v *visit) poolTable(f store.PoolFilter) (t poolTable, err error) {
 }
 
 func (v *visit) poolRows(pools ...store.Pool) ([]poolRow, error) {
-	ids := make([]common.Hash, len(pools))
+	ids, hooks := make([]common.Hash, len(pools)), make([]common.Address, len(pools))
 	for i, pool := range pools {
-		ids[i] = pool.ID()
+		ids[i], hooks[i] = pool.ID(), pool.Key.Hooks
+	}
+	pins, err := trust.In(v.index).Trust(v.ctx(), hooks...)
+	if err != nil {
+		return nil, err
 	}
 	verdicts, err := trust.In(v.index).PoolVerdicts(v.ctx(), ids...)
 	if err != nil {
@@ -71,7 +77,7 @@ func (v *visit) poolRows(pools ...store.Pool) ([]poolRow, error) {
 	}
 	rows := make([]poolRow, len(pools))
 	for i, pool := range pools {
-		row := poolRow{Pool: pool}
+		row := poolRow{Pool: pool, HookChanged: pins[hooks[i]].Status == string(passport.Changed)}
 		if verdict, judged := verdicts[ids[i]]; judged {
 			row.Judged = &verdict
 		}

@@ -127,7 +127,7 @@ func (v *visit) findPair(query string) (pools []store.Pool, err error) {
 		}
 	}
 	slices.SortFunc(pools, func(a, b store.Pool) int { return cmp.Or(cmp.Compare(b.Swaps, a.Swaps), a.ID().Cmp(b.ID())) })
-	return slices.Compact(pools), nil
+	return slices.CompactFunc(pools, func(a, b store.Pool) bool { return a.ID() == b.ID() }), nil
 }
 
 // tokensCalled is the genuine token of a symbol, or else those that have the symbol or address.
