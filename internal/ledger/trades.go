@@ -33,7 +33,7 @@ type Quote struct {
 	Deadline    uint64   `json:"deadline"`
 	In          Side     `json:"in"`
 	Out         Side     `json:"out"` // after any integrator's fee
-	ExactOutput bool     `json:"exactOutput"`
+	ExactOutput bool     `json:"exactOutput"` // the calldata's mode, which a pool may have forced
 	MaxIn       *big.Int `json:"maxIn"`
 	MinOut      *big.Int `json:"minOut"`
 	SlippageBps int      `json:"slippageBps"`

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/indextest"
@@ -48,6 +49,9 @@ func TestAPoolThatTakesOneSwapMode(t *testing.T) {
 	paid, _ := d.execute(result, "ETH", "USDG")
 	assert.Equal(t, result.Quote.AmountIn, paid)
 	assert.Equal(t, result.Minimum, d.held(coin.Address))
+	kept, err := d.ledger.Trades(t.Context(), ledger.TradeFilter{})
+	require.NoError(t, err)
+	assert.True(t, kept[0].ExactOutput, "a fill that cannot be read must not pass the quoted input off as exact")
 
 	coin, _ = d.launch("SOLD", 2)
 	order := d.buy("100", coin.Address.Hex(), "ETH")

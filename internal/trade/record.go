@@ -17,7 +17,7 @@ func (t *priced) record(calldata []byte) *ledger.Trade {
 	}
 	record := &ledger.Trade{Wallet: t.wallet, Calldata: calldata, Quote: ledger.Quote{
 		Block: q.Block, Deadline: t.deadline, In: side(t.in, q.AmountIn, q.PriceIn), Out: side(t.out, t.net, q.PriceOut),
-		ExactOutput: t.exactOutput(), MaxIn: t.maxIn, MinOut: t.minOut,
+		ExactOutput: q.Plan.ExactOutput, MaxIn: t.maxIn, MinOut: t.minOut,
 		SlippageBps: *t.SlippageBps, FeeBps: int(t.policy.FeeBps), EtherUSD: perToken(q.PriceEther, 18),
 	}}
 	for _, leg := range q.Plan.Legs {
