@@ -19,6 +19,8 @@ type Reference struct {
 	// Checked is true if a feed or other pools say so. Otherwise USD follows the
 	// route's own prices, fees apart, from the nearest token that has a value.
 	Checked bool
+	// ByRefusedRoute is true if what says so is a route that pays more, but is barred or charges too much.
+	ByRefusedRoute bool
 	// Basis lists the currencies that the value rests on. The last is USDG, or a token with a feed.
 	Basis []common.Address
 }
@@ -79,9 +81,9 @@ func (s *Survey) checkByRefusedRoute(q *Quote, chooser graph.Chooser, checked ma
 		switch rate := chooser.RefusedRate(s.book.Backed(token, q.uses, cheats, usd)); {
 		case rate <= in.USD/out.USD:
 		case token == s.in:
-			in.USD, in.Checked, q.PriceChecked = out.USD*rate, true, true
+			in.USD, in.Checked, in.ByRefusedRoute, q.PriceChecked = out.USD*rate, true, true, true
 		default:
-			out.USD, out.Checked, q.PriceChecked = in.USD/rate, true, true
+			out.USD, out.Checked, out.ByRefusedRoute, q.PriceChecked = in.USD/rate, true, true, true
 		}
 	}
 }

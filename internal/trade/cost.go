@@ -67,6 +67,9 @@ func (t *priced) loss() policy.Loss {
 	// A feed that values both tokens cancels out.
 	in, out := anchor(q.ReferenceIn), anchor(q.ReferenceOut)
 	var sources []string
+	if q.ReferenceIn.ByRefusedRoute || q.ReferenceOut.ByRefusedRoute {
+		sources = []string{"a better route that the policy refuses"}
+	}
 	for _, token := range []common.Address{in, out} {
 		if f := t.feeds[token]; f.usd > 0 && in != out {
 			sources, loss.Stopped = append(sources, fmt.Sprintf("the feed of %s at $%.6g", t.name(token), f.usd)), loss.Stopped || f.stopped

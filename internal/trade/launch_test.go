@@ -123,7 +123,7 @@ func TestABarredPoolChecksAStrangersPrice(t *testing.T) {
 			q := d.quote(order).Quote
 			assert.Empty(t, q.Hooks, c.name)
 			if c.refused {
-				assert.Regexp(t, `^\[Value lost: 9[89]\.`, fmt.Sprint(q.Blocked), c.name)
+				assert.Regexp(t, `^\[Value lost: 9[89]\..* by a better route that the policy refuses`, fmt.Sprint(q.Blocked), c.name)
 			} else {
 				assert.Empty(t, q.Blocked, c.name)
 			}
