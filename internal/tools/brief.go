@@ -3,11 +3,11 @@ package tools
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/trade"
 )
 
@@ -49,11 +49,13 @@ func shorten(q *trade.Quote, candidates int) {
 	}
 	for _, estimate := range []**float64{&q.PriceImpactPct, &q.Cost.GasUSD, &q.Cost.ValueInUSD, &q.Cost.ValueOutUSD} {
 		if *estimate != nil {
-			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(**estimate, 'g', 8, 64), 64) // it was a float
-			*estimate = &rounded
+			*estimate = new(brief(**estimate))
 		}
 	}
 }
+
+// brief keeps seven significant digits: more would only lengthen a result.
+func brief(estimate float64) float64 { return units.Significant(estimate, 7) }
 
 func dropDetails(rules []policy.Rule, more ...string) {
 	for i, r := range rules {

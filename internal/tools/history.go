@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,8 +13,11 @@ import (
 	"github.com/hookline/hookline/store"
 )
 
-// maxHourlyCandles is a week's. A longer history comes in days.
-const maxHourlyCandles = 7*24 + 1
+const (
+	// maxHourlyCandles is a week's. A longer history comes in days.
+	maxHourlyCandles = 7*24 + 1
+	daySeconds       = uint64(24 * time.Hour / time.Second)
+)
 
 type historyInput struct {
 	Token  string `json:"token" min:"1" max:"128" jsonschema:"An address, ETH, WETH, USDG or a Stock Token's symbol."`
@@ -68,7 +70,7 @@ func (t Trading) history(ctx context.Context, in historyInput) (historyResult, e
 		Token: text.Hex(token.Address), Symbol: text.Sanitize(token.Symbol, 32), Window: string(window), Interval: "1h", Candles: []candle{},
 	}
 	if len(candles) > maxHourlyCandles {
-		candles, result.Interval = store.Join(candles, 24*3600), "1d"
+		candles, result.Interval = store.Join(candles, daySeconds), "1d"
 	}
 	for _, c := range candles {
 		result.Candles = append(result.Candles, candle{c.Time, brief(c.Open), brief(c.High), brief(c.Low), brief(c.Close), brief(c.VolumeUSD)})
@@ -85,12 +87,6 @@ func historyNote(status store.Status, candles []store.Candle) string {
 		return "The index has no trade of this token against ETH, USDG or a Stock Token in this window."
 	}
 	return "The index's first candle in this window starts at " + time.Unix(int64(candles[0].Time), 0).UTC().Format(time.RFC3339) + "."
-}
-
-// brief keeps seven significant digits: more would only lengthen the result.
-func brief(x float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 7, 64), 64)
-	return rounded
 }
 
 // indexedToken takes an address, or a genuine token's symbol.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"net/http"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/hookline/hookline/internal/policy"
 	"github.com/hookline/hookline/internal/text"
+	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/store"
 	"github.com/hookline/hookline/uniswap"
@@ -64,7 +64,7 @@ func earnedOf(e store.Earnings, order store.Order) earned {
 		if usd == nil {
 			return nil
 		}
-		return new(math.Round(*usd*100) / 100)
+		return new(units.Round(*usd, 2))
 	}
 	if order != store.ByEarnings {
 		return earned{TakeUSD: cents(e.TakeUSD)}

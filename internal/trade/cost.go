@@ -39,7 +39,7 @@ func (t *priced) cost() Cost {
 		if usd <= 0 || math.IsInf(usd, 0) || math.IsNaN(usd) {
 			return nil
 		}
-		return new(math.Round(usd*1e6) / 1e6)
+		return new(units.Round(usd, 6))
 	}
 	q := t.quote
 	cost := Cost{GasUSD: dollars(q.GasUSD), ValueInUSD: dollars(worth(q.AmountIn, q.ReferenceIn.USD)), ValueOutUSD: dollars(worth(t.tax.deduct(t.net), q.ReferenceOut.USD))}
@@ -49,7 +49,7 @@ func (t *priced) cost() Cost {
 	return cost
 }
 
-func percent(fraction float64) *float64 { return new(math.Round(fraction*1e6) / 1e4) }
+func percent(fraction float64) *float64 { return new(units.Round(100*fraction, 4)) }
 
 // worth is the value in dollars of an amount, or 0 without a price.
 func worth(amount *big.Int, unitUSD float64) float64 { return units.Float(amount, 0) * unitUSD }
@@ -90,39 +90,6 @@ func anchor(r routing.Reference) common.Address {
 		return common.MaxAddress
 	}
 	return r.Basis[len(r.Basis)-1]
-}
-
-// size is what a trade counts as against the caps, or nil if neither token has a
-// price. Sold USDG counts at par. Otherwise the larger side counts, at the higher of
-// its prices, since whoever can push one down could slip a large trade under a cap.
-func (s *Service) size(t *priced) *policy.USD {
-	usdg, q := s.cfg.Profile.Contracts.USDG.Address, t.quote
-	if t.in.Address == usdg {
-		return new(policy.AtPar(t.maxIn, t.in.Decimals))
-	}
-	highest := func(price routing.Price, reference routing.Reference) float64 {
-		if reference.Checked {
-			return max(price.USD, reference.USD)
-		}
-		return price.USD
-	}
-	sold := policy.SpendUSD(worth(t.maxIn, highest(q.PriceIn, q.ReferenceIn)))
-	bought := policy.SpendUSD(worth(q.AmountOut, highest(q.PriceOut, q.ReferenceOut)))
-	if t.out.Address == usdg {
-		bought = policy.AtPar(q.AmountOut, t.out.Decimals)
-	}
-	if sold == 0 && bought == 0 {
-		return nil
-	}
-	return new(max(sold, bought))
-}
-
-// spend is the size, or zero if that is unknown.
-func (t *priced) spend() policy.USD {
-	if t.facts.Size == nil {
-		return 0
-	}
-	return *t.facts.Size
 }
 
 // priceWarnings says what checks the price, and what the trade loses.

@@ -3,9 +3,7 @@ package trade
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/big"
-	"slices"
 	"time"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -33,9 +31,7 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 		if err != nil {
 			return PricesResult{}, err
 		}
-		if !slices.Contains(addresses, address) {
-			addresses = append(addresses, address)
-		}
+		addresses = appendNew(addresses, address)
 	}
 
 	var (
@@ -85,14 +81,14 @@ func (s *Service) Prices(ctx context.Context, in PricesInput) (PricesResult, err
 
 func (s *Service) priceView(token erc20.Token, price routing.Price) Price {
 	view := Price{Address: token.Address.Hex(), Symbol: token.Symbol, Decimals: token.Decimals, Block: price.Block}
-	usd := price.USD * math.Pow10(int(token.Decimals))
+	usd := perToken(price, token.Decimals)
 	switch {
 	case !token.IsToken:
 		view.Error = notAToken(token)
 	case token.Address == s.cfg.Profile.Contracts.USDG.Address:
 		view.PriceUSD, view.Via = new(1.0), new("par")
-	case usd > 0 && !math.IsInf(usd, 0) && len(price.Hops) > 0:
-		view.PriceUSD, view.Via, view.Venue = &usd, new(s.via(price.Hops[0].TokenOut)), new(venue(price.Hops))
+	case usd != nil && len(price.Hops) > 0:
+		view.PriceUSD, view.Via, view.Venue = usd, new(s.via(price.Hops[0].TokenOut)), new(venue(price.Hops))
 	default:
 		view.Error = "no allowed pools that are deep enough lead from it to USDG"
 	}

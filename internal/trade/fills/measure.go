@@ -17,7 +17,6 @@ var (
 	ether common.Address
 
 	topicTransfer = crypto.Keccak256Hash([]byte("Transfer(address,address,uint256)"))
-	topicV3Swap   = crypto.Keccak256Hash([]byte("Swap(address,address,int256,int256,uint160,uint128,int24)"))
 )
 
 func topicOf(a common.Address) common.Hash { return common.BytesToHash(a[:]) }

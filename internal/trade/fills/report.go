@@ -1,7 +1,6 @@
 package fills
 
 import (
-	"math"
 	"math/big"
 	"slices"
 	"time"
@@ -64,10 +63,10 @@ func Describe(t *ledger.Trade, f ledger.Fill) Report {
 	}
 	r.AmountIn, r.AmountOut = new(units.Format(f.AmountIn, t.In.Decimals)), new(units.Format(f.AmountOut, t.Out.Decimals))
 	if !f.Estimated {
-		r.ShortfallBps = Round(t.ShortfallBps(f), 2)
+		r.ShortfallBps = new(units.Round(t.ShortfallBps(f), 2))
 	}
 	if f.HookTakeBps != nil {
-		r.HookTakeBps = Round(*f.HookTakeBps, 2)
+		r.HookTakeBps = new(units.Round(*f.HookTakeBps, 2))
 	}
 	return r
 }
@@ -91,10 +90,5 @@ func GasUSD(wei *big.Int, etherUSD *float64) *float64 {
 	if wei == nil || etherUSD == nil {
 		return nil
 	}
-	return Round(units.Float(wei, 18)**etherUSD, 8)
-}
-
-// Round keeps a figure short for a model to read.
-func Round(x float64, places int) *float64 {
-	return new(math.Round(x*math.Pow10(places))/math.Pow10(places) + 0) // adding zero turns -0 into 0
+	return new(units.Round(units.Float(wei, 18)**etherUSD, 8))
 }

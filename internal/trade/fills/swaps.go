@@ -28,7 +28,7 @@ func (e evidence) swaps(route []ledger.Leg) (swaps []swap) {
 			gain0, gain1 := signed(l.Data[:32]), signed(l.Data[32:64]) // the swapper's
 			switch {
 			case l.Address == e.contracts.PoolManager.Address && [3]common.Hash(l.Topics) == [3]common.Hash{uniswap.TopicSwap, leg.Pool, router}:
-			case topicOf(l.Address) == leg.Pool && l.Topics[0] == topicV3Swap && l.Topics[1] == router:
+			case topicOf(l.Address) == leg.Pool && l.Topics[0] == uniswap.TopicV3Swap && l.Topics[1] == router:
 				gain0, gain1 = gain0.Neg(gain0), gain1.Neg(gain1) // v3 logs the pool's
 			default:
 				continue

@@ -12,12 +12,9 @@ import (
 	"github.com/hookline/hookline/internal/ledger"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/internal/trade/fills"
 )
 
 const (
-	// pricesPerCall is the most that the trading service prices at once.
-	pricesPerCall = 30
 	// searchTime leaves the call time to answer. The search keeps its progress.
 	searchTime = 12 * time.Second
 	// whollyBought leaves room for a token that rounds its balances.
@@ -44,7 +41,7 @@ func (s *Service) Of(ctx context.Context, wallet common.Address) (Portfolio, err
 	}
 
 	books := keepBooks(trades, s.Profile.Contracts.USDG.Address)
-	for some := range slices.Chunk(held, pricesPerCall) {
+	for some := range slices.Chunk(held, trade.MaxPriced) {
 		var ask trade.PricesInput
 		for _, h := range some {
 			ask.Tokens = append(ask.Tokens, h.Address.Hex())
@@ -82,7 +79,7 @@ func (s *Service) search(ctx context.Context) (warnings []string) {
 // a Stock Token's multiplier.
 func position(h holding, price *float64, bought *lot) Position {
 	p := Position{Address: h.Address.Hex(), Symbol: h.Symbol, Balance: units.Format(h.balance, h.Decimals), PriceUSD: price, IsStock: h.IsStock, Impostor: h.impostor}
-	if h.multiplier != nil {
+	if h.multiplier != nil && h.multiplier.Sign() > 0 {
 		p.Shares, p.Multiplier = units.Format(trade.Shares(h.balance, h.multiplier), h.Decimals), units.Format(h.multiplier, 18)
 	}
 	above := func(amount *big.Int, costUSD float64) *float64 {
@@ -105,6 +102,6 @@ func position(h holding, price *float64, bought *lot) Position {
 }
 
 // dollars rounds to USDG's own precision.
-func dollars(usd float64) *float64 { return fills.Round(usd, 6) }
+func dollars(usd float64) *float64 { return new(units.Round(usd, 6)) }
 
 func orZero(usd *float64) float64 { return *cmp.Or(usd, new(float64)) }
