@@ -32,7 +32,7 @@ type Quote struct {
 	Block       uint64   `json:"block"`
 	Deadline    uint64   `json:"deadline"`
 	In          Side     `json:"in"`
-	Out         Side     `json:"out"` // after any integrator's fee
+	Out         Side     `json:"out"`         // after any integrator's fee
 	ExactOutput bool     `json:"exactOutput"` // the calldata's mode, which a pool may have forced
 	MaxIn       *big.Int `json:"maxIn"`
 	MinOut      *big.Int `json:"minOut"`

@@ -37,7 +37,8 @@ func briefQuote(r *trade.QuoteResult) {
 
 func briefBuild(r *trade.Result) {
 	shorten(&r.Quote, 0)
-	dropDetails(r.Rules, policy.RulePerTrade, policy.RuleDaily)
+	// The build has its own figures for the caps and the loss, and a warning for any caveat.
+	dropDetails(r.Rules, policy.RulePerTrade, policy.RuleDaily, policy.RuleLoss, policy.RuleSellable)
 }
 
 func shorten(q *trade.Quote, candidates int) {

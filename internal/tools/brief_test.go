@@ -24,5 +24,5 @@ func TestABriefResultKeepsEveryRuleAndWhatInforms(t *testing.T) {
 	encoded, err := encode(built.Rules)
 	require.NoError(t, err)
 	assert.JSONEq(t, `[{"rule": "Slippage", "ok": true, "detail": ""}, {"rule": "Daily cap", "ok": true, "detail": ""},
-		{"rule": "Fees", "ok": false, "detail": "88%"}, {"rule": "Value lost", "ok": true, "detail": "the feed has stopped"}]`, string(encoded))
+		{"rule": "Fees", "ok": false, "detail": "88%"}, {"rule": "Value lost", "ok": true, "detail": ""}]`, string(encoded))
 }

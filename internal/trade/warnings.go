@@ -49,15 +49,12 @@ func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 			warn(levelHigh, "the verdict on pool %s is %s: %s", pool.pool, pool.verdict.Verdict, pool.verdict.Reason)
 		}
 	}
-	if n := len(t.quote.Excluded); n > 0 {
-		level, cost := levelInfo, "at no cost"
-		if bps := t.forgoneBps(); bps > 0 {
-			cost = fmt.Sprintf("which quoted about %.1f bps better", bps)
-		}
-		if t.forgoneBps() >= severeLossPct*100 {
+	if bps := t.forgoneBps(); bps > 0 {
+		level := levelInfo
+		if bps >= severeLossPct*100 {
 			level = levelHigh
 		}
-		warn(level, "the search left out %d barred pool(s), %s", n, cost)
+		warn(level, "the search left out %d barred pool(s), which quoted about %.1f bps better", len(t.quote.Excluded), bps)
 	}
 	return warnings
 }
