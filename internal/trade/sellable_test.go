@@ -47,7 +47,7 @@ func TestSellable(t *testing.T) {
 	t.Run("the zoo is judged right", func(t *testing.T) {
 		says := map[string]string{
 			"plain": "round trip costs 0.60%", "cooldown": "for 10 minutes (600 seconds)", "block-cooldown": "for 5 blocks",
-			"router-only": "the token reverts (not allowed)", "free-gas": "sale is blocked", "buyer-blacklist": "(blacklisted)",
+			"router-only": `the token reverts with "not allowed"`, "free-gas": "sale is blocked", "buyer-blacklist": `with "blacklisted"`,
 			"sale-limit": "one sale is about 19.999", "same-block": "only in the block of the purchase",
 			"minutes": "blocked from 3 minutes after", "days": "blocked from 2 days after", "locked": "blocked for 200 days",
 			"shrinking": "90% of the balance vanishes", "no-approvals": "refuses approvals", "hook-blocks": "blocked: hook 0x",
@@ -87,7 +87,7 @@ func TestSellable(t *testing.T) {
 	t.Run("a sale that would revert asks for no approval", func(t *testing.T) {
 		_, err := d.send(d.ready(d.sell("0.03", "ETH", token("cooldown"))).Tx)
 		require.NoError(t, err)
-		assert.Contains(t, d.refused(d.sell("50", token("cooldown"), "ETH"), policy.RuleSellable), "(cooling down); it goes through in 10 minutes")
+		assert.Contains(t, d.refused(d.sell("50", token("cooldown"), "ETH"), policy.RuleSellable), `"cooling down"; it goes through in 10 minutes`)
 		require.NoError(t, d.chain.Advance(t.Context(), 11*time.Minute))
 		d.ready(d.sell("50", token("cooldown"), "ETH"))
 

@@ -1,10 +1,10 @@
 package resale
 
 import (
-	"cmp"
 	"errors"
 	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
@@ -43,9 +43,11 @@ func followReverts(inner *tracing.Hooks) (*reverts, *tracing.Hooks) {
 		case r.last.reason != "":
 			call.path, call.reason = append(call.path, r.last.path...), r.last.reason
 		case errors.Is(err, vm.ErrOutOfGas):
-			call.reason = "out of gas"
-		default:
-			call.reason = cmp.Or((&chain.RevertError{Data: output}).Reason(), "no reason given")
+			call.reason = "for lack of gas"
+		case len(output) < 4:
+			call.reason = "with no reason"
+		default: // quoted, or a honeypot's "try again later" would read as our advice
+			call.reason = "with " + strconv.Quote((&chain.RevertError{Data: output}).Reason())
 		}
 		r.calls, r.last = r.calls[:len(r.calls)-1], call
 	}
@@ -56,18 +58,18 @@ func (r *reverts) blame(token common.Address, plan uniswap.Plan) fill {
 	path, reason := r.last.path, r.last.reason
 	for _, leg := range plan.Legs {
 		if hook := leg.Pool.Key.Hooks; leg.Pool.Hooked() && slices.Contains(path, hook) {
-			f := refused("hook %s reverts (%s)", text.Hex(hook), reason)
+			f := refused("hook %s reverts %s", text.Hex(hook), reason)
 			f.byHook = true
 			return f
 		}
 	}
 	switch {
 	case slices.Contains(path, token):
-		f := refused("the token reverts (%s)", reason)
+		f := refused("the token reverts %s", reason)
 		f.byToken = true
 		return f
 	case len(path) == 0:
 		return refused("it reverts")
 	}
-	return refused("%s reverts (%s)", text.Hex(path[len(path)-1]), reason)
+	return refused("%s reverts %s", text.Hex(path[len(path)-1]), reason)
 }
