@@ -61,7 +61,7 @@ func (s *Survey) references(quote *Quote, best *graph.Option, found Findings) ma
 	return checked
 }
 
-// checkByRefusedRoute bounds a value that no feed or cheap pool fixes by what a refused route pays.
+// checkByRefusedRoute bounds a value that no feed fixes by what a refused route pays.
 // Without this, a launch's anti-snipe fee or its untrusted hook would send a trader to any
 // stranger's pool, at any price.
 func (s *Survey) checkByRefusedRoute(q *Quote, chooser graph.Chooser, checked map[common.Address]pricing.Price, found Findings) {
@@ -73,12 +73,17 @@ func (s *Survey) checkByRefusedRoute(q *Quote, chooser graph.Chooser, checked ma
 	usd := func(asset common.Address) float64 {
 		return cmp.Or(ends[asset], checked[asset].USD, s.prices[asset].USD)
 	}
-	cheats := func(p uniswap.Pool) bool { return found.Cheats != nil && found.Cheats(p) }
 	for _, token := range []common.Address{s.out, s.in} {
-		if low, high := checked[token].Bounds(); low > 0 && low == high {
+		low, high := checked[token].Bounds()
+		confirmed, chooser := low > 0 && low == high, chooser
+		if confirmed && checked[token].Hops == nil { // by a feed, or at par
 			continue
 		}
-		switch rate := chooser.RefusedRate(s.book.Backed(token, q.uses, cheats, usd)); {
+		if confirmed { // only the token's main market overrules its other pools, and no fee shows that
+			chooser.Limits = graph.Limits{}
+		}
+		doubted := func(p uniswap.Pool) bool { return confirmed || found.Cheats != nil && found.Cheats(p) }
+		switch rate := chooser.RefusedRate(s.book.Backed(token, doubted, usd)); {
 		case rate <= in.USD/out.USD:
 		case token == s.in:
 			in.USD, in.Checked, in.ByRefusedRoute, q.PriceChecked = out.USD*rate, true, true, true

@@ -92,7 +92,7 @@ func TestABarredPoolChecksAStrangersPrice(t *testing.T) {
 		premium             float64 // of the plain pool's price
 		refused             bool
 	}{
-		{"100 times the price", young.Address, 1e6, 1e5, 99, true},
+		{"100 times the price, in two pools", young.Address, 1e6, 5e4, 99, true},
 		{"and much deeper", young.Address, 1e4, 1e6, 99, true},
 		{"a hundredth of the price", young.Address, 1e6, 1e5, -0.99, true},
 		{"the same price", young.Address, 1e6, 1e5, 0, false},
@@ -109,7 +109,9 @@ func TestABarredPoolChecksAStrangersPrice(t *testing.T) {
 			devnet.PoolSpec{A: coin, B: eth, Fee: 3000, Hook: c.hook, DepthUSD: c.barredUSD},
 			devnet.PoolSpec{A: coin, B: usdg, Fee: 3000, DepthUSD: c.plainUSD, Premium: c.premium})
 	}
-	_, err = d.chain.NewPools(t.Context(), specs...)
+	second := specs[1] // a stranger's other pool confirms nothing
+	second.Fee, second.DepthUSD = 10_000, 2e4
+	_, err = d.chain.NewPools(t.Context(), append(specs, second)...)
 	require.NoError(t, err)
 	indextest.Update(t, d.chain, d.index)
 	d = d.with(d.only(listed...))

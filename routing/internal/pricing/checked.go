@@ -3,6 +3,7 @@ package pricing
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 
@@ -39,7 +40,7 @@ func (b *Book) Checked(feeds map[common.Address]float64, onRoute func(uniswap.Po
 	anchors := maps.Clone(feeds)
 	anchors[b.dollar] = b.unit
 	all := b.from(anchors, func(uniswap.Pool) bool { return false })
-	routeDepth := b.depths(onRoute, func(asset common.Address) float64 { return all[asset].USD })
+	routeDepth := b.depths(func(p *snapshot.Pool) bool { return onRoute(p.Pool) }, func(asset common.Address) float64 { return all[asset].USD })
 	prices := b.from(anchors, onRoute)
 	maps.DeleteFunc(prices, func(asset common.Address, p Price) bool {
 		return p.depth < max(solidDepth, minShare*routeDepth[asset])
@@ -48,21 +49,21 @@ func (b *Book) Checked(feeds map[common.Address]float64, onRoute func(uniswap.Po
 }
 
 // depths returns, in dollars, each asset's deepest market among some pools.
-func (b *Book) depths(among func(uniswap.Pool) bool, usd func(common.Address) float64) map[common.Address]float64 {
+func (b *Book) depths(among func(*snapshot.Pool) bool, usd func(common.Address) float64) map[common.Address]float64 {
 	depths := map[common.Address]float64{}
 	for _, h := range b.hops {
-		if among(h.Pool.Pool) {
+		if among(h.Pool) {
 			depths[h.In()] = max(depths[h.In()], max(b.market(h).depth, fromState(h).depth)*usd(h.Out()))
 		}
 	}
 	return depths
 }
 
-// Backed selects the barred hops that hold enough money to dispute a route's price of a token.
+// Backed selects the barred hops that hold enough money to dispute the allowed pools' price of a token.
 // Their hooks can answer anything, so only the liquidity in the PoolManager counts. One side of
-// it is enough, since a launch has no bids. A pool that cheats must be the token's main market.
-func (b *Book) Backed(token common.Address, onRoute, cheats func(uniswap.Pool) bool, usd func(common.Address) float64) func(snapshot.Hop) bool {
-	routeDepth := b.depths(onRoute, usd)[token]
+// it is enough, since a launch has no bids. A doubted pool must be the token's main market.
+func (b *Book) Backed(token common.Address, doubted func(uniswap.Pool) bool, usd func(common.Address) float64) func(snapshot.Hop) bool {
+	allowedDepth := b.depths(func(p *snapshot.Pool) bool { return p.Barred == "" && slices.Contains(p.Assets[:], token) }, usd)[token]
 	return func(h snapshot.Hop) bool {
 		offer := curve.Feeless(&h.State, h.ZeroForOne)
 		if offer.Limit() == 0 || h.In() != token && h.Out() != token {
@@ -74,9 +75,9 @@ func (b *Book) Backed(token common.Address, onRoute, cheats func(uniswap.Pool) b
 		if h.Out() == token {
 			atOwnPrice = in * usd(h.In())
 		}
-		if cheats(h.Pool.Pool) {
-			return atOwnPrice >= max(solidDepth, routeDepth/minShare)
+		if doubted(h.Pool.Pool) {
+			return atOwnPrice >= max(solidDepth, allowedDepth/minShare)
 		}
-		return atOwnPrice >= minBacking && atRoutePrice >= minShare*routeDepth
+		return atOwnPrice >= minBacking && atRoutePrice >= minShare*allowedDepth
 	}
 }
