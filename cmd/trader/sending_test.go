@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -115,7 +116,8 @@ func droppedTransaction(t *testing.T, d *desk) {
 	a.Close()
 
 	d.onSend.Store(nil)
-	a = d.start()
+	// The owner has changed the default slippage meanwhile, and the call is still the same.
+	a = d.start(strings.Replace(d.policy(1000), `"maxSlippageBps": 50`, `"maxSlippageBps": 30`, 1))
 	retry := a.call(swapTool, confirmed(trade))
 	assert.Equal(t, first.TransactionHash, retry.TransactionHash)
 	assert.Equal(t, retry.ReceiveEstimate, retry.AmountReceived+" USDG")

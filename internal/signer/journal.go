@@ -24,10 +24,22 @@ type sent struct {
 	// Rejected is set once a node has turned it down. Another may still have it.
 	Rejected bool `json:"rejected,omitempty"`
 
-	// Request names the call that paid, and Terms is what that call would have
+	// request names the call that paid, and Terms is what that call would have
 	// returned. An approval has neither.
-	Request string          `json:"request,omitempty"`
-	Terms   json.RawMessage `json:"terms,omitempty"`
+	request
+	Terms json.RawMessage `json:"terms,omitempty"`
+}
+
+// request names a call.
+type request struct {
+	// Meaning is the same for two calls exactly when their arguments mean the same.
+	Meaning string `json:"request,omitempty"`
+	// Asked leaves out the defaults, if the call took any. They follow the policy, which may change before a retry.
+	Asked string `json:"asked,omitempty"`
+}
+
+func (r request) repeats(earlier request) bool {
+	return r.Meaning == earlier.Meaning || r.Asked != "" && r.Asked == earlier.Asked
 }
 
 // journal keeps sent transactions on disk, so that a retry is recognised even

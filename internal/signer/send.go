@@ -32,10 +32,10 @@ var (
 
 // submit signs a call, writes it to the journal and delivers it. An approval has
 // no request or terms. Unless left is true, nothing that can be mined has left the process.
-func (t *turn) submit(ctx context.Context, call trade.Call, request string, terms json.RawMessage) (done *mined, left bool, err error) {
+func (t *turn) submit(ctx context.Context, call trade.Call, asked request, terms json.RawMessage) (done *mined, left bool, err error) {
 	for signings := 1; ; signings++ {
 		s, err := t.sign(ctx, call)
-		if s.Request, s.Terms = request, terms; err == nil {
+		if s.request, s.Terms = asked, terms; err == nil {
 			err = t.put(s)
 		}
 		if err != nil {
@@ -140,7 +140,7 @@ func (t *turn) await(ctx context.Context, s sent, refused bool) (*receipt, error
 
 // approve sends one approval and waits until it is mined.
 func (t *turn) approve(ctx context.Context, call trade.Call) (common.Hash, error) {
-	done, left, err := t.submit(ctx, call, "", nil)
+	done, left, err := t.submit(ctx, call, request{}, nil)
 	if err != nil {
 		if left {
 			err = explain("the swap was not sent, because of its approval", err)

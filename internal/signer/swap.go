@@ -51,6 +51,15 @@ func (t *Trader) parseSwap(ctx context.Context, input QuoteInput) (s swap, err e
 	return s, nil
 }
 
+func (s swap) request(input QuoteInput) request {
+	pair := fmt.Sprintf("swap %s %s for %s", s.Amount, s.TokenIn, s.TokenOut)
+	r := request{Meaning: fmt.Sprintf("%s within %d bps", pair, *s.SlippageBps)}
+	if input.SlippageBps == nil {
+		r.Asked = pair
+	}
+	return r
+}
+
 func tokenArgument(token erc20.Token) string {
 	if token.Address == ether {
 		return "ETH"
@@ -64,13 +73,13 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 	if err != nil {
 		return result, err
 	}
-	request := fmt.Sprintf("swap %s %s for %s within %d bps", s.Amount, s.TokenIn, s.TokenOut, *s.SlippageBps)
+	asked := s.request(input.QuoteInput)
 	if err := t.config.checkEligibility(s.out); err != nil {
-		return result, t.block(ctx, ledger.KindSwap, request, "Eligibility", err)
+		return result, t.block(ctx, ledger.KindSwap, asked.Meaning, "Eligibility", err)
 	}
 	result.SwapTerms, result.Outcome, err = run(ctx, t, order[SwapTerms]{
 		kind:    ledger.KindSwap,
-		request: request,
+		request: asked,
 		preview: func(ctx context.Context) (SwapTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.Preview(ctx, s.Order)
 			if err != nil {
@@ -90,7 +99,7 @@ func (t *Trader) Swap(ctx context.Context, input SwapInput) (result SwapResult, 
 		},
 	}, input.Confirm)
 	if errors.Is(err, trade.ErrPriceMoved) {
-		err = t.block(ctx, ledger.KindSwap, request, "Confirm", tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err))
+		err = t.block(ctx, ledger.KindSwap, asked.Meaning, "Confirm", tools.Errorf(codePriceMoved, "the swap was not sent: %v. Preview it again", err))
 	}
 	return result, err
 }

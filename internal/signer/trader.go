@@ -56,9 +56,8 @@ func (t *Trader) Address() common.Address { return t.wallet.address }
 
 // order is a swap or a transfer, whose terms as shown to the caller are a T.
 type order[T any] struct {
-	kind ledger.Kind
-	// request is the same for two calls exactly when their arguments mean the same.
-	request string
+	kind    ledger.Kind
+	request request
 	// preview runs every rule, spends nothing, and returns the least that would arrive.
 	preview func(ctx context.Context) (terms T, minimum *big.Int, err error)
 	// build runs every rule again, and records the spend in the ledger.
@@ -82,13 +81,13 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 		if err != nil {
 			return terms, outcome, err
 		}
-		t.previews.add(o.request, minimum)
+		t.previews.add(o.request.Meaning, minimum)
 		message := "Nothing was sent. To go ahead, repeat this call with confirm: true within two minutes."
 		return terms, Outcome{Caps: t.caps.view(), Message: message}, nil
 	}
 
-	minimum, previewed := t.previews.take(o.request)
-	if err := t.checkPause(ctx, o.kind, o.request); err != nil {
+	minimum, previewed := t.previews.take(o.request.Meaning)
+	if err := t.checkPause(ctx, o.kind, o.request.Meaning); err != nil {
 		return terms, outcome, err
 	}
 	turn, err := t.wallet.takeTurn(ctx)
@@ -104,7 +103,7 @@ func run[T any](ctx context.Context, t *Trader, o order[T], confirm bool) (terms
 		done, err = pay(ctx, t, turn, o, minimum)
 	default:
 		if _, _, err = o.preview(ctx); err == nil { // an earlier gate gives the better reason
-			err = t.block(ctx, o.kind, o.request, "Confirm", tools.Errorf(codeNoPreview, "nothing was sent: confirm needs a preview "+
+			err = t.block(ctx, o.kind, o.request.Meaning, "Confirm", tools.Errorf(codeNoPreview, "nothing was sent: confirm needs a preview "+
 				"of the same arguments from the last two minutes, and each preview serves once. Call again without confirm"))
 		}
 	}

@@ -35,7 +35,7 @@ func (t *Trader) Transfer(ctx context.Context, input TransferInput) (result Tran
 	}
 	result.TransferTerms, result.Outcome, err = run(ctx, t, order[TransferTerms]{
 		kind:    ledger.KindTransfer,
-		request: fmt.Sprintf("transfer %s USDG to %s", o.Amount, o.To),
+		request: request{Meaning: fmt.Sprintf("transfer %s USDG to %s", o.Amount, o.To)},
 		preview: func(ctx context.Context) (TransferTerms, *big.Int, error) {
 			allowed, err := t.market.Trade.PreviewTransfer(ctx, o)
 			return terms(allowed), nil, err

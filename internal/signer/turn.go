@@ -89,7 +89,7 @@ type mined struct {
 // catchUp looks at what earlier calls left unfinished. It returns the
 // transaction that has already answered this request, if there is one, and an
 // error if sending now could pay twice.
-func (t *turn) catchUp(ctx context.Context, request string) (earlier *mined, err error) {
+func (t *turn) catchUp(ctx context.Context, asked request) (earlier *mined, err error) {
 	var doubt error
 	stale := map[common.Hash]bool{}
 	for _, s := range t.entries {
@@ -100,13 +100,13 @@ func (t *turn) catchUp(ctx context.Context, request string) (earlier *mined, err
 			stale[s.Hash] = true
 		case err != nil:
 			return nil, heldUp(err)
-		case r != nil && s.Request == request:
+		case r != nil && asked.repeats(s.request):
 			earlier = &mined{s, r}
 		case r != nil:
-			stale[s.Hash] = s.Request == "" || age > memory
+			stale[s.Hash] = s.Meaning == "" || age > memory
 		case age > patience:
 			stale[s.Hash] = nonceUsed || age > memory
-		case nonceUsed && s.Request == request:
+		case nonceUsed && asked.repeats(s.request):
 			doubt = heldUp(t.failure(codePending, s, "its nonce is used, but the node has no receipt for it yet"))
 		}
 	}
