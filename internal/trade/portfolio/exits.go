@@ -49,13 +49,16 @@ func (s *Service) quoteExits(ctx context.Context, p *Portfolio) {
 // exit is zero for a sale that cannot be made, and nil if that is not known. The
 // allowlist and the caps are the owner's to lift, and do not count.
 func exit(quoted trade.QuoteResult, err error, poolsKnown bool) (usd *float64, note string) {
-	switch {
+	rules := quoted.Policy.Rules
+	switch refusal, refused := errors.AsType[*trade.Refusal](err); {
+	case refused: // what stops it also stops its quote
+		rules = refusal.Rules
 	case errors.Is(err, routing.ErrNoRoute) && poolsKnown:
 		return new(0.0), "it cannot be sold: " + err.Error()
 	case err != nil:
 		return nil, "its sale could not be quoted: " + err.Error()
 	}
-	for _, rule := range quoted.Policy.Rules {
+	for _, rule := range rules {
 		switch {
 		case rule.Rule == policy.RuleSellable && quoted.Unsellable && !rule.Failed():
 			return new(0.0), "it cannot be sold: the sale would revert"
