@@ -53,6 +53,9 @@ func (e evidence) measure(t ledger.Trade, f ledger.Fill) ledger.Fill {
 		f.Status = ledger.Reverted // a smart wallet caught the swap's failure
 		return f
 	}
+	if drawn := e.drawn(t); drawn != nil && drawn.Cmp(paid) > 0 {
+		paid = drawn
+	}
 	if len(t.Route) == 0 { // wrapping, at one for one
 		poolsIn, poolsOut = t.In.Amount, t.Out.Amount
 	}
@@ -80,7 +83,7 @@ func (e evidence) measure(t ledger.Trade, f ledger.Fill) ledger.Fill {
 	if !hooked(t.Quote) {
 		f.HookTakeBps = new(0.0)
 	} else if !f.Estimated {
-		f.HookTakeBps = e.take(t.Quote, swaps, f)
+		f.HookTakeBps = e.take(t, swaps, f)
 	}
 	return f
 }
@@ -93,17 +96,37 @@ func (e evidence) gained(wallet, token common.Address) *big.Int {
 	case token == ether:
 		return e.etherGained
 	}
+	sum := e.transferred(token, anyone, among(wallet))
+	return sum.Sub(sum, e.transferred(token, among(wallet), anyone))
+}
+
+// drawn is what an exact input cost the wallet, by its calldata: a token may leave its tax out
+// of its logs. It is nil unless the router drew all of the input at once.
+func (e evidence) drawn(t ledger.Trade) *big.Int {
+	router, wallet := e.contracts.UniversalRouter.Address, among(t.Wallet)
+	if e.shared || t.ExactOutput || e.transferred(t.In.Token, wallet, among(router, e.contracts.PoolManager.Address)).Sign() == 0 {
+		return nil
+	}
+	return new(big.Int).Sub(t.MaxIn, e.transferred(t.In.Token, among(router), wallet))
+}
+
+// parties selects the senders or the recipients of transfers, by their topic.
+type parties func(common.Hash) bool
+
+func anyone(common.Hash) bool { return true }
+
+func among(accounts ...common.Address) parties {
+	return func(topic common.Hash) bool {
+		return slices.ContainsFunc(accounts, func(a common.Address) bool { return topicOf(a) == topic })
+	}
+}
+
+// transferred sums a token's transfers.
+func (e evidence) transferred(token common.Address, from, to parties) *big.Int {
 	sum := new(big.Int)
 	for _, l := range e.logs {
-		if l.Address != token || len(l.Topics) != 3 || l.Topics[0] != topicTransfer {
-			continue
-		}
-		amount := new(big.Int).SetBytes(l.Data)
-		if l.Topics[2] == topicOf(wallet) {
-			sum.Add(sum, amount)
-		}
-		if l.Topics[1] == topicOf(wallet) {
-			sum.Sub(sum, amount)
+		if l.Address == token && len(l.Topics) == 3 && l.Topics[0] == topicTransfer && from(l.Topics[1]) && to(l.Topics[2]) {
+			sum.Add(sum, new(big.Int).SetBytes(l.Data))
 		}
 	}
 	return sum
@@ -115,12 +138,7 @@ func (e evidence) unwrapped(q ledger.Quote) *big.Int {
 	if e.shared || slices.ContainsFunc(q.Route, func(leg ledger.Leg) bool { return leg.Out == ether }) {
 		return nil
 	}
-	sum, router := new(big.Int), topicOf(e.contracts.UniversalRouter.Address)
-	for _, l := range e.logs {
-		if l.Address == e.contracts.WETH.Address && len(l.Topics) == 3 && l.Topics[0] == topicTransfer && l.Topics[2] == router {
-			sum.Add(sum, new(big.Int).SetBytes(l.Data))
-		}
-	}
+	sum := e.transferred(e.contracts.WETH.Address, anyone, among(e.contracts.UniversalRouter.Address))
 	if sum.Sign() == 0 {
 		return nil
 	}

@@ -45,10 +45,15 @@ func TestASaleForEther(t *testing.T) {
 	}{
 		"the hook swaps too":         {logs: []log{paid, sold(router, 1000, 10_000), sold(hook, 70, 600)}, gained: big.NewInt(9800), out: 9800, take: new(200.0)},
 		"it keeps part of the input": {logs: []log{paid, sold(router, 990, 9850)}, gained: big.NewInt(9850), out: 9850, take: new(100.0)},
-		"an integrator's fee":        {logs: []log{paid, sold(router, 1000, 10_000)}, gained: big.NewInt(9950), feeBps: 50, out: 9950, take: new(0.0)},
-		"it fills the swap itself":   {logs: []log{paid, sold(router, 0, 0)}, gained: big.NewInt(9800), out: 9800},
-		"other ETH arrived":          {logs: []log{paid, sold(router, 1000, 10_000)}, gained: big.NewInt(50_000), out: 9900, estimated: true},
-		"the state is gone":          {logs: []log{paid, sold(router, 1000, 10_000)}, out: 9900, estimated: true},
+		"the token keeps a tax": {
+			logs:   []log{transferred(coin, wallet, ether, 20), transferred(coin, wallet, manager, 980), sold(router, 980, 9800)},
+			gained: big.NewInt(9702), out: 9702, take: new(100.0),
+		},
+		"and logs none":            {logs: []log{transferred(coin, wallet, manager, 980), sold(router, 980, 9800)}, gained: big.NewInt(9800), out: 9800, take: new(0.0)},
+		"an integrator's fee":      {logs: []log{paid, sold(router, 1000, 10_000)}, gained: big.NewInt(9950), feeBps: 50, out: 9950, take: new(0.0)},
+		"it fills the swap itself": {logs: []log{paid, sold(router, 0, 0)}, gained: big.NewInt(9800), out: 9800},
+		"other ETH arrived":        {logs: []log{paid, sold(router, 1000, 10_000)}, gained: big.NewInt(50_000), out: 9900, estimated: true},
+		"the state is gone":        {logs: []log{paid, sold(router, 1000, 10_000)}, out: 9900, estimated: true},
 		"the state is gone, but WETH left logs": {
 			logs:     []log{paid, sold(router, 1000, 10_000), transferred(weth, manager, router, 9800), transferred(weth, router, ether, 9800)},
 			pairedTo: weth, out: 9800, take: new(200.0),

@@ -15,7 +15,8 @@ import (
 // and the pools: it compares the output with what the pools' own rates would have
 // given had everything reached them. It is nil if a hook filled a swap itself, since
 // there is then no rate to compare with.
-func (e evidence) take(q ledger.Quote, swaps []swap, f ledger.Fill) *float64 {
+func (e evidence) take(t ledger.Trade, swaps []swap, f ledger.Fill) *float64 {
+	q := t.Quote
 	swaps = slices.DeleteFunc(slices.Clone(swaps), func(s swap) bool { return s.in.Sign() <= 0 || s.out.Sign() <= 0 })
 	if len(swaps) != len(q.Route) {
 		return nil
@@ -30,7 +31,7 @@ func (e evidence) take(q ledger.Quote, swaps []swap, f ledger.Fill) *float64 {
 	for _, s := range swaps {
 		add(taken, s.In, new(big.Rat).SetInt(s.in))
 	}
-	whole := map[common.Address]*big.Rat{e.asset(q.In.Token): new(big.Rat).SetInt(f.AmountIn)}
+	whole := map[common.Address]*big.Rat{e.asset(q.In.Token): new(big.Rat).SetInt(e.afterTax(t, f.AmountIn))}
 	for _, s := range swaps { // every leg into a token comes before any leg out of it
 		scale := new(big.Rat).Quo(whole[e.asset(s.In)], taken[e.asset(s.In)])
 		add(whole, s.Out, scale.Mul(scale, new(big.Rat).SetInt(s.out)))
@@ -38,4 +39,14 @@ func (e evidence) take(q ledger.Quote, swaps []swap, f ledger.Fill) *float64 {
 	got := new(big.Rat).SetInt(uniswap.BeforeFee(f.AmountOut, uint16(q.FeeBps)))
 	share, _ := got.Quo(got, whole[e.asset(q.Out.Token)]).Float64()
 	return new((1 - share) * 10_000)
+}
+
+// afterTax is what reached the PoolManager of an input that the wallet paid straight to it.
+// The token kept the rest, and no hook.
+func (e evidence) afterTax(t ledger.Trade, paid *big.Int) *big.Int {
+	reached := e.transferred(t.In.Token, among(t.Wallet), among(e.contracts.PoolManager.Address))
+	if reached.Sign() > 0 && reached.Cmp(paid) < 0 {
+		return reached
+	}
+	return paid
 }
