@@ -135,5 +135,8 @@ func basis(asset common.Address, price pricing.Price) []common.Address {
 	for _, hop := range hopsOf(price.Hops) {
 		currencies = append(currencies, hop.TokenIn, hop.TokenOut)
 	}
+	if n := len(price.Hops); n > 0 { // ETH's feed, where the last pool holds WETH
+		currencies = append(currencies, price.Hops[n-1].Out())
+	}
 	return slices.Compact(currencies)
 }

@@ -101,7 +101,7 @@ func (t *priced) priceWarnings() (warnings []Warning) {
 	if len(q.Plan.Legs) == 0 {
 		return nil
 	}
-	for _, token := range t.touched() {
+	for _, token := range appendNew(appendNew(t.touched(), anchor(q.ReferenceIn)), anchor(q.ReferenceOut)) {
 		switch f := t.feeds[token]; {
 		case f.stopped && loss.Stopped:
 			warn(levelMedium, "%s; the price may be up to %d%% from its last answer", f.trouble(t.name(token)), policy.StoppedFeedLossPct)

@@ -104,6 +104,26 @@ func TestAFeedChecksThePrice(t *testing.T) {
 	assert.True(t, d.quote(d.sell("500", "USDG", "NVDA")).Policy.WouldAllow, "other pools overrule a feed that is long dead")
 }
 
+func TestAStoppedFeedOffTheRoute(t *testing.T) {
+	d := newDesk(t, ``)
+	tokens, byStock, byEther := d.chain.Tokens, d.newToken("BYSTOCK"), d.newToken("BYETHER")
+	_, err := d.chain.NewPools(t.Context(),
+		devnet.PoolSpec{A: byStock, B: tokens["USDG"], Fee: 500, DepthUSD: 1e6}, devnet.PoolSpec{A: byStock, B: tokens["NVDA"], Fee: 25_000, TickSpacing: 200, DepthUSD: 1e6},
+		devnet.PoolSpec{A: byEther, B: tokens["ETH"], Fee: 500, DepthUSD: 1e6}, devnet.PoolSpec{A: byEther, B: tokens["WETH"], Fee: 25_000, TickSpacing: 200, DepthUSD: 1e6})
+	require.NoError(t, err)
+	indextest.Update(t, d.chain, d.index)
+	d.setFeed("NVDA", 8, 180, 50*time.Hour)
+	d.setFeed("ETH", 8, tokens["ETH"].USD, 50*time.Hour)
+
+	order := d.sell("100", "USDG", byStock.Address.Hex())
+	order.NoStockVia = true
+	q := d.quote(order).Quote
+	require.NotContains(t, fmt.Sprint(q.Route), "NVDA")
+	assert.Contains(t, warnings(q.Warnings), "the price feed of NVDA stopped 50 h ago")
+	assert.Contains(t, fmt.Sprint(d.quote(d.sell("0.01", "ETH", byEther.Address.Hex())).Policy.Rules), "ceiling of 10%, by other pools",
+		"one feed values ETH and WETH, and so cancels out")
+}
+
 func TestASaleOfAnUnpricedTokenIsSizedByWhatItBrings(t *testing.T) {
 	d := newDesk(t, ``)
 	coin := d.newToken("COIN")
