@@ -95,6 +95,8 @@ type Sale struct {
 	Cost float64
 	// Limit is about the most that one sale may be, if that is what blocks it.
 	Limit *big.Int
+	// Paid and Received are what the trade took from the wallet and gave it. They are nil if it failed.
+	Paid, Received *big.Int
 }
 
 // Buy makes a purchase, and tries to sell all of it back, at once and up to a
@@ -123,7 +125,7 @@ func (t *TokenTrial) run(ctx context.Context, token common.Address, trade resale
 	}
 	return Sale{
 		Sellable: sellable(r), Reason: r.Reason, Caveat: r.Caveat, Wait: r.Wait,
-		BuyTax: r.BuyTax, SellTax: r.SellTax, SaleOnly: r.SaleOnly, Cost: r.Cost, Limit: r.Limit,
+		BuyTax: r.BuyTax, SellTax: r.SellTax, SaleOnly: r.SaleOnly, Cost: r.Cost, Limit: r.Limit, Paid: r.Paid, Received: r.Bought,
 	}, nil
 }
 

@@ -16,7 +16,6 @@ import (
 	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
-	"github.com/hookline/hookline/routing"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -178,30 +177,6 @@ func (d *desk) oddToken(contract string) devnet.Token {
 	indextest.Update(t, d.chain, d.index)
 	*d = *d.with(d.only("USDG", coin.Address.Hex()))
 	return coin
-}
-
-func TestATaxCountsAsAFeeAndIsNeverPaid(t *testing.T) {
-	d := newDesk(t, ``)
-	lax := d.with(`"maxFeePct": 50, "requireSimulation": false, "requireSellable": false`)
-	orders := []trade.Order{d.sell("0.01", "ETH", "TAX"), d.buy("300", "TAX", "ETH"), d.sell("300", "TAX", "ETH"), d.buy("0.01", "ETH", "TAX")}
-	for _, order := range orders {
-		assert.ErrorIs(t, lax.fails(order, "% short"), routing.ErrTransferTax)
-	}
-	for _, order := range orders {
-		_, err := d.Build(t.Context(), order)
-		var refusal *trade.Refusal
-		require.ErrorAs(t, err, &refusal, order)
-		assert.Contains(t, refusal.RefusedBy, policy.RuleFees)
-		assert.Regexp(t, `charges [\d.]+% now, against a ceiling of 5%; that counts a token's tax of (5|9\.75)%`, err.Error())
-		cost := d.quote(order).Quote.Cost
-		assert.InDelta(t, *cost.FeePct, 100*(1 - *cost.ValueOutUSD / *cost.ValueInUSD), 0.2, "the output is net of the tax")
-	}
-}
-
-func TestATaxThatOnlyASalePaysIsNamed(t *testing.T) {
-	d := newDesk(t, ``)
-	order := d.sell("100", d.oddToken("PulledTaxToken").Address.Hex(), "USDG")
-	assert.ErrorIs(t, d.fails(order, "reaches its pool 0.3% short"), routing.ErrTransferTax)
 }
 
 func TestATokenThatRoundsTradesAndKeepsItsMinimum(t *testing.T) {

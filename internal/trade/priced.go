@@ -61,6 +61,12 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 	if err != nil {
 		return err
 	}
+	if t.tax.proceeds != nil {
+		t.quote.AmountOut = t.tax.proceeds
+		if err := t.setTerms(); err != nil {
+			return err
+		}
+	}
 	t.facts = s.facts(t)
 	t.facts.Scores, t.facts.Sellable = scores, sales.finding()
 	t.facts.Checks = append(t.facts.Checks, s.blockAgeRules(ctx, t.quote)...)

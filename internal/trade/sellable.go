@@ -1,9 +1,9 @@
 package trade
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math/big"
 	"strings"
 	"time"
 
@@ -81,14 +81,18 @@ func (checks saleChecks) warnings() (warnings []Warning) {
 // tax, for which a trial is a better witness than the router's test transfer.
 func (s *Service) trySales(ctx context.Context, t *priced) (checks saleChecks, err error) {
 	t.tax = tax{sale: t.quote.TaxIn, purchase: t.quote.TaxOut}
+	var proceeds *big.Int
 	if s.needsTrial(t.in) {
 		sale, err := t.trial.Sell(ctx, t.quote.Plan, t.maxIn)
 		if err != nil {
 			return nil, err
 		}
 		// An exact output that is paid short reverts, so only an exact input can go through taxed.
-		if !t.quote.Plan.ExactOutput {
-			t.tax.sale = cmp.Or(sale.SellTax, t.tax.sale)
+		if sale.Received != nil && !t.quote.Plan.ExactOutput {
+			t.tax.sale = sale.SellTax
+			if !t.exactOutput() && sale.Paid.Cmp(t.maxIn) <= 0 { // a tax may come on top
+				proceeds = sale.Received
+			}
 		}
 		checks = append(checks, t.judgeSale(sale))
 	}
@@ -101,6 +105,9 @@ func (s *Service) trySales(ctx context.Context, t *priced) (checks saleChecks, e
 			t.tax.purchase = resale.BuyTax
 		}
 		checks = append(checks, judgeResale(t.out, resale))
+	}
+	if t.tax.sale > 0 && t.tax.purchase == 0 {
+		t.tax.proceeds = proceeds
 	}
 	return checks, nil
 }

@@ -57,7 +57,7 @@ func (s *Service) view(t *priced, rules []policy.Rule) Quote {
 	case q.Plan.ExactOutput:
 		view.BestUnhookedOut, view.BestUnhookedIn = &view.AmountOut, units.Format(q.BestUnhooked, t.in.Decimals)
 	default:
-		view.BestUnhookedOut = formatted(q.BestUnhooked, t.out)
+		view.BestUnhookedOut = formatted(t.tax.estimate(q.BestUnhooked), t.out)
 	}
 	for _, hook := range t.hooks() {
 		view.Hooks = append(view.Hooks, hookView(hook))
@@ -123,7 +123,7 @@ func (t *priced) hopLabel(hop routing.Hop) string {
 func (t *priced) candidates() []Candidate {
 	views := []Candidate{}
 	for _, candidate := range t.quote.Candidates[:min(len(t.quote.Candidates), maxCandidates)] {
-		view := Candidate{AmountOut: formatted(candidate.AmountOut, t.out), Venue: venue(candidate.Hops)}
+		view := Candidate{AmountOut: formatted(t.tax.estimate(candidate.AmountOut), t.out), Venue: venue(candidate.Hops)}
 		var labels []string
 		for _, hop := range candidate.Hops {
 			labels = append(labels, t.hopLabel(hop))

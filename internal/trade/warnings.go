@@ -25,7 +25,7 @@ func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 	for _, pin := range t.pins.ChangedContracts() {
 		warn(levelHigh, "%s", describePin(pin))
 	}
-	warnings = slices.Concat(warnings, t.priceWarnings(), t.modeWarnings(),
+	warnings = slices.Concat(warnings, t.priceWarnings(), t.taxWarnings(), t.modeWarnings(),
 		t.stocks[t.in.Address].warnings(t.quote.AmountIn, t.in, t.now), t.stocks[t.out.Address].warnings(t.net, t.out, t.now))
 	for _, rule := range t.facts.Checks {
 		if message := (Warning{levelHigh, rule.Detail}); rule.Failed() && !slices.Contains(warnings, message) {

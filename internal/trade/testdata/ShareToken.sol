@@ -24,7 +24,7 @@ contract ShareToken {
         return true;
     }
 
-    function transfer(address to, uint256 value) external returns (bool) {
+    function transfer(address to, uint256 value) public virtual returns (bool) {
         return move(msg.sender, to, value);
     }
 
@@ -47,12 +47,35 @@ contract CoarseShareToken is ShareToken {
     }
 }
 
-/// Taxes only what a spender pulls, which a test of plain transfers misses.
-contract PulledTaxToken is ShareToken {
+contract WholeToken is ShareToken {
     function rate() internal pure override returns (uint256) {
         return 1000;
     }
 
+    function mint(address to, uint256 value) external {
+        shares[to] += value;
+    }
+}
+
+/// Taxes only plain transfers, which a sale does without.
+contract PushedTaxToken is WholeToken {
+    function transfer(address to, uint256 value) public override returns (bool) {
+        super.transfer(to, value);
+        shares[to] -= value * 2 / 100;
+        return true;
+    }
+}
+
+/// Takes its tax from the seller, on top of the amount.
+contract SurchargeToken is WholeToken {
+    function transferFrom(address from, address to, uint256 value) public override returns (bool) {
+        shares[from] -= value / 100;
+        return super.transferFrom(from, to, value);
+    }
+}
+
+/// Taxes only what a spender pulls, which a test of plain transfers misses.
+contract PulledTaxToken is WholeToken {
     function transferFrom(address from, address to, uint256 value) public override returns (bool) {
         super.transferFrom(from, to, value);
         shares[to] -= value * 3 / 1000;

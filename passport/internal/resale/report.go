@@ -44,7 +44,7 @@ type Report struct {
 	Caveat string
 	Wait   time.Duration
 
-	// Paid and Bought are the purchase. They are nil if it failed.
+	// Paid and Bought are what the trade took from the wallet and gave it. They are nil if it failed.
 	Paid, Bought *big.Int
 	// Sold is true if any sale went through. Without one, only the taxes and BuyFee mean anything.
 	Sold bool

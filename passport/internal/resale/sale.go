@@ -25,6 +25,7 @@ func Sale(ctx context.Context, state *evm.State, wallet swap.Trader, trade Trade
 	f := t.send(state.Fork(), trade.Plan, trade.MaxIn)
 	r := Report{Verdict: Sellable, Sold: f.ok(), SellTax: f.tax, SellFee: f.fee}
 	if f.ok() {
+		r.Paid, r.Bought = f.paid, f.received
 		return r, t.err
 	}
 	if opens := slices.IndexFunc(moments, sellsAfter); opens > 0 {
