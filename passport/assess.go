@@ -123,7 +123,7 @@ func (e *evidence) scoreProbes(s *score.Evidence) {
 			p.MaxTakeBps, p.MaxLPFeeBps = min(p.MaxTakeBps, p.Settings.MaxTakeBps), min(p.MaxLPFeeBps, p.Settings.MaxLPFeeBps)
 			p.CanStopSells = p.Settings.CanStopSells
 		}
-		s.Measured.Owner = &score.Powers{CanStopSells: p.CanStopSells}
+		s.Measured.Owner, s.Measured.OwnerCut = &score.Powers{CanStopSells: p.CanStopSells}, p.Cut
 		if len(p.List) > 0 && p.MaxTakeBps > f.LastingTakeBps {
 			s.Measured.Owner.MaxTakeBps = p.MaxTakeBps
 		}

@@ -127,6 +127,9 @@ func measure(p judged, row *trust.Probe, f *findings) {
 	if p.OnNode != "" {
 		row.NotMeasured = []string{"what the hook reads (" + p.OnNode + ")"}
 	}
+	if orZero(f.Powers).Cut {
+		row.NotMeasured = append(row.NotMeasured, "some of its controllers' functions")
+	}
 	f.LastingTakeBps, f.LastingDynamicFeeBps = lasting(p.Take), lasting(p.dynamicFee())
 	if p.Take != nil {
 		f.CostBps = new(*row.TakeBps + orZero(p.record.row.LPFeeBps))

@@ -18,6 +18,8 @@ type powers struct {
 	List                    []Power `json:",omitempty"`
 	// Settings is what they can do without replacing any code.
 	Settings score.Powers `json:",omitzero"`
+	// Cut is true if the search hit a limit.
+	Cut bool `json:",omitempty"`
 }
 
 // exit is what became of a deposit.
@@ -33,7 +35,7 @@ func worstPowers(pools []judged) (worst *powers) {
 			continue
 		}
 		// Where nobody can move a fee it is the present one, which may be a launch fee.
-		found := powers{MaxTakeBps: lasting(pool.Take), MaxLPFeeBps: lasting(pool.LPFee), CanStopSells: pool.Owner.CanStopSells}
+		found := powers{MaxTakeBps: lasting(pool.Take), MaxLPFeeBps: lasting(pool.LPFee), CanStopSells: pool.Owner.CanStopSells, Cut: pool.Owner.Cut}
 		if pool.Owner.MaxTakeBps > orZero(pool.Take).Now {
 			found.MaxTakeBps = pool.Owner.MaxTakeBps
 		}
@@ -62,7 +64,7 @@ func (p powers) worseOf(other *powers) *powers {
 	}
 	return &powers{
 		max(p.MaxTakeBps, other.MaxTakeBps), max(p.MaxLPFeeBps, other.MaxLPFeeBps), p.CanStopSells || other.CanStopSells, p.List,
-		worsePowers(p.Settings, other.Settings),
+		worsePowers(p.Settings, other.Settings), p.Cut || other.Cut,
 	}
 }
 

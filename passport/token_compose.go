@@ -24,7 +24,7 @@ func (e *tokenEvidence) passport(profile *chain.Profile, now time.Time) *TokenPa
 	p := &TokenPassport{
 		Version: tokenPassportVersion, GeneratedAt: now.UTC().Format(time.RFC3339), ChainID: profile.ChainID,
 		Address: text.Hex(e.Address), Symbol: e.Symbol, Name: e.Name, BlockNumber: e.head.Number, BlockTime: e.head.Time,
-		Depth: []TokenDepth{}, Powers: e.listPowers(), PowersComplete: e.control.Held && !e.control.Faceted, Pools: e.listPools(),
+		Depth: []TokenDepth{}, Powers: e.listPowers(), PowersComplete: e.control.Complete(), Pools: e.listPools(),
 		Genuine: e.genuine, Impostor: e.imitates != nil,
 		Activity: TokenActivity{Buys24h: e.use.Buys, Sells24h: e.use.Sells, PoolCount: e.poolCount},
 	}
@@ -132,7 +132,7 @@ func (e *tokenEvidence) facts(p *TokenPassport) score.Token {
 	t := score.Token{
 		Block: p.BlockNumber, Sellable: p.Sellable, Reason: r.Reason, Caveat: r.Caveat, Wait: r.Wait,
 		BuyTaxBps: inBps(r.BuyTax), SellTaxBps: inBps(r.SellTax), FeeBps: inBps(min(r.SellFee, r.LastingFee)), LaunchFeeBps: inBps(r.BuyFee - r.LastingFee),
-		PowersTried: e.control.Held, Faceted: e.control.Faceted,
+		PowersTried: e.control.Held, PowersCut: e.control.Cut, Faceted: e.control.Faceted,
 		Genuine: e.genuine, AgeSeconds: p.Activity.AgeSeconds, Buys: e.use.Buys, Sells: e.use.Sells,
 	}
 	if e.imitates != nil {

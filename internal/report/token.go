@@ -86,7 +86,7 @@ func tokenPowerFacts(p *passport.TokenPassport) []Fact {
 	}
 	switch {
 	case !p.PowersComplete:
-		f.add("Not tested", "some powers, since no holder could sell or a table of facets may hide functions")
+		f.add("Not tested", "some powers, since no holder could sell or not every function could be tried")
 	case len(f) == 0:
 		f.add("Powers", "none found")
 	}

@@ -338,3 +338,51 @@ contract PackedModules is Doorman {
         if (address(middle) != address(0)) require(middle.bps() < 100);
     }
 }
+
+/// Asks a module: in each transfer, in a function of its owner's, or in transfers once the owner has called that.
+contract Asking is Balances {
+    enum When { Always, InSetter, OnceSet }
+
+    address private immutable owner;
+    address private immutable module;
+    When private immutable when;
+    bool private set;
+
+    constructor(address owner_, address module_, uint256 when_) {
+        (owner, module, when) = (owner_, module_, When(when_));
+    }
+
+    function approve(address, uint256) external pure returns (bool) {
+        return true;
+    }
+
+    function transfer(address to, uint256 value) external returns (bool) {
+        if (set || when == When.Always) ask(module);
+        balanceOf[msg.sender] -= value;
+        balanceOf[to] += value;
+        return true;
+    }
+
+    function turnOn() external {
+        require(msg.sender == owner);
+        if (when == When.InSetter) ask(module);
+        set = when == When.OnceSet;
+    }
+}
+
+contract AskingHook is Doorman {
+    address private immutable module;
+
+    constructor(IPoolManager manager, address module_) Hook(manager) {
+        module = module_;
+    }
+
+    function admit(PoolKey calldata, bool, uint256) internal view override {
+        ask(module);
+    }
+}
+
+function ask(address module) view {
+    (bool ok,) = module.staticcall("");
+    require(ok);
+}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"math/big"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/sync/errgroup"
@@ -42,11 +43,32 @@ type Search struct {
 	// Stranger is an address that nobody has ever used. Nobody is called as one of Ignored.
 	Stranger common.Address
 	Ignored  []common.Address
+
+	cut *atomic.Bool
 }
 
-// Find returns the levers that change a watched slot, in an order that depends only on the state.
-func Find(ctx context.Context, s Search) ([]Lever, error) {
-	s.State = s.State.Fork()
+// Result is what a search found.
+type Result struct {
+	// Levers change a watched slot. Their order depends only on the state.
+	Levers []Lever
+	// Cut is true if a function went untried: there were too many, or our EVM could not run it.
+	Cut bool
+}
+
+// Find tries each function as each account that it may be meant for.
+func Find(ctx context.Context, s Search) (Result, error) {
+	s.State, s.cut = s.State.Fork(), new(atomic.Bool)
+	levers, err := s.find(ctx)
+	return Result{levers, s.cut.Load()}, err
+}
+
+func (s Search) cutIf(untried bool) {
+	if untried {
+		s.cut.Store(true)
+	}
+}
+
+func (s Search) find(ctx context.Context) ([]Lever, error) {
 	s.State.Unused(s.Stranger)
 	var calls []Lever
 	for _, contract := range s.Contracts {
@@ -90,6 +112,7 @@ func (s Search) selectors(ctx context.Context, contract common.Address) ([]bytec
 		}
 		selectors = union(selectors, bytecode.Analyse(code).Selectors)
 	}
+	s.cutIf(len(selectors) > maxSelectors)
 	return selectors[:min(len(selectors), maxSelectors)], nil
 }
 
@@ -100,6 +123,7 @@ func (s Search) asStranger(ctx context.Context, l Lever) (plain *observed, err e
 		if err != nil {
 			return nil, err
 		}
+		s.cutIf(o.unrun)
 		o.layout, plain = l.layout, cmp.Or(plain, o)
 		decoded := o.succeeded || len(o.callers)+len(o.roles) > 0
 		if o.words == 0 || decoded && (!l.layout.hasArray() || o.readItems) {

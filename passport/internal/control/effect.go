@@ -23,7 +23,7 @@ func (s Search) effect(ctx context.Context, l Lever) (e effect, err error) {
 		if err != nil {
 			return e, err
 		}
-		if !o.succeeded {
+		if s.cutIf(o.unrun); !o.succeeded {
 			continue
 		}
 		var change string

@@ -122,7 +122,7 @@ func (l Lever) pull(ctx context.Context, state *evm.State, value *big.Int) (*obs
 	return l.then.call(ctx, state, value)
 }
 
-// call takes a function that our EVM cannot run for one that reverts.
+// call returns no error for a function that our EVM cannot run.
 func (l Lever) call(ctx context.Context, state *evm.State, value *big.Int) (*observed, error) {
 	o := newObserved(l.Account)
 	result, err := state.Apply(ctx, evm.Tx{From: l.Account, To: &l.Contract, Data: l.data(value), Gas: callGas, NewTracer: func() *tracing.Hooks {
@@ -130,7 +130,7 @@ func (l Lever) call(ctx context.Context, state *evm.State, value *big.Int) (*obs
 		return o.hooks()
 	}})
 	if evm.CannotRun(err) {
-		return newObserved(l.Account), nil
+		return &observed{unrun: true}, nil
 	}
 	o.finish(result)
 	return o, err

@@ -25,6 +25,8 @@ var unknownSelector = bytecode.SelectorOf("hookline: no such function")
 type observed struct {
 	caller    common.Address
 	succeeded bool
+	// unrun is true if our EVM could not run it. Nothing else is known then.
+	unrun bool
 	// callers are the accounts that the caller was compared with, and roles the slots that were found by its address.
 	callers []common.Address
 	roles   []taint.Slot

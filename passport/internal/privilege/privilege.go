@@ -81,10 +81,23 @@ type Report struct {
 	Held bool
 	// Faceted is true if a table in storage picks its code. Such a table may hold functions that were not tried.
 	Faceted bool
+	// Cut is true if a function went untried, or its effect unseen, for a limit of the search or of our EVM.
+	Cut bool
 }
 
-// Find tries the token's functions as each of its controllers.
+// Complete reports whether every function was tried on a holder.
+func (r Report) Complete() bool { return r.Held && !r.Faceted && !r.Cut }
+
+// Find tries the token's functions as each of its controllers. An error is the endpoint's.
 func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) (Report, error) {
+	report, err := find(ctx, state, wallet, s)
+	if evm.CannotRun(err) {
+		return Report{Cut: true}, nil
+	}
+	return report, err
+}
+
+func find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) (Report, error) {
 	named := func(name string) common.Address { return swap.Wallet(wallet.Wallet[:], []byte(name)) }
 	m := market{Subject: s, victim: named("victim"), bystander: named("bystander"), buyer: named("buyer"), logic: named("logic")}
 	state = state.Fork()
@@ -111,19 +124,19 @@ func Find(ctx context.Context, state *evm.State, wallet swap.Trader, s Subject) 
 		}
 		m.throughFacets(&search, facets)
 	}
-	levers, err := control.Find(ctx, search)
+	found, err := control.Find(ctx, search)
 	if err != nil {
 		return Report{}, err
 	}
-	found, err := evm.Gather(ctx, state, func(state *evm.State) (found []Power, err error) {
-		for _, lever := range levers {
-			if found, err = m.pull(ctx, state, lever, search.Values, before, found); err != nil {
-				return nil, err
+	return evm.Gather(ctx, state, func(state *evm.State) (Report, error) {
+		report := Report{Held: before.victim.sells, Faceted: len(search.Facets) > 0, Cut: found.Cut}
+		for _, lever := range found.Levers {
+			if err := m.pull(ctx, state, lever, search.Values, before, &report); err != nil {
+				return Report{}, err
 			}
 		}
-		return found, nil
+		return report, nil
 	})
-	return Report{found, before.victim.sells && err == nil, len(search.Facets) > 0}, err
 }
 
 func (m market) search(supply *big.Int, wallet swap.Trader) control.Search {
@@ -146,36 +159,38 @@ func (m market) search(supply *big.Int, wallet swap.Trader) control.Search {
 	return s
 }
 
-// pull adds what a lever does with each value to the powers found.
-func (m market) pull(ctx context.Context, state *evm.State, lever control.Lever, values []*big.Int, before view, found []Power) ([]Power, error) {
+// pull adds what a lever does with each value to the report.
+func (m market) pull(ctx context.Context, state *evm.State, lever control.Lever, values []*big.Int, before view, report *Report) error {
 	kind, err := kindOf(ctx, state, lever)
 	if kind == "" || err != nil {
-		return found, err
+		return err
 	}
 	for _, value := range values {
 		// A function that has shown its power has nothing to add, unless it sets a tax: too high a one is a pause.
-		if slices.ContainsFunc(found, func(p Power) bool {
+		if slices.ContainsFunc(report.Powers, func(p Power) bool {
 			return p.Name != Tax && p.Name != Pause && p.Lever.Contract == lever.Contract && p.Lever.Selector == lever.Selector
 		}) {
 			break
 		}
 		state := state.Fork()
 		if pulled, err := lever.Pull(ctx, state, value); err != nil {
-			return nil, err
+			return err
 		} else if !pulled {
 			continue
 		}
 		after, err := m.look(ctx, state, nil)
-		if err != nil && !evm.CannotRun(err) {
-			return nil, err
+		if evm.CannotRun(err) {
+			report.Cut = true
+			continue
+		} else if err != nil {
+			return err
 		}
 		for _, power := range compare(before, after, kind == Role) {
-			if power.Kind, power.Lever = kind, lever; err == nil {
-				found = keep(found, power)
-			}
+			power.Kind, power.Lever = kind, lever
+			report.Powers = keep(report.Powers, power)
 		}
 	}
-	return found, nil
+	return nil
 }
 
 // kindOf is empty for an address that nobody can have the key of, such as another chain's bridge.

@@ -44,12 +44,12 @@ func (p *prober) findOwner(ctx context.Context, pool *Pool) (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	levers, err := control.Find(ctx, search)
+	found, err := control.Find(ctx, search)
 	if err != nil {
 		return nil, err
 	}
-	owner := &Owner{MaxTakeBps: pool.Take.Now, MaxLPFeeBps: pool.LPFee.Now}
-	for _, lever := range levers[:min(len(levers), maxLevers)] {
+	owner := &Owner{MaxTakeBps: pool.Take.Now, MaxLPFeeBps: pool.LPFee.Now, Cut: found.Cut || len(found.Levers) > maxLevers}
+	for _, lever := range found.Levers[:min(len(found.Levers), maxLevers)] {
 		power, err := b.measure(ctx, lever)
 		if err != nil {
 			return nil, err

@@ -148,6 +148,8 @@ type Owner struct {
 	CanStopSells            bool
 	// Powers is empty if no call was found that changes a swap. The worst comes first.
 	Powers []Power
+	// Cut is true if the search hit a limit, so that they may be able to do more.
+	Cut bool
 }
 
 // Power is one function with which one account can change the pool's swaps.

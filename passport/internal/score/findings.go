@@ -98,7 +98,7 @@ var beyondSwaps = []string{"upgrade", "withdraw", "execute"}
 // privileges goes by names only for what no simulation has tried.
 func privileges(e Evidence) finding {
 	groups := e.PrivilegeGroups
-	if e.Measured != nil && e.Measured.Owner != nil {
+	if e.Measured != nil && e.Measured.Owner != nil && !e.Measured.OwnerCut {
 		groups = slices.DeleteFunc(slices.Clone(groups), func(group string) bool { return !slices.Contains(beyondSwaps, group) })
 	}
 	return when(len(groups) > 0, "Its function names suggest these powers: %s.", list(groups)).stepped(len(groups), []int{1, 2})

@@ -64,6 +64,8 @@ type Measurement struct {
 	NotMeasured   []string
 	Owner         *Powers
 	Withdrawal    *Withdrawal
+	// OwnerCut is true if the search for Owner hit a limit.
+	OwnerCut bool
 }
 
 // Powers is what a hook's controllers could do. A fee that none can raise is 0.

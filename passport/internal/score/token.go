@@ -25,6 +25,8 @@ type Token struct {
 	Powers []Power
 	// PowersTried is false if there was no holder to try them on. Faceted is true if a table in storage picks its code.
 	PowersTried, Faceted bool
+	// PowersCut is true if their search hit a limit.
+	PowersCut bool
 
 	Genuine     bool
 	Imitates    string
@@ -99,6 +101,9 @@ var tokenRules = []tokenRule{
 	power("tax", "Its tax can be raised", "raised its tax"),
 	power("upgrade", "Upgradeable", "replaced code that its transfers run"),
 	{"powers-unknown", "Powers not all tested", []int{10}, func(t Token) finding {
+		if t.PowersCut {
+			return when(t.sells(), "It has too many functions to try, or one that cannot be run in a simulation.")
+		}
 		return when(t.sells() && !t.PowersTried, "No holder could be set up on whom to try its controllers' functions.")
 	}},
 
