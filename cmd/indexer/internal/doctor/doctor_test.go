@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -33,5 +34,24 @@ func TestALaggingEndpointOrAWrongClock(t *testing.T) {
 		check := e.judgeHead(chain.Diagnosis{Head: chain.Header{Number: c.block, Time: uint64(time.Now().Add(-c.age).Unix())}})
 		assert.Equal(t, c.status, check.Status, c)
 		assert.Contains(t, check.Detail, c.detail)
+	}
+}
+
+func TestAnEndpointThatServesOnlyLogs(t *testing.T) {
+	at := func(block uint64) chain.Diagnosis {
+		return chain.Diagnosis{Head: chain.Header{Number: block, Time: uint64(time.Now().Unix())}, LogRange: narrowRange}
+	}
+	down := chain.Diagnosis{Err: errors.New("refused")}
+	for name, c := range map[string]struct {
+		reads, logs chain.Diagnosis
+		failures    int
+	}{
+		"a few blocks ahead":       {at(10_000), at(10_003), 0},
+		"far ahead":                {at(9_000), at(10_000), 1},
+		"down":                     {at(10_000), down, 0},
+		"no stand-in for the rest": {down, at(10_000), 1},
+	} {
+		e := exam{profile: &chain.Profile{RPCURLs: []string{"reads"}, LogURLs: []string{"logs"}}}
+		assert.Equal(t, c.failures, newReport(e.judgeEndpoints(endpoints{c.reads, c.logs})).Failures, name)
 	}
 }

@@ -26,22 +26,31 @@ type endpointFacts struct {
 	chainHead uint64   // the highest that any endpoint has; 0 if none answered
 }
 
-func (e *exam) checkEndpoints(ctx context.Context) (checks []Check) {
+func (e *exam) checkEndpoints(ctx context.Context) []Check {
 	client, err := chain.NewClient(e.profile, chain.Options{UserAgent: "hookline/" + cli.Version()})
 	if err != nil {
 		return one(failure("endpoint", "Give http or https URLs, with commas between them,"+where, "%s", err))
 	}
-	all := endpoints(client.Diagnose(ctx))
+	return e.judgeEndpoints(client.Diagnose(ctx))
+}
+
+func (e *exam) judgeEndpoints(all endpoints) (checks []Check) {
+	readers := all[:len(e.profile.RPCURLs)] // the rest serve only logs
 	for i, d := range all {
-		if d.Err == nil && i < len(e.profile.RPCURLs) { // the rest serve only logs
-			e.usable, e.chainHead = append(e.usable, e.profile.RPCURLs[i]), max(e.chainHead, d.Head.Number)
+		if d.Err != nil {
+			continue
+		}
+		if e.chainHead = max(e.chainHead, d.Head.Number); i < len(readers) {
+			e.usable = append(e.usable, e.profile.RPCURLs[i])
 		}
 	}
-	for _, d := range all {
+	for i, d := range all {
 		if d.Err != nil {
-			checks = append(checks, all.unusable(d))
-		} else {
-			checks = slices.Concat(checks, one(e.judgeHead(d)), one(all.judgeLogs(d, e.profile.StartBlock)), judgeFeatures(d))
+			checks = append(checks, readers.unusable(d))
+			continue
+		}
+		if checks = append(checks, e.judgeHead(d), all.judgeLogs(d, e.profile.StartBlock)); i < len(readers) {
+			checks = append(checks, judgeFeatures(d)...)
 		}
 	}
 	return checks
