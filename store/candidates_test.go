@@ -75,7 +75,8 @@ func TestPartnersAndTokenSearch(t *testing.T) {
 	assert.Equal(t, []store.Partner{{Token: stock, Hub: true, RecentSwaps: 1}, {Token: eth, Hub: true}, {Token: otherMeme}}, partners)
 
 	for query, want := range map[string][]common.Address{
-		"Nvda": {stock, meme}, "robinhood": {stock}, "100%": {meme}, "%": nil, meme.Hex(): {meme},
+		"Nvda": {stock, meme}, "nvidia": {stock}, "nvidia • robinhood token": {stock}, "vda": {stock}, "robin": nil, "dia": nil,
+		"100%": {meme}, "%": nil, meme.Hex(): {meme},
 	} {
 		tokens, err := x.FindTokens(t.Context(), query, 10)
 		require.NoError(t, err)

@@ -100,15 +100,18 @@ func (s *Store) Pools(ctx context.Context, f PoolFilter) (pools []Pool, total in
 	return slices.Concat(pools, idle), q.total, err
 }
 
-// PoolsBetween lists the pools of two tokens, most swaps first. ETH and WETH count as one.
-func (s *Store) PoolsBetween(ctx context.Context, a, b common.Address, limit int) ([]Pool, error) {
+// PoolsBetween lists the pools that pair one of some tokens with one of some others,
+// most swaps first. ETH and WETH count as one. Its time grows with the number of pairs.
+func (s *Store) PoolsBetween(ctx context.Context, some, others []common.Address, limit int) ([]Pool, error) {
 	return index.List(ctx, s.file(), (*Pool).fields, `
-		WITH pair AS (SELECT iif(id = 3, 2, id) AS asset FROM tokens WHERE address IN (?, ?))
+		WITH
+		a AS MATERIALIZED (SELECT id, iif(id = 3, 2, id) AS asset FROM tokens WHERE address IN (SELECT lower(value) FROM json_each(?))),
+		b AS MATERIALIZED (SELECT id, iif(id = 3, 2, id) AS asset FROM tokens WHERE address IN (SELECT lower(value) FROM json_each(?))),
+		pairs AS MATERIALIZED (SELECT DISTINCT min(a.asset, b.asset) AS asset0, max(a.asset, b.asset) AS asset1 FROM a JOIN b ON a.id != b.id)
 		SELECT `+poolColumns+` FROM (
-			SELECT p.id FROM pools p LEFT JOIN pool_totals n ON n.pool = p.id
-			WHERE p.asset0 = (SELECT min(asset) FROM pair) AND p.asset1 = (SELECT max(asset) FROM pair HAVING count(*) = 2)
+			SELECT p.id FROM pairs CROSS JOIN pools p USING (asset0, asset1) LEFT JOIN pool_totals n ON n.pool = p.id
 			ORDER BY coalesce(n.swaps, 0) DESC, p.id DESC LIMIT ?
-		) CROSS JOIN pools p USING (id)`, text.Hex(a), text.Hex(b), limit)
+		) CROSS JOIN pools p USING (id)`, index.JSONList(some), index.JSONList(others), limit)
 }
 
 // poolQuery is a PoolFilter as a condition on pools p, with the hook's row as ?1

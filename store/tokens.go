@@ -38,15 +38,16 @@ func (s *Store) StockTokens(ctx context.Context) ([]Token, error) {
 }
 
 // FindTokens searches symbols and names, ignoring ASCII letter case. ETH, WETH,
-// USDG and Stock Tokens come first and match anywhere in the text. Others match
-// at its start; exact symbols lead, then the tokens with most pools.
+// USDG and Stock Tokens come first. They match anywhere in the symbol, and at any
+// word of the name before the "• Robinhood Token" that all Stock Tokens share. Others
+// match at the start; exact symbols lead, then the tokens with most pools.
 func (s *Store) FindTokens(ctx context.Context, query string, limit int) ([]Token, error) {
 	return index.List(ctx, s.file(), (*Token).fields, selectTokens+`
 		WHERE symbol IS NOT NULL AND id IN (
 			SELECT id FROM tokens WHERE address = lower(?1)
 			UNION SELECT id FROM (
 				SELECT id, symbol, name FROM tokens WHERE id <= 3 UNION SELECT id, symbol, name FROM tokens WHERE is_stock
-			) WHERE instr(lower(symbol), lower(?1)) OR instr(lower(name), lower(?1))
+			) WHERE instr(lower(symbol), lower(?1)) OR instr(' ' || lower(substr(name, 1, instr(name || '•', '•') - 1)), ' ' || lower(?1))
 			UNION SELECT * FROM (SELECT id FROM tokens WHERE symbol = ?1 COLLATE NOCASE ORDER BY pools DESC LIMIT ?2)
 			UNION SELECT * FROM (
 				SELECT id FROM tokens WHERE symbol > ?1 COLLATE NOCASE AND symbol < ?1 || char(0x10FFFF) COLLATE NOCASE LIMIT 2000)

@@ -1,7 +1,6 @@
 package explorer
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +16,8 @@ import (
 // maxQuery is the most characters that are searched for.
 const maxQuery = 100
 
-// namesakes is how many tokens of one symbol a search for a pair tries.
-const namesakes = 4
+// A search for a pair tries so many tokens of one symbol, and few if both symbols are common.
+const namesakes, fewNamesakes = 500, 50
 
 var (
 	// bareHex is an address or a pool id without its 0x.
@@ -111,34 +110,32 @@ func (v *visit) findPair(query string) (pools []store.Pool, err error) {
 	if names == nil {
 		return nil, nil
 	}
-	var sides [2][]store.Token
+	var sides [2][]common.Address
 	for i, name := range names[1:] {
 		if sides[i], err = v.tokensCalled(name); err != nil {
 			return nil, err
 		}
 	}
-	for _, a := range sides[0] {
-		for _, b := range sides[1] {
-			found, err := v.index.PoolsBetween(v.ctx(), a.Address, b.Address, pageSize+1)
-			if err != nil {
-				return nil, err
-			}
-			pools = append(pools, found...)
+	if len(sides[0])*len(sides[1]) > fewNamesakes*fewNamesakes {
+		for i, side := range sides {
+			sides[i] = side[:min(len(side), fewNamesakes)]
 		}
 	}
-	slices.SortFunc(pools, func(a, b store.Pool) int { return cmp.Or(cmp.Compare(b.Swaps, a.Swaps), a.ID().Cmp(b.ID())) })
-	return slices.CompactFunc(pools, func(a, b store.Pool) bool { return a.ID() == b.ID() }), nil
+	return v.index.PoolsBetween(v.ctx(), sides[0], sides[1], pageSize+1)
 }
 
 // tokensCalled is the genuine token of a symbol, or else those that have the symbol or address.
-func (v *visit) tokensCalled(name string) ([]store.Token, error) {
+func (v *visit) tokensCalled(name string) (called []common.Address, err error) {
 	if original, found := v.genuine.BySymbol(name); found {
-		return []store.Token{original}, nil
+		return []common.Address{original.Address}, nil
 	}
 	tokens, err := v.index.FindTokens(v.ctx(), name, namesakes)
-	return slices.DeleteFunc(tokens, func(t store.Token) bool {
-		return !strings.EqualFold(t.Symbol, name) && !strings.EqualFold(text.Hex(t.Address), name)
-	}), err
+	for _, t := range tokens {
+		if strings.EqualFold(t.Symbol, name) || strings.EqualFold(text.Hex(t.Address), name) {
+			called = append(called, t.Address)
+		}
+	}
+	return called, err
 }
 
 // pageOf finds the one page that a whole address or pool id stands for. An
