@@ -83,6 +83,13 @@ func TestMarket(t *testing.T) {
 		})
 	})
 
+	t.Run("a pool that cheats says so first", func(t *testing.T) {
+		for hook, cheats := range map[string]bool{"gas-price": true, "fee": false} {
+			page := m.get(t, "/pools/"+m.Hooks[hook].Pools[0].String()).words()
+			assert.Equal(t, cheats, strings.Contains(page, "Do not trade in this pool"), hook)
+		}
+	})
+
 	t.Run("filters and search choose the right hooks", func(t *testing.T) {
 		for path, names := range map[string][]string{
 			"/?token=nvda": {"dynamic"},
