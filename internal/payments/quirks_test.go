@@ -92,6 +92,22 @@ func TestChangeNOWHasTwoNamesForAvalanche(t *testing.T) {
 	}
 }
 
+func TestExolixMayListTONAsGRAM(t *testing.T) {
+	w := start(t)
+	w.Edit(func(e *standin.Exchange) {
+		switch {
+		case e.Path == "/exolix/currencies" && e.Query.Get("search") == "GRAM":
+			e.Reply = standin.Object{"data": []standin.Object{{"code": "GRAM", "networks": []standin.Object{{"network": "TON"}}}}}
+		case e.Path == "/exolix/rate":
+			assert.Equal(t, "GRAM", e.Query.Get("coinFrom"))
+			e.Status, e.Reply = 200, standin.Object{"fromAmount": 100, "toAmount": 1}
+		}
+	})
+	q, err := w.quote(payments.Swap{FromChain: "ton", ToChain: "base", Amount: "100", Privacy: "xmr"})
+	require.NoError(t, err)
+	assert.Equal(t, "100", q.Routes[0].AmountIn)
+}
+
 func TestAnOddItemDoesNotSpoilAList(t *testing.T) {
 	w := start(t)
 	const odd = `[{"id":"1","decimals":"6","code":7,"network":7,"hash":7},7,null,`

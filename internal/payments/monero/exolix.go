@@ -21,13 +21,27 @@ func (x exolix) coin(ctx context.Context, asset provider.Asset) (coin, error) {
 	if asset.Network.Exolix == "" {
 		return coin{}, unlisted
 	}
+	symbols := []string{asset.Symbol}
+	if asset.Address == "" {
+		symbols = asset.Network.CoinSymbols()
+	}
+	for _, symbol := range symbols {
+		if found, err := x.search(ctx, symbol, asset); err != nil || found != (coin{}) {
+			return found, err
+		}
+	}
+	return coin{}, unlisted
+}
+
+// search returns the zero coin if the asset is not among those listed under a symbol.
+func (x exolix) search(ctx context.Context, symbol string, asset provider.Asset) (coin, error) {
 	var reply struct {
 		Data text.List[struct {
 			Code     string
 			Networks text.List[struct{ Network, Contract string }]
 		}]
 	}
-	query := url.Values{"search": {asset.Symbol}, "withNetworks": {"true"}, "size": {"100"}}
+	query := url.Values{"search": {symbol}, "withNetworks": {"true"}, "size": {"100"}}
 	if err := x.api.Do(ctx, provider.Call{Path: "/currencies", Query: query}, &reply); err != nil {
 		return coin{}, err
 	}
@@ -38,7 +52,7 @@ func (x exolix) coin(ctx context.Context, asset provider.Asset) (coin, error) {
 			}
 		}
 	}
-	return coin{}, unlisted
+	return coin{}, nil
 }
 
 // terms fixes the input, or the Monero paid out when in is nil.

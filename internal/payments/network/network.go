@@ -88,9 +88,17 @@ func (n Network) Is(name string) bool {
 // renamed are the coins that services list under a second symbol.
 var renamed = map[string]string{"TON": "GRAM", "POL": "MATIC"}
 
-// IsCoin reports whether symbol is one that the native coin goes by.
+// CoinSymbols are those that the native coin goes by.
+func (n Network) CoinSymbols() []string {
+	if other, ok := renamed[n.Coin]; ok {
+		return []string{n.Coin, other}
+	}
+	return []string{n.Coin}
+}
+
+// IsCoin reports whether symbol is one of them.
 func (n Network) IsCoin(symbol string) bool {
-	return symbol != "" && (strings.EqualFold(symbol, n.Coin) || strings.EqualFold(symbol, renamed[n.Coin]))
+	return symbol != "" && slices.ContainsFunc(n.CoinSymbols(), func(s string) bool { return strings.EqualFold(s, symbol) })
 }
 
 // VM is the kind of machine that the chain runs, in Relay's words.
