@@ -114,6 +114,17 @@ func TestAnAmountWithoutItsCoinIsNotQuoted(t *testing.T) {
 	assert.Nil(t, invoice.URL)
 }
 
+func TestABareAddressNamesNoCoinWhereThereAreTokens(t *testing.T) {
+	w := start(t)
+	for _, wallet := range []string{"TLa2f6VPqDgRE67v1736s7bJ8Ray5wYjU7", solWallet, tonWallet} {
+		invoice := w.read(wallet)
+		assert.Empty(t, invoice.Request.Symbol, wallet)
+		assert.Nil(t, invoice.URL, wallet)
+		assert.Equal(t, wallet, invoice.QuoteBody.Recipient)
+	}
+	assert.Equal(t, "BTC", w.read(btcWallet).Request.Symbol)
+}
+
 func TestWhatASwapCannotCarry(t *testing.T) {
 	w := start(t)
 	for _, uri := range []string{"ton://transfer/" + tonWallet + "?amount=5&text=order%2042", "solana:" + solWallet + "?amount=1&memo=order%2042"} {

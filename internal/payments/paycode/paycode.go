@@ -140,7 +140,7 @@ func parseAddress(s string) (Code, error) {
 	if format == address.EVM {
 		c.warn(noChain)
 	} else {
-		c.Chain = n.Key
+		c.Chain, c.CoinUnknown = n.Key, n.VM() != "bvm"
 	}
 	return c, nil
 }
