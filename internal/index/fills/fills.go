@@ -92,9 +92,9 @@ func (s Index) Save(ctx context.Context, audited []Fill) error {
 		hooks, blocks := map[common.Address]bool{}, map[uint64]bool{}
 		for _, f := range audited {
 			insert(t, f)
-			if blocks[f.Block] = true; f.Trade != nil {
-				hooks[f.Trade.Key.Hooks] = true
-			}
+			// Where the replay failed, only the stored row names the hook.
+			hook := index.Row(t, index.Column[[]byte], `SELECT hook FROM fills WHERE block = ? AND log_index = ?`, f.Block, f.LogIndex)
+			blocks[f.Block], hooks[common.BytesToAddress(hook)] = true, true
 			if f.FeeChanged {
 				t.Exec(`
 					UPDATE schedule SET probe_due = min(probe_due, coalesce((SELECT max(time) FROM probes WHERE address = ?1) + ?2, 0))
