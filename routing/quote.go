@@ -126,13 +126,14 @@ func (s *Survey) Sample(ctx context.Context) error {
 }
 
 // Quote searches the sampled pools and runs the best plan: the third round trip.
+// A caller that learns more from trying that plan may ask again, for one more.
 func (s *Survey) Quote(ctx context.Context, found Findings) (*Quote, error) {
 	for _, p := range s.pools {
 		if p.Barred == "" && found.Bar != nil {
 			p.Barred = found.Bar(p.Pool)
 		}
 	}
-	if err := s.allowForTransfers(); err != nil {
+	if err := s.allowForTransfers(found.NoV3Sale); err != nil {
 		return nil, err
 	}
 	s.graph.Refresh()
@@ -148,6 +149,9 @@ func (s *Survey) Quote(ctx context.Context, found Findings) (*Quote, error) {
 	chooser := graph.Chooser{
 		Graph: s.graph, GasCost: s.gasCost(), LastResort: s.req.LastResort,
 		Limits: graph.Limits{MaxFee: s.req.MaxFee, BarHookFee: s.req.BarHookFee},
+	}
+	if s.req.MaxFee != nil && found.Tax > 0 {
+		chooser.MaxFee = new(1 - (1-*s.req.MaxFee)/(1-found.Tax))
 	}
 	other, otherMode := chooser.OtherMode(s.req.Slippage, s.req.MinOut)
 	if otherMode {

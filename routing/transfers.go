@@ -34,7 +34,7 @@ func (s *Survey) transferTests() (tests []*onchain.Transfer) {
 
 // allowForTransfers refuses to trade a token that taxes transfers, makes room for one that
 // rounds them, and routes around an intermediate that does either.
-func (s *Survey) allowForTransfers() error {
+func (s *Survey) allowForTransfers(noV3Sale bool) error {
 	var avoided []common.Address
 	s.rounding, s.tax = map[common.Address]float64{}, map[common.Address]float64{}
 	for _, t := range s.transfers {
@@ -57,7 +57,7 @@ func (s *Survey) allowForTransfers() error {
 	s.graph.Drop(func(p uniswap.Pool) bool {
 		holds := func(token common.Address) bool { return p.Key.Currency0 == token || p.Key.Currency1 == token }
 		// A v3 pool reverts if its input arrives a unit short.
-		return slices.ContainsFunc(avoided, holds) || s.graph.InputRounds && p.Protocol == uniswap.V3 && holds(s.in)
+		return slices.ContainsFunc(avoided, holds) || (noV3Sale || s.graph.InputRounds) && p.Protocol == uniswap.V3 && holds(s.in)
 	})
 	return nil
 }

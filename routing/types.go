@@ -50,6 +50,10 @@ type Findings struct {
 	// Feeds gives the dollar value of a base unit of the tokens that have a price feed.
 	// OldFeeds count only for a token whose price nothing else checks.
 	Feeds, OldFeeds map[common.Address]float64
+	// NoV3Sale leaves out the v3 pools of the token sold, for good.
+	NoV3Sale bool
+	// Tax is the fraction that the tokens keep of the trade. It counts against [Request.MaxFee].
+	Tax float64
 }
 
 // Fees is what a route charges now, as fractions of the trade. The protocol's fee counts as LP's.

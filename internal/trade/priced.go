@@ -22,6 +22,10 @@ type priced struct {
 	named   *big.Int       // the order's amount, in base units
 	wallet  common.Address // zero: a quote for no wallet
 
+	survey    *routing.Survey
+	found     routing.Findings
+	standings standings
+
 	quote      *routing.Quote
 	tokens     map[common.Address]erc20.Token // those of the candidate pools, where known
 	hooked     []standing                     // the route's hooked pools, at the quote's block
@@ -30,6 +34,7 @@ type priced struct {
 
 	deadline           uint64 // Unix seconds
 	maxIn, net, minOut *big.Int
+	sales              saleChecks
 	tax                tax
 	facts              policy.Swap
 	warnings           []Warning
@@ -53,25 +58,30 @@ func (s *Service) price(ctx context.Context, t *priced) error {
 	if err := s.route(ctx, t); err != nil {
 		return s.explainRoute(ctx, t, err)
 	}
+	scores := t.tokenScores(ctx)
+	if err := s.tryRoute(ctx, t); err != nil {
+		return err
+	}
+	if err := s.reroute(ctx, t); err != nil {
+		return err
+	}
+	t.facts = s.facts(t)
+	t.facts.Scores, t.facts.Sellable = scores, t.sales.finding()
+	t.facts.Checks = append(t.facts.Checks, s.blockAgeRules(ctx, t.quote)...)
+	t.warnings = append(s.warnings(ctx, t), t.sales.warnings()...)
+	return t.refuseTax()
+}
+
+// tryRoute runs the route's trials, and sets the terms by them.
+func (s *Service) tryRoute(ctx context.Context, t *priced) (err error) {
 	if err := t.setTerms(); err != nil {
 		return err
 	}
-	scores := t.tokenScores(ctx)
-	sales, err := s.trySales(ctx, t)
-	if err != nil {
+	if t.sales, err = s.trySales(ctx, t); err != nil || t.tax.proceeds == nil {
 		return err
 	}
-	if t.tax.proceeds != nil {
-		t.quote.AmountOut = t.tax.proceeds
-		if err := t.setTerms(); err != nil {
-			return err
-		}
-	}
-	t.facts = s.facts(t)
-	t.facts.Scores, t.facts.Sellable = scores, sales.finding()
-	t.facts.Checks = append(t.facts.Checks, s.blockAgeRules(ctx, t.quote)...)
-	t.warnings = append(s.warnings(ctx, t), sales.warnings()...)
-	return t.refuseTax()
+	t.quote.AmountOut = t.tax.proceeds
+	return t.setTerms()
 }
 
 func (s *Service) facts(t *priced) policy.Swap {

@@ -91,12 +91,19 @@ func (s *Service) route(ctx context.Context, t *priced) error {
 		return pool.Hooked() && index.of(ctx, pool, t.pins).verdict.Verdict == passport.Cheats
 	}
 	found.Feeds, found.OldFeeds = feedPrices(t.feeds)
-	if t.quote, err = survey.Quote(ctx, found); err != nil {
+	t.survey, t.found, t.standings = survey, found, index
+	return t.search(ctx)
+}
+
+// search takes the best route by what has been found so far.
+func (t *priced) search(ctx context.Context) (err error) {
+	if t.quote, err = t.survey.Quote(ctx, t.found); err != nil {
 		return err
 	}
+	t.hooked = nil
 	for _, leg := range t.quote.Plan.Legs {
 		if leg.Pool.Hooked() {
-			t.hooked = append(t.hooked, index.of(ctx, leg.Pool, t.pins))
+			t.hooked = append(t.hooked, t.standings.of(ctx, leg.Pool, t.pins))
 		}
 	}
 	return nil

@@ -94,7 +94,9 @@ func (s *Service) trySales(ctx context.Context, t *priced) (checks saleChecks, e
 				proceeds = sale.Received
 			}
 		}
-		checks = append(checks, t.judgeSale(sale))
+		if checks = append(checks, t.judgeSale(sale)); sale.Received == nil {
+			t.tax.unsold = checks[0]
+		}
 	}
 	if s.needsTrial(t.out) && !checks.failed() {
 		resale, err := t.trial.Buy(ctx, t.quote.Plan, t.maxIn, detours(t.quote)...)

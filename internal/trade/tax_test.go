@@ -91,7 +91,43 @@ func ratio(a, b *big.Int) float64 {
 func TestAV3PoolTakesNoTaxedSale(t *testing.T) {
 	d := newDesk(t, ``)
 	coin := d.taxedToken(unchecked, devnet.PoolSpec{Protocol: uniswap.V3, B: d.chain.Tokens["USDG"], Fee: 3000, DepthUSD: 1e6})
-	assert.ErrorIs(t, d.fails(d.sell("50", coin, "USDG"), "reaches its pool 1% short"), routing.ErrTransferTax)
+	assert.ErrorIs(t, d.fails(d.sell("50", coin, "USDG"), "reaches its pool 1% short, which a v3 pool refuses"), routing.ErrTransferTax)
+}
+
+func TestATaxedSaleTakesTheBestRouteThatItsTaxAllows(t *testing.T) {
+	for name, best := range map[string]devnet.PoolSpec{
+		"round v3":             {Protocol: uniswap.V3, Fee: 500, DepthUSD: 1e6},
+		"within the fee limit": {Fee: 15000, DepthUSD: 1e6, Premium: 0.02},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, ``)
+			best.B = d.chain.Tokens["USDG"]
+			coin := d.taxedToken(`"maxFeePct": 2, "maxLossPct": 5`, best, devnet.PoolSpec{B: best.B, Fee: 3000, DepthUSD: 1e6})
+			result := d.ready(d.sell("50", coin, "USDG"))
+			assert.InDelta(t, 1.297, *result.Quote.Cost.FeePct, 1e-4)
+			_, got := d.execute(result, "NVDA", "USDG")
+			assert.Equal(t, result.Quote.AmountOut, got)
+		})
+	}
+}
+
+func TestTheV3PoolChecksThePriceOfATaxedSaleThatGoesRoundIt(t *testing.T) {
+	d := newDesk(t, ``)
+	usdg := d.chain.Tokens["USDG"]
+	coin := d.taxedToken(`"maxFeePct": 5`, devnet.PoolSpec{Protocol: uniswap.V3, B: usdg, Fee: 3000, DepthUSD: 1e6},
+		devnet.PoolSpec{B: usdg, Fee: 3000, DepthUSD: 1e5, Premium: -0.5})
+	d.refused(d.sell("50", coin, "USDG"), policy.RuleLoss)
+	assert.Contains(t, warnings(d.quote(d.sell("50", coin, "USDG")).Quote.Warnings), "a sale of ONE reverts in v3")
+}
+
+func TestATaxDoesNotHideWhyASaleReverts(t *testing.T) {
+	d := newDesk(t, ``)
+	coin := d.oddToken("LimitedTaxToken")
+	require.NoError(t, d.chain.Transact(t.Context(), coin.Address, "mint(address,uint256)", d.wallet, coin.Amount(200)))
+	order := d.sell("200", coin.Address.Hex(), "USDG")
+	assert.ErrorIs(t, d.with(d.only("USDG", coin.Address.Hex())+", "+unchecked).fails(order, "the limit of one sale is about"), routing.ErrTransferTax)
+	assert.Contains(t, d.refused(order, policy.RuleSellable), "the limit of one sale is about")
+	d.ready(d.sell("100", coin.Address.Hex(), "USDG"))
 }
 
 func TestASalesTrialDecidesItsTax(t *testing.T) {

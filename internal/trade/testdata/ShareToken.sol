@@ -66,6 +66,14 @@ contract PushedTaxToken is WholeToken {
     }
 }
 
+/// Taxes plain transfers, and limits a sale.
+contract LimitedTaxToken is PushedTaxToken {
+    function transferFrom(address from, address to, uint256 value) public override returns (bool) {
+        require(value <= 150e18, "too much");
+        return super.transferFrom(from, to, value);
+    }
+}
+
 /// Takes its tax from the seller, on top of the amount.
 contract SurchargeToken is WholeToken {
     function transferFrom(address from, address to, uint256 value) public override returns (bool) {
