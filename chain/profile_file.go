@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ethereum/go-ethereum/common"
+	"github.com/hbollon/go-edlib"
 
 	"github.com/hookline/hookline/internal/text"
 )
@@ -33,6 +35,9 @@ type profileFile struct {
 func parseProfile(data []byte) (*Profile, error) {
 	var file profileFile
 	if err := text.UnmarshalJSON(data, &file); err != nil {
+		return nil, err
+	}
+	if err := refuseMisspeltGuards(data); err != nil {
 		return nil, err
 	}
 	// SQLite keeps both numbers as signed integers.
@@ -65,6 +70,25 @@ func parseProfile(data []byte) (*Profile, error) {
 		return nil, err
 	}
 	return p, nil
+}
+
+// refuseMisspeltGuards lets a file carry keys of its own, but none that was meant for an optional check on trades.
+func refuseMisspeltGuards(data []byte) error {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(data, &fields); err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		written := strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(key))
+		for stem, guard := range map[string]string{"maxblockage": "maxBlockAgeSeconds", "pricefeed": "priceFeeds", "stocktoken": "stockTokens"} {
+			want := strings.ToLower(guard)
+			near := len(written) <= len(want)+2 && (strings.HasPrefix(written, stem) || edlib.OSADamerauLevenshteinDistance(written, want) <= 2)
+			if near && !strings.EqualFold(key, guard) {
+				return fmt.Errorf("the key %q is unknown; expected %s", text.Sanitize(key, 40), guard)
+			}
+		}
+	}
+	return nil
 }
 
 func (f *profileFile) readURLs(p *Profile) error {
