@@ -77,6 +77,12 @@ func (a arguments) explain(value any) error {
 		if s == nil {
 			return fmt.Errorf("unknown argument %q; expected %s", text.Sanitize(name, 40), cmp.Or(strings.Join(a.schema.PropertyOrder, ", "), "none"))
 		}
+		items, _ := given[name].([]any)
+		for i, item := range items {
+			if s.Items != nil && resolve(s.Items).Validate(validatable(item)) != nil {
+				return fmt.Errorf("%s[%d] must be %s, not %s", name, i, expected(s.Items), show(item))
+			}
+		}
 		if resolve(s).Validate(validatable(given[name])) != nil {
 			return fmt.Errorf("%s must be %s, not %s", name, expected(s), show(given[name]))
 		}

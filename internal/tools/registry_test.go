@@ -84,7 +84,7 @@ func TestBadArgumentsGetOneCause(t *testing.T) {
 		`{"amount":"1","nonce":1e999999999}`:          `nonce must be a whole number, not 1e999999999`,
 		`{"amount":"1","nonce":9223372036854775808}`:  `nonce is out of range: number 9223372036854775808`,
 		`{"amount":"1","tokens":[]}`:                  `tokens must be a list of from 1 to 2 items, not []`,
-		`{"amount":"1","tokens":["a",null]}`:          `tokens must be a list of from 1 to 2 items, not ["a",null]`,
+		`{"amount":"1","tokens":["a",null]}`:          `tokens[1] must be a string in quotes, not null`,
 		`{"amount":"1","mode":"slow"}`:                `mode must be one of ["fast","safe"], not "slow"`,
 		`{"amount":"1","label":"four"}`:               `label must be a string in quotes of at most 3 characters, not "four"`,
 	} {
