@@ -41,7 +41,7 @@ func TestABadStartIsOneLine(t *testing.T) {
 		{"", "--http 0 --rate-limit quote=fast", 2, "quote=fast"},
 		{"", "--http 99999", 2, "--http takes a port"},
 		{"", "serve", 2, "unknown command"},
-		{"", "policy check", 2, "FILE is missing"},
+		{"", "policy check", 1, "policy.json"},
 		{"", "ledger --outcome lost", 2, "--outcome"},
 	} {
 		result := env.With(c.variable).Run(t, "mcp", strings.Fields(c.args)...)

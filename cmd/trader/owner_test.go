@@ -61,7 +61,7 @@ func policyCommands(t *testing.T, e errand) {
 	require.Zero(t, run("add", "nvda", "NVDA", "USDG", e.address("HOOKED")).Code)
 	assert.Contains(t, run("add", "MEME").Stderr, "genuine Stock Token")
 	assert.Contains(t, run("add", e.address("FAKE_NVDA")).Stderr, "impostor")
-	checked := run("check", file)
+	checked := run("check")
 	assert.Zero(t, checked.Code, checked.Stderr)
 	assert.Equal(t, 1, strings.Count(checked.Stdout, e.address("NVDA")))
 	assert.Contains(t, checked.Stdout, "transfers of USDG to anyone")

@@ -1,9 +1,12 @@
 package mcpcmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,14 +20,15 @@ import (
 func policyCommand(flags *settings.Chain) *cobra.Command {
 	cmd := &cobra.Command{Use: "policy", Short: "Write, extend or check a spending policy"}
 	cmd.AddCommand(policyInitCommand(flags), policyAddCommand(flags), &cobra.Command{
-		Use:   "check FILE",
+		Use:   "check [FILE]",
 		Short: "Print what a policy file allows and leaves open, or why it is refused",
 		Long: `Reads a policy file as the server would, and prints what it allows and what it
 leaves open. It asks the chain about each listed token, and exits 1 for an impostor
 or an address without code. To put the file in force, name it in
-HOOKLINE_POLICY_FILE in your MCP client's entry, and restart the server.`,
-		Args: cli.OneArg,
-		RunE: func(cmd *cobra.Command, args []string) error { return checkPolicy(cmd, *flags, args[0]) },
+HOOKLINE_POLICY_FILE in your MCP client's entry, and restart the server.
+FILE defaults to $HOOKLINE_POLICY_FILE, or policy.json.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return checkPolicy(cmd, *flags, args) },
 	}, &cobra.Command{
 		Use:   "schema",
 		Short: "Print the JSON Schema of a policy file",
@@ -37,12 +41,13 @@ HOOKLINE_POLICY_FILE in your MCP client's entry, and restart the server.`,
 	return cmd
 }
 
-func checkPolicy(cmd *cobra.Command, flags settings.Chain, file string) error {
-	if file == "" { // Load would describe the built-in policy
+func checkPolicy(cmd *cobra.Command, flags settings.Chain, args []string) error {
+	if slices.Contains(args, "") { // an unset shell variable must not pass another file
 		return cli.Misuse(errors.New("the file name is empty"))
 	}
-	profile, err := flags.Profile()
-	if err != nil {
+	profile, profileErr := flags.Profile()
+	file, err := policyFile(strings.Join(args, ""))
+	if err := cmp.Or(profileErr, err); err != nil {
 		return err
 	}
 	p, err := policy.Load(file, "", profile)
