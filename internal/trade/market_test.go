@@ -77,6 +77,9 @@ func TestSimulate(t *testing.T) {
 	swap := trade.SimulateInput{From: tx.From, To: tx.To, Data: tx.Data, Value: tx.Value}
 	assert.NotNil(t, run(swap).GasEstimate)
 
+	swap.Value = "0x16345785d8a0000"
+	assert.Equal(t, tx.Value, run(swap).Value)
+
 	swap.From = integrator.Hex()
 	assert.False(t, run(swap).OK)
 	swap.FundEth = true

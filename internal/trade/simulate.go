@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ethereum/go-ethereum/common/hexutil"
+
 	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/routing"
@@ -54,7 +56,9 @@ func parseSimulation(in SimulateInput) (run routing.Simulation, err error) {
 	if run.Data, err = hex.DecodeString(digits); err != nil || !prefixed && digits != "" {
 		return run, invalid("data must be 0x and an even number of hex digits")
 	}
-	if in.Value != "" {
+	if wei, err := hexutil.DecodeBig(strings.TrimSpace(in.Value)); err == nil { // as wallets write it
+		run.Value = wei
+	} else if in.Value != "" {
 		if run.Value, err = units.Parse(in.Value, 0); err != nil {
 			return run, invalid("value %q is not a whole number of wei", text.Sanitize(in.Value, 40))
 		}
