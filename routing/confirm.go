@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/routing/internal/graph"
 	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
@@ -54,7 +55,7 @@ func promises(o, confirmed *graph.Option, gasCost float64) bool {
 
 func (s *Survey) noPlan(chooser graph.Chooser, failed []uniswap.Pool, otherMode bool) error {
 	e := &RouteError{Excluded: s.excluded(), barred: chooser.Unbarred() != nil, OtherMode: otherMode}
-	switch {
+	switch dead := s.graph.DeadEnd(); {
 	case otherMode && s.req.ExactOutput:
 		e.Err = fmt.Errorf("%w: the pools take only swaps that name their input", ErrNoRoute)
 	case otherMode:
@@ -69,6 +70,8 @@ func (s *Survey) noPlan(chooser graph.Chooser, failed []uniswap.Pool, otherMode 
 		e.Err = fmt.Errorf("%w: the pools cannot fill the whole amount", ErrTooLarge)
 	case e.barred:
 		e.Err = ErrNoRoute
+	case dead != nil:
+		e.Err = fmt.Errorf("%w: every sample swap fails in pool %s, of hook %s", ErrNoRoute, dead.Pool, text.Hex(dead.Key.Hooks))
 	default:
 		e.Err = fmt.Errorf("%w: no working pools join the two tokens within three hops", ErrNoRoute)
 	}

@@ -212,12 +212,13 @@ func TestQuoteErrorsNameTheCause(t *testing.T) {
 	}
 	usual := m.sell("ETH", "USDG", 10)
 	for want, req := range map[string]routing.Request{
-		"above zero":                   with(usual, func(r *routing.Request) { r.Amount = new(big.Int) }),
-		"above 2^127-1":                with(usual, func(r *routing.Request) { r.Amount = new(big.Int).Lsh(r.Amount, 200) }),
-		"are the same":                 m.sell("USDG", "USDG", 10),
-		"too small":                    with(usual, func(r *routing.Request) { r.Amount = big.NewInt(1000) }),
-		"no working pools":             with(usual, func(r *routing.Request) { r.TokenOut = common.HexToAddress("0xdead") }),
-		"cannot fill the whole amount": m.buy("USDG", "MEME", 1e9),
+		"above zero":                      with(usual, func(r *routing.Request) { r.Amount = new(big.Int) }),
+		"above 2^127-1":                   with(usual, func(r *routing.Request) { r.Amount = new(big.Int).Lsh(r.Amount, 200) }),
+		"are the same":                    m.sell("USDG", "USDG", 10),
+		"too small":                       with(usual, func(r *routing.Request) { r.Amount = big.NewInt(1000) }),
+		"no working pools":                with(usual, func(r *routing.Request) { r.TokenOut = common.HexToAddress("0xdead") }),
+		"every sample swap fails in pool": m.sell("HONEY", "USDG", 10),
+		"cannot fill the whole amount":    m.buy("USDG", "MEME", 1e9),
 		"no route without hook " + text.Hex(m.Hooks["fee"].Address) + ": not pinned": with(
 			m.sell("ETH", "HOOKED", 10), func(r *routing.Request) { r.Bar = barAll }),
 	} {

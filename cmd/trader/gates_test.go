@@ -84,7 +84,9 @@ func eligibility(t *testing.T, d *desk) {
 		assert.Equal(t, "not_eligible", a.blocked(swapTool, buy).Code)
 	}
 	assert.Equal(t, "Eligibility", d.lastRefusedRule())
-	assert.Equal(t, "no_route", a.blocked(swapTool, swap("10", "USDG", meme)).Code)
+	viaStock := a.blocked(swapTool, swap("10", "USDG", meme))
+	assert.Equal(t, "no_route", viaStock.Code)
+	assert.Contains(t, viaStock.Error, "HOOD_MCP_ACKNOWLEDGE_ELIGIBILITY=1")
 	assert.Contains(t, a.blocked(swapTool, swap("10", "USDG", "MEME")).Error, "ticker of a genuine Stock Token")
 	assert.Equal(t, "success", a.execute(swapTool, swap("0.1", "NVDA", "USDG")).Status, "selling needs no acknowledgement")
 

@@ -33,6 +33,7 @@ type Position struct {
 	ExitUSD         *float64 `json:"exitUsd"`
 	CostUSD         *float64 `json:"costUsd"`
 	UnrealizedUSD   *float64 `json:"unrealizedUsd"`
+	Impostor        bool     `json:"impostor,omitempty" jsonschema:"It is named like a genuine token that it is not."`
 	Note            string   `json:"note,omitempty"`
 }
 
@@ -62,7 +63,7 @@ func (t *Trader) Portfolio(ctx context.Context, _ struct{}) (Portfolio, error) {
 
 func (p *Portfolio) add(held portfolio.Position) {
 	position := Position{
-		Symbol: held.Symbol, Address: held.Address, BalanceTokens: held.Balance,
+		Symbol: held.Symbol, Address: held.Address, BalanceTokens: held.Balance, Impostor: held.Impostor,
 		ValueUSD: held.ValueUSD, ExitUSD: held.ExitUSD, CostUSD: held.CostUSD, UnrealizedUSD: held.UnrealizedUSD, Note: held.Note,
 	}
 	if held.Shares != "" {

@@ -42,7 +42,10 @@ func (t *Trader) parseSwap(ctx context.Context, input QuoteInput) (s swap, err e
 	if s.amount, err = units.Parse(input.AmountIn, s.in.Decimals); err != nil {
 		return s, tools.Invalid(err)
 	}
-	s.From, s.NoStockVia, s.Limit = t.Address().Hex(), !t.config.Eligible, t.caps.rules
+	s.From, s.Limit = t.Address().Hex(), t.caps.rules
+	if !t.config.Eligible {
+		s.NoStockVia = "a route passes through a Stock Token only if the operator affirms eligibility with " + envEligibility + "=1"
+	}
 	s.TokenIn, s.TokenOut, s.Amount = tokenArgument(s.in), tokenArgument(s.out), units.Format(s.amount, s.in.Decimals)
 	if s.SlippageBps = input.SlippageBps; s.SlippageBps == nil {
 		s.SlippageBps = new(t.market.Policy.Current().MaxSlippageBps)

@@ -115,7 +115,7 @@ func TestAStoppedFeedOffTheRoute(t *testing.T) {
 	d.setFeed("ETH", 8, tokens["ETH"].USD, 50*time.Hour)
 
 	order := d.sell("100", "USDG", byStock.Address.Hex())
-	order.NoStockVia = true
+	order.NoStockVia = "it may not"
 	q := d.quote(order).Quote
 	require.NotContains(t, fmt.Sprint(q.Route), "NVDA")
 	assert.Contains(t, warnings(q.Warnings), "the price feed of NVDA stopped 50 h ago")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hookline/hookline/chain"
 	"github.com/hookline/hookline/internal/policy"
+	"github.com/hookline/hookline/internal/testkit/devnet"
 	"github.com/hookline/hookline/internal/testkit/fakechain"
 	"github.com/hookline/hookline/internal/testkit/indextest"
 	"github.com/hookline/hookline/internal/trade"
@@ -116,4 +117,19 @@ func TestStrangersTextIsSanitized(t *testing.T) {
 	assert.Contains(t, result, "=1+1")
 	assert.NotContains(t, result, "\x1b")
 	assert.Contains(t, warnings(d.quote(d.sell("5", "USDG", "FAKE_USDG")).Quote.Warnings), `calls itself "USDG"`)
+}
+
+func TestAQuoteWarnsOfAStockTokensImpostor(t *testing.T) {
+	d := newDesk(t, ``)
+	assert.Contains(t, warnings(d.quote(d.sell("5", "USDG", "FAKE_NVDA")).Quote.Warnings), "the genuine NVDA is "+d.address("NVDA"))
+	assert.NotContains(t, warnings(d.quote(d.sell("5", "USDG", "MEME")).Quote.Warnings), "impostor")
+}
+
+func TestNoRouteNamesAnIntermediateThatIsNotListed(t *testing.T) {
+	d := newDesk(t, ``)
+	coin := d.newToken("CHILD")
+	d.newPool(devnet.PoolSpec{A: coin, B: d.chain.Tokens["PROXIED"], Fee: 3000, DepthUSD: 1e5})
+	indextest.Update(t, d.chain, d.index)
+	d = d.with(d.only("USDG", coin.Address.Hex()))
+	d.fails(d.sell("5", "USDG", coin.Address.Hex()), "are left out, since a route passes through no token that the allowlist lacks")
 }

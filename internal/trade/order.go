@@ -28,8 +28,8 @@ type Order struct {
 	MinOut *big.Int `json:"-"`
 	// HideCaps leaves the dollar caps and the ledger out of a quote, verdicts included.
 	HideCaps bool `json:"-"`
-	// NoStockVia keeps Stock Tokens out of the middle of the route.
-	NoStockVia bool `json:"-"`
+	// NoStockVia, if set, keeps Stock Tokens out of the middle of the route, and says why.
+	NoStockVia string `json:"-"`
 	// Limit returns the caller's own rules on the size. They are logged with the
 	// policy's, and refuse as those do. It is not asked about an unpriced trade,
 	// which is refused anyway.

@@ -25,6 +25,7 @@ type priced struct {
 	survey    *routing.Survey
 	found     routing.Findings
 	standings standings
+	shunned   *shunned
 
 	quote      *routing.Quote
 	tokens     map[common.Address]erc20.Token // those of the candidate pools, where known

@@ -22,6 +22,12 @@ const maxExtraVia = 16
 // maxRestricted bounds the restricted pools that an error names.
 const maxRestricted = 2
 
+// shunned is the busiest partner of the trade's tokens that may not be an intermediate.
+type shunned struct {
+	token common.Address
+	why   string
+}
+
 func (s *Service) routeRequest(ctx context.Context, t *priced) (ask routing.Request, err error) {
 	p := t.policy
 	ask = routing.Request{
@@ -39,11 +45,21 @@ func (s *Service) routeRequest(ctx context.Context, t *priced) (ask routing.Requ
 			ask.ExtraVia = append(ask.ExtraVia, listed.Address)
 		}
 	}
-	if !t.NoStockVia {
-		ask.Via = func(token common.Address, hub bool) bool { return hub || p.Lists(token) }
+	ask.Via = func(token common.Address, hub bool) bool {
+		switch {
+		case s.isCash(token), t.NoStockVia == "" && (hub || p.Lists(token)):
+			return true
+		case t.shunned != nil:
+		case hub:
+			t.shunned = &shunned{token, t.NoStockVia}
+		case !p.Lists(token):
+			t.shunned = &shunned{token, "a route passes through no token that the allowlist lacks"}
+		}
+		return false
+	}
+	if t.NoStockVia == "" {
 		return ask, nil
 	}
-	ask.Via = func(token common.Address, _ bool) bool { return s.isCash(token) }
 	listed, err := s.describe(ctx, ask.ExtraVia...)
 	ask.ExtraVia = nil
 	for _, token := range listed {
@@ -129,6 +145,9 @@ func (s *Service) explainRoute(ctx context.Context, t *priced, err error) error 
 		hints := ""
 		if failed, ok := errors.AsType[*routing.RouteError](err); ok && failed.OtherMode {
 			hints = "; " + t.otherArgument()
+		}
+		if t.shunned != nil {
+			hints += fmt.Sprintf("; the pools with %s are left out, since %s", t.name(t.shunned.token), t.shunned.why)
 		}
 		for _, pool := range t.restricted[:min(len(t.restricted), maxRestricted)] {
 			hints += "; " + pool.restriction()

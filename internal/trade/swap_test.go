@@ -249,9 +249,10 @@ func TestAnOrdersFurtherLimits(t *testing.T) {
 	order = d.sell("0.01", "ETH", "MEME")
 	_, err = d.Preview(t.Context(), order)
 	require.NoError(t, err)
-	order.NoStockVia = true
+	order.NoStockVia = "it may not"
 	_, err = d.Preview(t.Context(), order)
 	assert.ErrorContains(t, err, "no route", "MEME is paired with NVDA only, which is also on the allowlist")
+	assert.ErrorContains(t, err, "the pools with NVDA are left out, since it may not")
 }
 
 func TestTransfers(t *testing.T) {

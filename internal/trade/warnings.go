@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hookline/hookline/internal/text"
 	"github.com/hookline/hookline/internal/text/units"
 	"github.com/hookline/hookline/internal/token/erc20"
+	"github.com/hookline/hookline/internal/token/genuine"
 	"github.com/hookline/hookline/internal/token/lookalike"
 	"github.com/hookline/hookline/passport"
+	"github.com/hookline/hookline/store"
 )
 
 const (
@@ -32,11 +35,7 @@ func (s *Service) warnings(ctx context.Context, t *priced) []Warning {
 			warnings = append(warnings, message)
 		}
 	}
-	for _, token := range []erc20.Token{t.in, t.out} {
-		if !s.isCash(token.Address) && imitatesCash(token.Symbol) {
-			warn(levelHigh, "%s calls itself %q but is not that token", token.Address, token.Symbol)
-		}
-	}
+	warnings = slices.Concat(warnings, s.impostorWarning(ctx, t.in), s.impostorWarning(ctx, t.out))
 	for _, hook := range t.hooks() {
 		warnings = append(warnings, hookWarnings(hook)...)
 	}
@@ -86,6 +85,24 @@ func (t *priced) otherArgument() string {
 
 func (s standing) restriction() string {
 	return fmt.Sprintf("pool %s is restricted: %s", s.pool, s.verdict.Reason)
+}
+
+func (s *Service) impostorWarning(ctx context.Context, token erc20.Token) []Warning {
+	if !s.needsTrial(token) {
+		return nil
+	}
+	// An index that cannot be read has a warning of its own.
+	originals, _ := genuine.Load(ctx, s.cfg.Store, s.cfg.Profile)
+	message := fmt.Sprintf("%s calls itself %q", token.Address, token.Symbol)
+	switch original, impostor := originals.ImitatedBy(store.Token{Address: token.Address, Symbol: token.Symbol, Name: token.Name}); {
+	case impostor:
+		message += fmt.Sprintf(", and is an impostor: the genuine %s is %s", text.Sanitize(original.Symbol, maxSymbol), original.Address)
+	case imitatesCash(token.Symbol): // which needs no index
+		message += " but is not that token"
+	default:
+		return nil
+	}
+	return []Warning{{levelHigh, message}}
 }
 
 func imitatesCash(symbol string) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hookline/hookline/routing/internal/search"
+	"github.com/hookline/hookline/routing/internal/snapshot"
 	"github.com/hookline/hookline/uniswap"
 )
 
@@ -139,6 +140,18 @@ func (c Chooser) Forgone(o *Option) *big.Int {
 
 // Connected reports whether allowed pools that can trade join the two tokens, at any size.
 func (g *Graph) Connected() bool { return search.Connected(g.problem(0, unbarred)) }
+
+// DeadEnd returns a pool whose samples all failed, if no other pool trades its end of the trade.
+func (g *Graph) DeadEnd() *snapshot.Pool {
+	for _, end := range []int{search.Fixed, search.Sought} {
+		there := slices.DeleteFunc(slices.Clone(g.edges), func(e *edge) bool { return e.from != end && e.to != end })
+		works := slices.ContainsFunc(there, func(e *edge) bool { return e.curve.Limit() > 0 })
+		if i := slices.IndexFunc(there, func(e *edge) bool { return e.probe != nil && len(e.probe.Fills) > 0 }); i >= 0 && !works {
+			return there[i].Pool
+		}
+	}
+	return nil
+}
 
 // TooSmall reports whether the amount is so small that some path would give nothing for it.
 func (g *Graph) TooSmall() bool {
