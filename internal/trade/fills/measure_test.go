@@ -76,6 +76,22 @@ func TestASaleForEther(t *testing.T) {
 	}
 }
 
+func TestARefundsFeesAreNoTake(t *testing.T) {
+	other, otherPool := common.Address{0xfe}, common.Hash{4}
+	swapped := func(pool common.Hash, ether, token int64) log {
+		return log{manager, []common.Hash{uniswap.TopicSwap, pool, topicOf(router)}, append(word(ether), word(token)...)}
+	}
+	trade := ledger.Trade{Wallet: wallet, Quote: ledger.Quote{In: ledger.Side{Token: other}, Out: ledger.Side{Token: coin}, Route: []ledger.Leg{
+		{Pool: otherPool, In: other, Out: ether}, {Pool: pool, Hook: hook, In: ether, Out: coin}, {Pool: otherPool, In: ether, Out: other},
+	}}}
+	// The first pool charges 1% each way, and a tenth of the input is slack.
+	e := evidence{contracts: contracts, logs: []log{swapped(otherPool, 99_000, -100_000), swapped(pool, -89_000, 50_000), swapped(otherPool, -10_000, 9900)}}
+	for got, take := range map[int64]float64{50_000: 0, 49_000: 200} {
+		fill := ledger.Fill{AmountIn: big.NewInt(90_100), AmountOut: big.NewInt(got)}
+		assert.InDelta(t, take, *e.take(trade, e.swaps(trade.Route), fill), 0.001)
+	}
+}
+
 func TestTradesThatShareATransactionAndAPoolAreNotSummed(t *testing.T) {
 	trade := ledger.Trade{Wallet: wallet, Quote: ledger.Quote{
 		In: ledger.Side{Token: coin, Amount: big.NewInt(1000)}, Out: ledger.Side{Amount: big.NewInt(9900)}, Route: []ledger.Leg{{Pool: pool, In: coin}},

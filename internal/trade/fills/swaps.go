@@ -16,6 +16,8 @@ type swap struct {
 	in, out *big.Int
 }
 
+func (s swap) empty() bool { return s.in.Sign() <= 0 || s.out.Sign() <= 0 }
+
 // swaps reads the router's swaps in the route's pools, in the route's order. Those
 // that a hook made itself have another sender.
 func (e evidence) swaps(route []ledger.Leg) (swaps []swap) {

@@ -17,8 +17,11 @@ import (
 // there is then no rate to compare with.
 func (e evidence) take(t ledger.Trade, swaps []swap, f ledger.Fill) *float64 {
 	q := t.Quote
-	swaps = slices.DeleteFunc(slices.Clone(swaps), func(s swap) bool { return s.in.Sign() <= 0 || s.out.Sign() <= 0 })
+	swaps = slices.DeleteFunc(slices.Clone(swaps), swap.empty)
 	if len(swaps) != len(q.Route) {
+		return nil
+	}
+	if swaps = netOfRefunds(swaps); slices.ContainsFunc(swaps, swap.empty) {
 		return nil
 	}
 	taken := map[common.Address]*big.Rat{}
@@ -39,6 +42,20 @@ func (e evidence) take(t ledger.Trade, swaps []swap, f ledger.Fill) *float64 {
 	got := new(big.Rat).SetInt(uniswap.BeforeFee(f.AmountOut, uint16(q.FeeBps)))
 	share, _ := got.Quo(got, whole[e.asset(q.Out.Token)]).Float64()
 	return new((1 - share) * 10_000)
+}
+
+// netOfRefunds deducts each swap that sells an exact output's slack back from the one that
+// bought it. What that round trip lost went to the pool, and to no hook.
+func netOfRefunds(swaps []swap) (net []swap) {
+	for _, s := range swaps {
+		i := slices.IndexFunc(net, func(bought swap) bool { return bought.Pool == s.Pool && bought.Out == s.In })
+		if i < 0 {
+			net = append(net, s)
+			continue
+		}
+		net[i].in, net[i].out = new(big.Int).Sub(net[i].in, s.out), new(big.Int).Sub(net[i].out, s.in)
+	}
+	return net
 }
 
 // afterTax is what reached the PoolManager of an input that the wallet paid straight to it.
