@@ -40,8 +40,6 @@ func (s *fieldSurvey) object(path string, fields map[string]json.RawMessage, sha
 			s.failf("unknown field %q: did you mean %q?", shown, path+meant)
 		} else if home := misplaced(name, shape); home != "" {
 			s.failf("%q has no effect there: it belongs %s", shown, home)
-		} else if instead := missingRules[letters(name)]; instead != "" {
-			s.failf("%q is no rule, and would stop nothing: %s", shown, instead)
 		} else if name != "$schema" {
 			s.warnings = append(s.warnings, fmt.Sprintf("unknown field %q is ignored", shown))
 		}
@@ -87,15 +85,6 @@ var synonyms = map[string]string{
 	"deniedhooks": "denyHooks", "blockhooks": "denyHooks", "blockedhooks": "denyHooks",
 	"hookdenylist": "denyHooks", "hookblacklist": "denyHooks", "hookblocklist": "denyHooks",
 	"allowstocktokens": "allowVerifiedStockTokens", "allowedrecipients": "recipients",
-	"maxtaxpct": "maxFeePct", "maxtaxbps": "maxFeePct",
-}
-
-const listsOnlyAllowed = "leave a token off the allowlist, or name a hook in denyHooks"
-
-// missingRules are what people write for a rule that the format lacks, and what to do in its place.
-var missingRules = map[string]string{
-	"paused": "`mcp pause` stops all spending", "minscore": "use minTokenScore or minHookScore",
-	"denylist": listsOnlyAllowed, "blocklist": listsOnlyAllowed, "blacklist": listsOnlyAllowed, "denytokens": listsOnlyAllowed,
 }
 
 // misspelling returns the known field that name was probably meant to be.

@@ -172,9 +172,6 @@ func TestUnknownFields(t *testing.T) {
 		`"payments": {"recipient": []}`:                       `did you mean "payments.recipients"?`,
 		`"payments": {"perTradeUsd": 5}`:                      "belongs at the top level",
 		`"allowlist": [{"address": "ETH", "perTradeUsd": 5}]`: "belongs at the top level",
-		`"paused": true`:                                      "`mcp pause` stops all spending",
-		`"denyList": []`:                                      "leave a token off the allowlist",
-		`"maxTaxPct": 1`:                                      `did you mean "maxFeePct"?`,
 		`"perPaymentUsd": 5`:                                  `belongs under "payments"`,
 	} {
 		_, err := Parse(document(t, changes), profile)
