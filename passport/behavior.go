@@ -3,12 +3,15 @@ package passport
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Behavior is what the hook did in simulated swaps; nil means not measured. Its
 // fees are those of the hook's typical pool, and a cheat is remembered for 30 days.
 type Behavior struct {
 	MeasuredAtBlock *uint64 `json:"measuredAtBlock"`
+	// MeasuredAt is that block's time, which is before the passport's if later probes were inconclusive.
+	MeasuredAt time.Time `json:"-"`
 	// TakeBps is the most that the hook kept beyond the LP fee in the latest
 	// probe, and PeakTakeBps the most in 30 days.
 	TakeBps     *int `json:"takeBps"`
@@ -88,6 +91,7 @@ func (e *evidence) behavior() Behavior {
 	if m := h.Measured; m != nil {
 		b.MeasuredAtBlock, b.TakeBps, b.ExecutionGapBps, b.SellBlocked = &m.Block, m.TakeBps, m.GapBps, m.SellBlocked
 		b.DynamicFeeBps, b.NotMeasured = m.DynamicFeeBps, append(b.NotMeasured, m.NotMeasured...)
+		b.MeasuredAt = time.Unix(int64(m.Time), 0).UTC()
 		if b.Summary = cleanSummary(m.Block); m.SwapGas > 0 {
 			b.SwapGas = &m.SwapGas
 		}

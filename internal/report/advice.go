@@ -42,6 +42,9 @@ func Advise(p *passport.Passport, now time.Time) Advice {
 		a.Trade, a.Verdict = true, "You can trade through this hook"
 	}
 	checked, _ := time.Parse(time.RFC3339, p.GeneratedAt) // the passport wrote it
+	if b.CostBps != nil && !b.MeasuredAt.IsZero() {
+		checked = b.MeasuredAt
+	}
 	a.Grounds = fmt.Sprintf("%s%s, as checked %s.", cause, cost, Ago(now.Sub(checked)))
 	return a
 }

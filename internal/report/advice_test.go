@@ -26,5 +26,7 @@ func TestAdviceGoesByTheWholeCost(t *testing.T) {
 		a := Advise(&p, checked.Add(7*time.Minute))
 		assert.Equal(t, want+", as checked 7 minutes ago.", a.Verdict+": "+a.Grounds)
 	}
+	stale := passport.Passport{GeneratedAt: checked.Format(time.RFC3339), Behavior: passport.Behavior{CostBps: new(100), MeasuredAt: checked.Add(-5 * time.Hour)}}
+	assert.Contains(t, Advise(&stale, checked).Grounds, "costs 1%, as checked 5 hours ago.")
 	assert.Equal(t, []string{"costs 90%"}, Hook{CostBps: new(9000)}.Warnings())
 }
