@@ -114,6 +114,7 @@ func TestAQuietMemecoinIsNotPricedByDust(t *testing.T) {
 		"dust trades first":              {[]any{buy(other, 0, 2000, 1), buy(main, 1, 2, 100)}, 0, 0, "[2]"},
 		"little traded, but much held":   {[]any{buy(main, 0, 2, 1), buy(other, 90, 2000, 2000)}, 1e6, 80, "[]"},
 		"a small pool agrees, then not":  {[]any{buy(main, 0, 2, 1), buy(other, 30, 2.1, 2000), buy(other, 31, 2000, 2000)}, 1e6, 0, "[2 2.1 2.1]"},
+		"a small pool walks away":        {[]any{buy(main, 0, 2, 1), buy(other, 1, 2.15, 2000), buy(other, 2, 2.3, 2000), buy(other, 3, 2.1, 2000)}, 1e6, 0, "[2 2.15 2.15 2.1]"},
 		"the market leaves an idle pool": {[]any{buy(main, 0, 2, 1e5), buy(other, 30, 9, 2000)}, 1, 0, "[2 9]"},
 		"the only pool is small":         {[]any{buy(other, 0, 2, 1), buy(other, 30, 9, 1)}, 0, 0, "[2 9]"},
 	} {

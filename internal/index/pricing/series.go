@@ -17,7 +17,12 @@ func Series(votes []Vote, held map[int64]float64) (byHour map[int64]Vote) {
 			n++
 		}
 		if elected, ok := elect(votes[:n], last, max(last.capitalAt(hour), held[last.Pool])); ok {
-			byHour[hour], last = elected, elected
+			byHour[hour] = elected
+			// A pool that only stands in for the leader is held to the leader's own price, or it could walk away from it.
+			if elected.Pool == last.Pool && !slices.ContainsFunc(votes[:n], func(v Vote) bool { return v.Pool == last.Pool }) {
+				elected.USD = last.USD
+			}
+			last = elected
 		}
 		votes = votes[n:]
 	}
