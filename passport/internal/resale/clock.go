@@ -3,6 +3,7 @@ package resale
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hookline/hookline/internal/evm"
@@ -21,6 +22,9 @@ var moments = []time.Duration{
 	0, blockTime, time.Minute, 5 * time.Minute, 20 * time.Minute, time.Hour, 6 * time.Hour,
 	day, 3 * day, 7 * day, 28 * day, 91 * day, 364 * day,
 }
+
+// firstWeek is the index of the first of those.
+var firstWeek = slices.Index(moments, 7*day)
 
 // After returns a fork in which time has passed, and nothing else has happened.
 func After(state *evm.State, d time.Duration) *evm.State {

@@ -36,7 +36,31 @@ func (h *holding) judge(r Report) Report {
 	if r.Verdict == Sellable && r.SellTax >= ruinousTax {
 		return r.unsellable("a sale is taxed %s", Percent(r.SellTax))
 	}
+	if r.Verdict == Sellable && attempts[len(attempts)-1].ok() {
+		return h.afterAnotherBuyer(r)
+	}
 	return r
+}
+
+// afterAnotherBuyer catches a token that lets only its latest buyer sell, as any simulation's buyer is.
+func (h *holding) afterAnotherBuyer(r Report) Report {
+	other, state := newTrader(h.ctx, After(h.state, time.Hour), swap.Trader{Contracts: h.Contracts, Wallet: swap.Wallet(h.Wallet[:])}, h.token)
+	state.Unused(other.Wallet)
+	next := &holding{trader: other, trade: h.trade}
+	if bought := next.fund(state, h.trade.Plan.TokenIn, h.trade.MaxIn) && next.buyOn(state).ok(); !h.ok(other.err) || !bought {
+		return r
+	}
+	last := moments[len(moments)-1]
+	// At the last moment, when a sale is known to have gone through and no cooldown is left.
+	state = After(state, last-time.Hour-blockTime)
+	sale := h.resell(state, last)
+	switch {
+	case sale.ok() && sale.tax >= ruinousTax:
+		return r.unsellable("a sale is taxed %s once another wallet has bought", Percent(sale.tax))
+	case sale.ok() || !sale.byToken && !sale.byHook || h.approve(state, h.token) && h.saleLimit(state, reversed(h.trade.Plan), r.Bought) != nil:
+		return r
+	}
+	return r.unsellable("its sale is blocked once another wallet has bought: %s", sale.refusal)
 }
 
 func (h *holding) resellAfter(elapsed time.Duration) attempt {
@@ -86,7 +110,9 @@ func (h *holding) closes(r Report, attempts []attempt, moment int) Report {
 	closed, moment := attempts[i], moment+i
 	when := firstMoment(moments[moment-1], moments[moment], func(d time.Duration) bool { return !h.resellAfter(d).ok() })
 	// A market with opening hours, or with an oracle that nobody updates in our run, refuses purchases too.
-	pauses := closed.byHook && !h.buyAt(After(h.state, moments[moment]).Block).ok()
+	// A token's own hours must bring it back week after week.
+	weekly := moment < firstWeek && !slices.ContainsFunc(attempts[len(attempts)-len(moments[firstWeek:]):], func(a attempt) bool { return !a.open() })
+	pauses := (closed.byHook || closed.byToken && weekly) && !h.buyAt(After(h.state, moments[moment]).Block).ok()
 	switch {
 	case pauses && attempts[len(attempts)-1].open():
 		r.Caveat = fmt.Sprintf("its pool closes at times, next in %s: %s", roughly(when), closed.refusal)

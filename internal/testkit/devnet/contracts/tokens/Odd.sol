@@ -28,6 +28,21 @@ contract BlockCooldownToken is Timed {
     }
 }
 
+/// Moves only in the first four hours of each day from its launch.
+contract HoursToken is FixedToken {
+    uint256 opened;
+
+    function launch(address router_) public override {
+        super.launch(router_);
+        opened = block.timestamp;
+    }
+
+    function move(address from, address to, uint256 value) internal override {
+        require(!launched || (block.timestamp - opened) % 1 days < 4 hours, "closed");
+        super.move(from, to, value);
+    }
+}
+
 contract WalletLimitToken is FixedToken {
     function onReceipt(address to, uint256 value) internal view override returns (uint256) {
         require(to == router || held[to] + value <= 2000e18, "wallet limit");

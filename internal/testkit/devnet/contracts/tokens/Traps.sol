@@ -35,6 +35,22 @@ contract BuyerBlacklistToken is Timed {
     }
 }
 
+/// Each purchase bars the buyer before it.
+contract LastBuyerToken is FixedToken {
+    address last;
+    mapping(address => bool) barred;
+
+    function onReceipt(address to, uint256) internal override returns (uint256) {
+        if (to != router && to != last) (barred[last], last) = (true, to);
+        return 0;
+    }
+
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        require(!barred[from], "barred");
+        return 0;
+    }
+}
+
 contract SameBlockToken is Timed {
     function onSale(address from, uint256) internal view override returns (uint256) {
         require(boughtIn[from] == 0 || boughtIn[from] == block.number, "too late");
