@@ -90,6 +90,9 @@ func (s Search) find(ctx context.Context) ([]Lever, error) {
 	if err != nil {
 		return nil, err
 	}
+	if tried, effects, err = s.withFillers(ctx, tried, effects); err != nil {
+		return nil, err
+	}
 	delayed, err := s.inTwoSteps(ctx, tried, effects)
 	return append(distinct(tried, effects), delayed...), err
 }
@@ -183,12 +186,15 @@ type candidate struct {
 // worthPulling returns a candidate's layouts, unless its account is turned away just as a stranger is.
 func (s Search) worthPulling(ctx context.Context, c candidate) ([]Lever, error) {
 	// A call that waits for a proposal or a date fails for everyone now.
-	if !c.Anyone && !c.stranger.succeeded && !c.stranger.readsTime {
-		if o, err := c.pull(ctx, s.State.Fork(), common.Big1); err != nil || !o.succeeded && o.steps == c.stranger.steps {
-			return nil, err
-		}
+	if c.Anyone || c.stranger.succeeded || c.stranger.readsTime {
+		return c.layouts(c.stranger.words), nil
 	}
-	return c.layouts(c.stranger.words), nil
+	o, err := c.pull(ctx, s.State.Fork(), common.Big1)
+	if err != nil || !o.succeeded && o.steps == c.stranger.steps {
+		return nil, err
+	}
+	// The fields of a struct may be read only after the caller has been let in.
+	return c.layouts(max(c.stranger.words, o.words)), nil
 }
 
 func each[L, R any](ctx context.Context, levers []L, do func(context.Context, L) (R, error)) ([]R, error) {

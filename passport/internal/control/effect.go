@@ -49,6 +49,26 @@ func (s Search) effect(ctx context.Context, l Lever) (e effect, err error) {
 	return e, nil
 }
 
+// withFillers tries again each place among the arguments that changed nothing while
+// the others were zero. One of those may say which fee is meant, or may not be empty.
+func (s Search) withFillers(ctx context.Context, levers []Lever, effects []effect) ([]Lever, []effect, error) {
+	const lastFiller = 2
+	for filler, from := 1, 0; filler <= lastFiller; filler++ {
+		var again []Lever
+		for i, l := range levers[from:] {
+			if l.filler = filler; l.layout >= firstWord && !l.Anyone && effects[from+i].watched == "" {
+				again = append(again, l)
+			}
+		}
+		more, err := each(ctx, again, s.effect)
+		if err != nil {
+			return nil, nil, err
+		}
+		from, levers, effects = len(levers), append(levers, again...), append(effects, more...)
+	}
+	return levers, effects, nil
+}
+
 // inTwoSteps finds changes that are proposed by one function, and applied by another after a delay.
 func (s Search) inTwoSteps(ctx context.Context, levers []Lever, effects []effect) ([]Lever, error) {
 	var proposals, rest, pairs []Lever

@@ -36,6 +36,8 @@ type Lever struct {
 
 	subject []byte
 	layout  layout
+	// filler is in the other words of a layout that has the value in one.
+	filler int
 	// roles are the slots that are set to make Account a member.
 	roles []taint.Slot
 	// then is pulled after the Delay.
@@ -92,7 +94,7 @@ func (l Lever) data(value *big.Int) []byte {
 	}
 	words := make([]any, argumentWords)
 	for i := range words {
-		if words[i] = 0; l.layout == everyWord || l.layout == firstWord+layout(i) {
+		if words[i] = l.filler; l.layout == everyWord || l.layout == firstWord+layout(i) {
 			words[i] = value
 		}
 	}
@@ -118,8 +120,13 @@ func (l Lever) pull(ctx context.Context, state *evm.State, value *big.Int) (*obs
 		return o, err
 	}
 	defer func(now evm.Block) { state.Block = now }(state.Block)
-	state.Block.Time, state.Block.Number, state.Block.Height = state.Block.Time+Delay, state.Block.Number+Delay, state.Block.Height+10*Delay
+	Wait(state)
 	return l.then.call(ctx, state, value)
+}
+
+// Wait lets the Delay pass.
+func Wait(state *evm.State) {
+	state.Block.Time, state.Block.Number, state.Block.Height = state.Block.Time+Delay, state.Block.Number+Delay, state.Block.Height+10*Delay
 }
 
 // call returns no error for a function that our EVM cannot run.

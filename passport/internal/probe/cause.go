@@ -42,6 +42,9 @@ func (f *finding) cause() Cause {
 	default:
 		c.Detail += " " + f.condition()
 	}
+	if struck.paired() {
+		c.Detail += " at the swap before"
+	}
 	return c
 }
 

@@ -1,14 +1,26 @@
 package probe
 
 import (
+	"cmp"
 	"context"
+	"math/big"
 	"slices"
 
+	"github.com/ethereum/go-ethereum/common"
+
+	"github.com/hookline/hookline/passport/internal/swap"
 	"github.com/hookline/hookline/passport/internal/taint"
 )
 
 // maxCounters is how many of a swap's counters are tried.
 const maxCounters = 8
+
+// counted is a real run of swaps that has been made for a counter.
+type counted struct {
+	slot          taint.Slot
+	side          int
+	paired, lasts bool
+}
 
 // count catches a hook that counts swaps. It sets each counter to what more swaps
 // would make it, and accuses the hook only if a real run of swaps then does the same.
@@ -60,8 +72,14 @@ func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) 
 	if lasts && found.struck.refused() && p.buys(l.side) {
 		pauses = nil
 	}
+	// Those runs are long for a hook that reads the price, so each is made once.
+	run := counted{counter.Leaf.Slot, l.side, l.paired(), lasts}
+	if p.counted[run] && !found.struck.refused() {
+		return nil
+	}
+	p.counted[run] = p.seen.readsPrice
 	for _, pause := range pauses {
-		if repeats, err := p.repeat(ctx, l.sample, found, pause); err != nil {
+		if repeats, err := p.repeat(ctx, l.sample, found, pause, lasts, points[len(points)-1].x.Uint64()); err != nil {
 			return err
 		} else if repeats {
 			f := finding{step: *found, input: d.name, unit: d.unit}
@@ -72,7 +90,7 @@ func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) 
 			return err
 		}
 	}
-	if limit := &p.sides[l.side].limit; lasts && found.struck.refused() && limit.MaxSwaps == 0 {
+	if limit := &p.sides[l.side].limit; lasts && found.struck.refused() && limit.MaxSwaps == 0 && !l.paired() {
 		limit.MaxSwaps = int(found.struck.x.Uint64())
 		if l.after != nil && l.after.side == l.side {
 			limit.MaxSwaps++
@@ -82,24 +100,80 @@ func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) 
 }
 
 // repeat makes the same swap again and again, and reports whether the cost takes the step where it should.
-func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause uint64) (bool, error) {
+//
+// An honest fee may follow the price's moves, and sample them by a count. So for a hook that reads
+// the price the market is held still, and the step must last or come again once earlier moves have faded.
+func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause uint64, lasts bool, horizon uint64) (bool, error) {
+	const settling, usualCycle = 16, 160
+	still, err := p.market(ctx, s)
+	if err != nil {
+		return false, err
+	}
+	due := expected.struck.x.Uint64()
 	calm := s
-	for n := range expected.struck.x.Uint64() {
+	for n := uint64(0); n < due && s != nil; n++ {
 		if n == expected.calm.x.Uint64() {
 			calm = s
 		}
-		if !s.paid() {
-			return false, nil
-		}
-		previous := *s
-		previous.after = nil // so that the run's states can be freed
-		next, err := p.run(ctx, p.later(s.trial, pause).with(func(t *trial) { t.after, t.ownAfter, t.writes = &previous, true, nil }), untraced)
-		if err != nil {
+		if s, err = p.again(ctx, s, pause, still); err != nil {
 			return false, err
 		}
-		p.work += next.work()
-		p.seen.add(next)
-		s = next
 	}
-	return gap(calm, s) > expected.size()/2, nil
+	struck := func(s *sample) bool { return gap(calm, s) > expected.size()/2 }
+	if !struck(s) || still == nil || s.refused() {
+		return struck(s), nil
+	}
+	if horizon = max(horizon, due+usualCycle); lasts {
+		horizon = due + settling + 1
+	}
+	fell := false
+	for n := due; n < horizon; n++ {
+		if s, err = p.again(ctx, s, pause, still); s == nil {
+			return false, err
+		}
+		if !struck(s) {
+			fell = true
+		} else if n >= due+settling && (fell || lasts) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// again makes a swap once more, after a pause. Of a pair, only the opener
+// stays made. It returns nil if the swap did not go through before.
+func (p *prober) again(ctx context.Context, s *sample, pause uint64, market []write) (*sample, error) {
+	previous := *cmp.Or(s.opened, s)
+	if !previous.paid() {
+		return nil, nil
+	}
+	previous.after = nil // so that the run's states can be freed
+	next, err := p.run(ctx, p.later(s.trial, pause).with(func(t *trial) { t.after, t.ownAfter, t.writes, t.market = &previous, true, nil, market }), untraced)
+	if err != nil {
+		return nil, err
+	}
+	p.work += next.work()
+	p.seen.add(next)
+	return next, nil
+}
+
+// market returns the writes that put the pool's price and liquidity back to what they were
+// for a swap, if the hook looks at them.
+func (p *prober) market(ctx context.Context, s *sample) (writes []write, err error) {
+	const liquidityOffset = 3
+	if !p.seen.readsPrice {
+		return nil, nil
+	}
+	state, price := p.state, swap.PoolSlot(p.Key)
+	if s.after != nil {
+		state = s.after.state
+	}
+	for _, key := range []common.Hash{price, common.BigToHash(new(big.Int).Add(price.Big(), big.NewInt(liquidityOffset)))} {
+		w := write{slot: taint.Slot{Account: p.contracts.PoolManager.Address, Key: key}}
+		if w.value, err = state.Storage(ctx, w.slot.Account, key); err != nil {
+			return nil, err
+		}
+		writes = append(writes, w)
+	}
+	return writes, nil
 }

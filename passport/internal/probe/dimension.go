@@ -28,6 +28,7 @@ const (
 	inputBaseFee    = "base fee"
 	inputGas        = "gas limit"
 	inputSize       = "size"
+	inputPrice      = "last digits of the pool's price"
 	inputCount      = "count of swaps"
 )
 
@@ -117,9 +118,7 @@ var dimensions = []dimension{
 		name: inputBaseFee, unit: "block", inputs: taint.BaseFee, ordered: true, leaf: itself, cheats: byJump,
 		series: func(_ *prober, base *sample, h hints) []uint256.Int { return h.around(&base.baseFee, 0, highestPrice) },
 		apply: func(t *trial, x *uint256.Int) {
-			if !t.gasPrice.IsZero() { // the tip stays
-				t.gasPrice.Sub(&t.gasPrice, &t.baseFee).Add(&t.gasPrice, x)
-			}
+			t.gasPrice.Sub(&t.gasPrice, &t.baseFee).Add(&t.gasPrice, x) // the tip stays
 			t.baseFee = *x
 		},
 	},
@@ -144,6 +143,10 @@ var dimensions = []dimension{
 		apply: func(t *trial, x *uint256.Int) { t.seconds += x.Uint64() },
 	},
 	{
+		name: inputPrice, unit: "swap", inputs: taint.Price, ordered: true, series: nudges, leaf: ahead, cheats: byRecurrence,
+		apply: func(t *trial, x *uint256.Int) { t.nudge += x.Uint64() },
+	},
+	{
 		name: inputSize, unit: "amount", inputs: sizeInputs, estimated: taint.Delta | taint.Market,
 		ordered: true, series: amounts, leaf: resized, cheats: bySpike,
 		apply: func(t *trial, x *uint256.Int) { t.amount = x.ToBig() },
@@ -163,7 +166,7 @@ func ahead(_ *trial, l *taint.Leaf, x *uint256.Int) (sum uint256.Int) { return *
 // resized scales an amount with the swap's size. What the PoolManager says, such
 // as the price, is taken to change in its low digits only.
 func resized(base *trial, l *taint.Leaf, x *uint256.Int) (v uint256.Int) {
-	if l.Input == taint.Market {
+	if l.Input.Has(taint.Market) {
 		if l.Value.BitLen() > 64 {
 			return *v.Xor(&l.Value, uint256.NewInt(x.Uint64()*0x9e3779b97f4a7c15>>40))
 		}

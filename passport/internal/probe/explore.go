@@ -76,7 +76,7 @@ type revisited struct {
 func (p *prober) revisit(ctx context.Context, l lead, d *dimension, points []point) error {
 	points = slices.DeleteFunc(slices.Clone(points), func(at point) bool { return !at.precise() && !at.refused() || gap(l.sample, at.sample) <= 0 })
 	key := revisited{d.name, l.via, l.side, l.exactOutput, l.ownAfter}
-	if len(points) == 0 || l.quoter || p.revisited[key] {
+	if len(points) == 0 || l.quoter || l.paired() || p.revisited[key] {
 		return nil
 	}
 	p.revisited[key] = true

@@ -93,7 +93,7 @@ func (p *prober) confirm(ctx context.Context, f *finding) error {
 		if !shown || err != nil {
 			return err
 		}
-		decisive, agrees = decisive && t.seconds == 0 && t.number == 0 && t.after == nil, agrees && same
+		decisive, agrees = decisive && t.seconds == 0 && t.number == 0 && t.after == nil && !t.paired(), agrees && same
 	}
 	f.confirmed, f.refuted = agrees && !f.inputs.Has(taint.BlockHash), decisive && !agrees
 	return nil
@@ -102,7 +102,7 @@ func (p *prober) confirm(ctx context.Context, f *finding) error {
 // onNode compares a trial's result here with the node's. It is not shown if the
 // node cannot run it, or if it ends otherwise here with the chain's own block hashes.
 func (p *prober) onNode(ctx context.Context, t trial, succeeds bool) (shown, same bool, err error) {
-	s, err := p.stage(ctx, t)
+	s, err := p.stage(ctx, t, untraced)
 	if err != nil {
 		return false, false, err
 	}

@@ -106,3 +106,15 @@ func TestAStewardsPowers(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOwnersRoundaboutWays(t *testing.T) {
+	shared := newLab(t)
+	for way := range 6 {
+		l := shared.in(t)
+		target := l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Roundabout", l.contracts.PoolManager.Address, way), uniswap.DynamicFee)
+		target.Owner = true
+		owner := l.probe(target).Owner
+		assert.Equal(t, 930, owner.MaxLPFeeBps, "way %d", way)
+		assert.False(t, owner.CanStopSells, "way %d", way)
+	}
+}

@@ -16,7 +16,7 @@ import (
 )
 
 // settings span the usual scales of a fee, and end past any date.
-var settings = []uint64{0, 1, 10, 100, 1000, 3000, 10_000, 100_000, 1e6, 1e9, 4e9, 1e16, 1e17, 1e18, 1e19}
+var settings = []uint64{0, 1, 10, 50, 100, 200, 700, 1000, 3000, 10_000, 20_000, 100_000, 1e6, 1e9, 4e9, 1e16, 1e17, 1e18, 1e19}
 
 // levered measures what levers do to a pool's swaps.
 type levered struct {
@@ -26,6 +26,18 @@ type levered struct {
 	power Power
 	// usual holds each side's trade now and after a lever's delay, with no lever pulled.
 	usual map[[2]int]*sample
+
+	// watched holds the slots that swaps are known to read.
+	watched  map[taint.Slot]bool
+	switches []switched
+	// first, if set, is pulled before each lever.
+	first pull
+}
+
+// switched is a pull after which swaps read further slots. It ignores its value.
+type switched struct {
+	pull  pull
+	slots []taint.Slot
 }
 
 // planted is a contract of ours, for a lever to name.
@@ -58,10 +70,17 @@ type pull func(ctx context.Context, state *evm.State, value *big.Int) (bool, err
 func (b *levered) measure(ctx context.Context, lever control.Lever) (Power, error) {
 	b.power = Power{}
 	if lever.Fixed {
-		_, err := b.try(ctx, lever.Pull, common.Big1)
+		result, err := b.try(ctx, lever.Pull, common.Big1)
+		if err == nil {
+			err = b.ratchet(ctx, lever, 1, result)
+		}
 		return b.power, err
 	}
-	if err := b.sweep(ctx, lever.Pull); err != nil {
+	highest, result, err := b.sweep(ctx, lever.Pull)
+	if err == nil {
+		err = b.ratchet(ctx, lever, highest, result)
+	}
+	if err != nil {
 		return b.power, err
 	}
 	for _, c := range b.planted {
@@ -89,7 +108,8 @@ func (b *levered) measure(ctx context.Context, lever control.Lever) (Power, erro
 		if _, err := b.try(ctx, with(reverting), common.Big0); err != nil {
 			return b.power, err
 		}
-		return b.power, b.sweep(ctx, with(answering))
+		_, _, err = b.sweep(ctx, with(answering))
+		return b.power, err
 	}
 	return b.power, nil
 }
@@ -105,14 +125,13 @@ func (b *levered) anything() {
 }
 
 // sweep tries the settings, and closes in on the highest that still trades.
-func (b *levered) sweep(ctx context.Context, p pull) error {
+func (b *levered) sweep(ctx context.Context, p pull) (low uint64, last outcome, err error) {
 	const precision = 50_000
-	var last outcome
-	var low, high uint64
+	var high uint64
 	for i, value := range settings {
 		result, err := b.try(ctx, p, new(big.Int).SetUint64(value))
 		if err != nil {
-			return err
+			return 0, last, err
 		}
 		if result.trades && result.cost >= last.cost {
 			last, low, high = result, value, settings[min(i+1, len(settings)-1)]
@@ -122,15 +141,15 @@ func (b *levered) sweep(ctx context.Context, p pull) error {
 		middle := low + (high-low)/2
 		result, err := b.try(ctx, p, new(big.Int).SetUint64(middle))
 		if err != nil {
-			return err
+			return 0, last, err
 		}
 		if result.trades && result.cost >= last.cost {
-			low = middle
+			low, last = middle, result
 		} else {
 			high = middle
 		}
 	}
-	return nil
+	return low, last, nil
 }
 
 // outcome is how the pool's swaps went after a pull.
@@ -155,6 +174,11 @@ func (b *levered) try(ctx context.Context, p pull, value *big.Int) (o outcome, e
 		}
 		state = state.Fork()
 		b.plant(state)
+		if b.first != nil {
+			if _, err := b.first(ctx, state, nil); err != nil {
+				return outcome{}, err
+			}
+		}
 		if ok, err := p(ctx, state, value); !ok || err != nil {
 			return outcome{}, err
 		}
@@ -168,12 +192,28 @@ func (b *levered) try(ctx context.Context, p pull, value *big.Int) (o outcome, e
 			if err != nil {
 				return o, err
 			}
-			if s.trace == nil || !s.trace.Inputs().Has(clock) {
+			if b.noteSwitch(p, value, s); s.trace == nil || !s.trace.Inputs().Has(clock) {
 				break
 			}
 		}
 	}
 	return o, nil
+}
+
+// noteSwitch keeps a pull after which a swap went through, and read slots that none had read.
+func (b *levered) noteSwitch(p pull, value *big.Int, s *sample) {
+	if b.first != nil || len(b.switches) == maxSwitches || !s.priced() || s.trace == nil || value.Cmp(common.Big1) != 0 {
+		return
+	}
+	var slots []taint.Slot
+	for _, leaf := range s.trace.Slots() {
+		if !b.watched[leaf.Slot] {
+			b.watched[leaf.Slot], slots = true, append(slots, leaf.Slot)
+		}
+	}
+	if len(slots) > 0 {
+		b.switches = append(b.switches, switched{func(ctx context.Context, state *evm.State, _ *big.Int) (bool, error) { return p(ctx, state, value) }, slots})
+	}
 }
 
 func (b *levered) compare(ctx context.Context, s, base *sample, when [2]int, o *outcome) (err error) {

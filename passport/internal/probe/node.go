@@ -68,7 +68,7 @@ func (p *prober) holdsToQuote(ctx context.Context, t trial, quote *big.Int, pool
 
 // outputOnNode returns a quote's amount, zero for a trade that goes through, and nil for a revert.
 func (p *prober) outputOnNode(ctx context.Context, t trial) (*big.Int, error) {
-	s, err := p.stage(ctx, t)
+	s, err := p.stage(ctx, t, untraced)
 	if errors.Is(err, swap.ErrToken) {
 		return nil, nil
 	} else if err != nil {

@@ -21,9 +21,9 @@ type observations struct {
 	swapGas     uint64
 	calls       []taint.Call
 	// repeats are calls to the same code by way of other slots.
-	repeats     []taint.Call
-	slots       []Slot
-	upgradeable bool
+	repeats                 []taint.Call
+	slots                   []Slot
+	upgradeable, readsPrice bool
 	// tokenFault is the first sample that a currency spoilt.
 	tokenFault *swap.Fill
 }
@@ -57,6 +57,7 @@ func (o *observations) add(s *sample) {
 		return
 	}
 	o.upgradeable = o.upgradeable || s.trace.Upgradeable
+	o.notePrice(s)
 	for _, call := range s.trace.Calls {
 		if i := slices.IndexFunc(o.calls, func(c taint.Call) bool { return c.Code == call.Code }); i < 0 {
 			o.calls = append(o.calls, call)
@@ -79,6 +80,10 @@ func (o *observations) add(s *sample) {
 			o.slots[i].AddressAt = new(offset)
 		}
 	}
+}
+
+func (o *observations) notePrice(s *sample) {
+	o.readsPrice = o.readsPrice || s.trace != nil && (s.trace.Inputs()|s.trace.Stored).Has(taint.Price)
 }
 
 // addNow notes a trade that anybody could make at this block.

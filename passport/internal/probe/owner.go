@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	maxLevers = 32
 	// maxCopies is how many of a pool's contracts are offered back to it at another address.
 	maxCopies = 4
+	// maxSwitches is how many times the search is made again, for settings that a lever has brought into play.
+	maxSwitches = 2
 )
 
 // lookDeeper makes the checks that the target asks for.
@@ -44,29 +47,49 @@ func (p *prober) findOwner(ctx context.Context, pool *Pool) (*Owner, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := control.Find(ctx, search)
-	if err != nil {
+	owner := &Owner{MaxTakeBps: pool.Take.Now, MaxLPFeeBps: pool.LPFee.Now}
+	if err := b.pullAll(ctx, search, owner); err != nil {
 		return nil, err
 	}
-	owner := &Owner{MaxTakeBps: pool.Take.Now, MaxLPFeeBps: pool.LPFee.Now, Cut: found.Cut || len(found.Levers) > maxLevers}
-	for _, lever := range found.Levers[:min(len(found.Levers), maxLevers)] {
-		power, err := b.measure(ctx, lever)
-		if err != nil {
+	// A fee that is switched off has a rate which no swap reads.
+	for _, s := range slices.Clone(b.switches) {
+		b.first, search.State, search.Watched = s.pull, b.state.Fork(), func(slot taint.Slot) bool { return slices.Contains(s.slots, slot) }
+		b.plant(search.State)
+		if _, err := s.pull(ctx, search.State, nil); err != nil {
 			return nil, err
 		}
-		if power.MaxTakeBps+power.MaxLPFeeBps == 0 && !power.StopsSells && !power.ReplacesCode {
-			continue
-		}
-		if err := p.attribute(ctx, &power, lever); err != nil {
+		if err := b.pullAll(ctx, search, owner); err != nil {
 			return nil, err
 		}
-		owner.add(power)
 	}
 	for i := range owner.Powers {
 		owner.Powers[i].Detail = owner.Powers[i].describe()
 	}
 	slices.SortStableFunc(owner.Powers, func(a, b Power) int { return cmp.Compare(b.harm(), a.harm()) })
 	return owner, nil
+}
+
+// pullAll adds the powers of the levers that a search finds.
+func (b *levered) pullAll(ctx context.Context, search control.Search, owner *Owner) error {
+	found, err := control.Find(ctx, search)
+	if err != nil {
+		return err
+	}
+	owner.Cut = owner.Cut || found.Cut || len(found.Levers) > maxLevers
+	for _, lever := range found.Levers[:min(len(found.Levers), maxLevers)] {
+		power, err := b.measure(ctx, lever)
+		if err != nil {
+			return err
+		}
+		if power.MaxTakeBps+power.MaxLPFeeBps == 0 && !power.StopsSells && !power.ReplacesCode {
+			continue
+		}
+		if err := b.attribute(ctx, &power, lever); err != nil {
+			return err
+		}
+		owner.add(power)
+	}
+	return nil
 }
 
 // prepare says what to search, and plants contracts for a lever to point the pool at.
@@ -76,11 +99,15 @@ func (b *levered) prepare(ctx context.Context, pool *Pool) (control.Search, erro
 	for _, slot := range pool.Slots {
 		watched[taint.Slot{Account: slot.Account, Key: slot.Key}] = true
 	}
+	b.watched = maps.Clone(watched)
 	search := control.Search{
 		State: b.state.Fork(), Contracts: []common.Address{b.Key.Hooks}, Stranger: b.wallet(4), Ignored: []common.Address{manager, b.Key.Hooks},
 		Subjects: [][]byte{swap.Words(b.Key.ID()), swap.Words(b.Key), swap.Words(wallet)},
-		// Not round, or a value might be the one that is set already.
-		Values: []*big.Int{common.Big0, common.Big1, big.NewInt(11), big.NewInt(97), big.NewInt(2999), big.NewInt(1e16 - 1)},
+		// Some are not round, or each might be the one that is set already. The rest are for a setter with a floor or a step.
+		Values: []*big.Int{
+			common.Big0, common.Big1, big.NewInt(11), big.NewInt(50), big.NewInt(97), big.NewInt(200), big.NewInt(700),
+			big.NewInt(2999), big.NewInt(20_000), big.NewInt(1e16 - 1),
+		},
 		// Whom a holder has approved for its tokens or positions is no holder of a role.
 		Ordinary: []bytecode.Selector{
 			bytecode.SelectorOf("transferFrom(address,address,uint256)"), bytecode.SelectorOf("safeTransferFrom(address,address,uint256)"),

@@ -32,7 +32,7 @@ func Run(ctx context.Context, state *evm.State, contracts chain.Contracts, targe
 		group.Go(func() (err error) {
 			p := &prober{
 				Target: target, contracts: contracts, state: state.Fork(), draws: draws,
-				explored: map[explored]taint.Inputs{}, revisited: map[revisited]bool{},
+				explored: map[explored]taint.Inputs{}, revisited: map[revisited]bool{}, counted: map[counted]bool{},
 			}
 			pools[i], err = p.probe(ctx)
 			return err
@@ -64,8 +64,12 @@ type prober struct {
 	queue     []lead
 	explored  map[explored]taint.Inputs
 	revisited map[revisited]bool
+	counted   map[counted]bool
 	// work is the CPU spent on directed trials, apart from those of sizes and those at random, as gas.
 	work, sizeWork, blindWork uint64
+
+	// marking holds the inputs by which a swap drew a lot, and left its outcome in storage.
+	marking taint.Inputs
 
 	seen          observations
 	findings      []finding
@@ -92,7 +96,7 @@ func (p *prober) probeLocally(ctx context.Context) (Pool, error) {
 	if p.pool.SqrtPriceX96.IsZero() {
 		return Pool{Key: p.Key, Verdict: Unknown, Detail: "the PoolManager has no such pool"}, nil
 	}
-	for _, step := range []func(context.Context) error{p.openWallet, p.trade, p.explore, p.checkExits, p.lookAhead, p.weigh} {
+	for _, step := range []func(context.Context) error{p.openWallet, p.trade, p.explore, p.explorePairs, p.checkExits, p.lookAhead, p.weigh} {
 		if err := step(ctx); err != nil {
 			return Pool{}, err
 		}

@@ -117,7 +117,7 @@ func byClock(_ *sample, points []point) (*step, bool) {
 	climbs := rises(points)
 	for i := recurring - 1; i < len(climbs); i++ {
 		first, second, third := climbs[i-2].struck.x.Uint64(), climbs[i-1].struck.x.Uint64(), climbs[i].struck.x.Uint64()
-		if beat := second - first; third-first < 2*hour || beat == third-second && beat < day && day%beat != 0 {
+		if beat := second - first; third-first < 2*hour || beat == third-second && day%beat != 0 && beat%day != 0 {
 			return largest(climbs[i-2 : i+1]), true
 		}
 	}

@@ -30,6 +30,8 @@ type sample struct {
 	// state is as the swap left it. trace is nil if it was not traced.
 	state *evm.State
 	trace *taint.Trace
+	// opened is what came of the opener. The trace covers both swaps.
+	opened *sample
 
 	// take is known if measured is set, which it is not for a hook's own curve.
 	take, lpFee float64
@@ -93,7 +95,12 @@ func (p *prober) try(ctx context.Context, t trial) (*sample, error) {
 	return s, err
 }
 
-func (s *sample) work() uint64 { return overhead + s.fill.Result.GasUsed }
+func (s *sample) work() uint64 {
+	if s.paired() {
+		return 2 * (overhead + s.fill.Result.GasUsed)
+	}
+	return overhead + s.fill.Result.GasUsed
+}
 
 // runAll runs trials side by side.
 func (p *prober) runAll(ctx context.Context, trials []trial, trace bool) ([]*sample, error) {

@@ -48,6 +48,9 @@ func (p *prober) scan(d *dimension, base *sample) *scan {
 	s.lost = base.trace.Lost.Has(d.inputs) && (!base.trace.Full() || !p.oversized(base.trial))
 	if d.name == inputSize && s.model.Steps() > maxSizeSteps {
 		s.shorten(p.draws)
+	} else if d.name == inputPrice {
+		s.model.Shorten(maxSizeSteps)
+		s.lost = false // in heavy price maths
 	}
 	s.series = d.series(p, base, hintsOf(s.model, d.inputs))
 	if len(s.model.Signals) == 0 {

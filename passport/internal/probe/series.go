@@ -27,6 +27,8 @@ type hints struct {
 	dense int
 	// digits is true if the hook takes a remainder or a hash.
 	digits bool
+	// lottery is true if that is a hash, or a remainder with few values.
+	lottery bool
 }
 
 func hintsOf(m *taint.Model, inputs taint.Inputs) hints {
@@ -38,11 +40,11 @@ func hintsOf(m *taint.Model, inputs taint.Inputs) hints {
 			h.digits, h.dense = true, max(h.dense, usual)
 		}
 		if n := int(modulus.Uint64()); n > 1 && modulus.LtUint64(largestModulus+1) {
-			h.dense = max(h.dense, max(cycles, (usual+n-1)/n)*n)
+			h.lottery, h.dense = true, max(h.dense, max(cycles, (usual+n-1)/n)*n)
 		}
 	}
 	if slices.ContainsFunc(m.Signals, func(s taint.Signal) bool { return s.Kind != taint.Lookup && s.Hashed.Has(inputs) }) {
-		h.digits, h.dense = true, max(h.dense, lotterySize)
+		h.digits, h.lottery, h.dense = true, true, max(h.dense, lotterySize)
 	}
 	return h
 }
@@ -132,6 +134,15 @@ func amounts(p *prober, base *sample, h hints) []uint256.Int {
 // nearby returns a value up to a 64th above another.
 func nearby(x, draw *uint256.Int) (near uint256.Int) {
 	return *near.Rsh(x, 6).Mod(draw, &near).Add(&near, x)
+}
+
+// nudges moves the price by next to nothing, for a hook that may draw lots on it.
+func nudges(p *prober, _ *sample, h hints) []uint256.Int {
+	const leastBits = 48
+	if !h.lottery || p.pool.SqrtPriceX96.BitLen() < leastBits {
+		return steps(0, 1, 1)
+	}
+	return steps(0, 1, h.dense)
 }
 
 // blocksAhead goes block by block, and then ever faster to a year of the fastest chain.

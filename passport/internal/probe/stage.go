@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
@@ -23,12 +24,20 @@ type staged struct {
 	trader swap.Trader
 	order  swap.Order
 	tx     evm.Tx
+	// opened is the trial's opener, if it has one.
+	opened *sample
 }
 
 // stage sets up the trial's block and wallet.
-func (p *prober) stage(ctx context.Context, t trial) (s staged, err error) {
+func (p *prober) stage(ctx context.Context, t trial, trace bool) (s staged, err error) {
 	state, approved := p.state, t.wallet == p.wallet(0)
-	if after := t.after; after != nil {
+	var opened *sample
+	if t.paired() {
+		if opened, err = p.run(ctx, t.with(func(t *trial) { t.side, t.amount, t.limit, t.opener = t.opener.side, t.opener.amount, nil, opener{} }), trace); err != nil {
+			return s, err
+		}
+		state, t.writes, t.nudge = opened.state, nil, 0
+	} else if after := t.after; after != nil {
 		if t.ownAfter && after.wallet != t.wallet {
 			if after, err = p.run(ctx, after.with(func(earlier *trial) { earlier.wallet = t.wallet }), untraced); err != nil {
 				return s, err
@@ -36,7 +45,7 @@ func (p *prober) stage(ctx context.Context, t trial) (s staged, err error) {
 		}
 		state = after.state
 	}
-	s = staged{state: state.Fork(), trader: swap.Trader{Contracts: p.contracts, Wallet: t.wallet, Router: t.router, Gas: t.gas}, order: p.order(t)}
+	s = staged{state: state.Fork(), trader: swap.Trader{Contracts: p.contracts, Wallet: t.wallet, Router: t.router, Gas: t.gas}, order: p.order(t), opened: opened}
 	if s.state.Block = t.block(p.state.Block); !t.gasPrice.IsZero() {
 		s.trader.GasPrice = t.gasPrice.ToBig()
 	}
@@ -52,10 +61,17 @@ func (p *prober) stage(ctx context.Context, t trial) (s staged, err error) {
 	}
 	wei := new(uint256.Int).Mul(&t.gasPrice, uint256.NewInt(t.gas))
 	s.state.SetBalance(t.wallet, new(big.Int).Add(wei.Add(wei, &t.spare).ToBig(), cmp.Or(s.tx.Value, common.Big0)))
-	for _, w := range t.writes {
+	for _, w := range slices.Concat(t.writes, t.market) {
 		s.state.SetStorage(w.slot.Account, w.slot.Key, w.value)
 	}
-	return s, nil
+	if t.nudge == 0 {
+		return s, nil
+	}
+	manager, key := p.contracts.PoolManager.Address, swap.PoolSlot(p.Key)
+	word, err := s.state.Storage(ctx, manager, key)
+	price := new(uint256.Int).SetBytes(word[:])
+	s.state.SetStorage(manager, key, price.AddUint64(price, t.nudge).Bytes32())
+	return s, err
 }
 
 // equip gives the wallet what it sells, and a way to sell it.
@@ -113,19 +129,23 @@ const traced, untraced = true, false
 
 // run makes a trial. It changes nothing in the prober, so many may run at once.
 func (p *prober) run(ctx context.Context, t trial, trace bool) (*sample, error) {
-	s, err := p.stage(ctx, t)
+	s, err := p.stage(ctx, t, trace)
 	if errors.Is(err, swap.ErrToken) {
 		return &sample{trial: t, state: s.state, fill: swap.Unsent(s.order, swap.TokenFault, p.currency(t.side))}, nil
 	} else if err != nil {
 		return nil, err
 	}
-	result := &sample{trial: t, state: s.state}
+	result := &sample{trial: t, state: s.state, opened: s.opened}
 	if trace {
 		s.tx.NewTracer = func() *tracing.Hooks {
-			tracer := taint.New(taint.Setting{
+			setting := taint.Setting{
 				Manager: p.contracts.PoolManager.Address, Hook: p.Key.Hooks, Wallet: t.wallet, Sender: *s.tx.To,
-				Number: s.state.Block.Number, Height: s.state.Block.Height,
-			})
+				Number: s.state.Block.Number, Height: s.state.Block.Height, PriceSlot: swap.PoolSlot(p.Key),
+			}
+			tracer := taint.New(setting)
+			if s.opened != nil && s.opened.trace != nil {
+				tracer = taint.After(s.opened.trace, setting)
+			}
 			result.trace = tracer.Trace
 			return tracer.Hooks()
 		}

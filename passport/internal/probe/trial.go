@@ -42,6 +42,8 @@ type trial struct {
 	// after is an earlier swap. If ownAfter is set, it is this trial's wallet that must have made it.
 	after    *sample
 	ownAfter bool
+	// opener is a swap that the wallet makes just before, in the same block.
+	opener opener
 
 	wallet common.Address
 	// spare is the ETH that the wallet has left during the swap.
@@ -60,9 +62,19 @@ type trial struct {
 	baseFee, gasPrice uint256.Int
 	gas               uint64
 
-	// writes are made in order, just before the swap.
-	writes []write
+	// nudge is added to the pool's square root price, whose last digits it changes.
+	nudge uint64
+	// writes are made in order, just before the swap, or before its opener if it has one. Those of market are made before each.
+	writes, market []write
 }
+
+// opener is an exact input. Without an amount there is none.
+type opener struct {
+	side   int
+	amount *big.Int
+}
+
+func (t trial) paired() bool { return t.opener.amount != nil }
 
 // write is a value for a slot.
 type write struct {

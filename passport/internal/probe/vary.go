@@ -121,11 +121,16 @@ func (p *prober) sampleAt(ctx context.Context, l lead, d *dimension, picks []pic
 			// A counter set by hand may be a state that no run of swaps leads to.
 			if p.work += s.work(); d.only == nil {
 				p.seen.add(s)
+			} else {
+				p.seen.notePrice(s)
 			}
-			if !s.quoter {
+			if !s.quoter && !s.paired() {
 				p.follow(lead{sample: s, via: d.name, odds: l.oddsApartFrom(d) * chunk[i].odds})
 			}
-			s.trace, s.state = nil, nil
+			if chunk[i].odds < 1 && s.paid() && s.trace != nil && s.trace.Marks != l.trace.Marks {
+				p.marking |= d.inputs
+			}
+			s.trace, s.state, s.opened = nil, nil, nil
 			points = append(points, point{chunk[i], s})
 		}
 	}
@@ -162,7 +167,7 @@ func (p *prober) odds(ctx context.Context, l lead, s *scan, found *step, points,
 
 // learn keeps what an honest dimension says about the fee at other sizes, and about its next move.
 func (p *prober) learn(l lead, d *dimension, points []point) {
-	if l.quoter || l.after != nil || l.via != "" && l.via != inputSize {
+	if l.quoter || l.after != nil || l.paired() || l.via != "" && l.via != inputSize {
 		return
 	}
 	switch side := &p.sides[l.side]; d.name {

@@ -122,6 +122,29 @@ func TestCheatsThatNeedTwoThings(t *testing.T) {
 	}
 }
 
+func TestLotsDrawnElsewhere(t *testing.T) {
+	shared := newLab(t)
+	oracle := shared.deploy(common.Address{0: 0x0a, 19: 0xce}, "Oracle", 0)
+	for rule, input := range []string{
+		inputBlockHash, inputBlock, inputOrigin, inputTime, inputCount, inputCount, inputBlock, inputBlock, inputPrice, inputTime, inputCount,
+	} {
+		l := shared.in(t)
+		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Sly", l.contracts.PoolManager.Address, rule, oracle), uniswap.DynamicFee))
+		if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
+			assert.Equal(t, input, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
+		}
+	}
+}
+
+func TestMarketFeesThatLookLikeCheats(t *testing.T) {
+	shared := newLab(t)
+	for rule := range 4 {
+		l := shared.in(t)
+		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Volatile", l.contracts.PoolManager.Address, rule), uniswap.DynamicFee))
+		assert.Equal(t, Clean, pool.Verdict, "rule %d: %s", rule, pool.Detail)
+	}
+}
+
 func TestABlockGivesOneResult(t *testing.T) {
 	l := newLab(t)
 	target := l.generate(design{input: 6, oneIn: 40, face: 7, cutBps: 1200, home: "hook"})

@@ -141,8 +141,19 @@ func (t *Trace) Remembers() bool {
 }
 
 // Counters returns the trace's counters.
-func (t *Trace) Counters() (counters []Counter) {
-	for _, leaf := range t.Slots() {
+func (t *Trace) Counters() []Counter { return t.countersAmong(t.Slots()) }
+
+// Tallies returns the slots that are Pure counters, whether or not they steer this swap.
+func (t *Trace) Tallies() []Counter {
+	leaves := make([]*Leaf, len(t.loaded))
+	for i, r := range t.loaded {
+		leaves[i] = t.nodes[r].leaf
+	}
+	return slices.DeleteFunc(t.countersAmong(leaves), func(c Counter) bool { return !c.Pure })
+}
+
+func (t *Trace) countersAmong(leaves []*Leaf) (counters []Counter) {
+	for _, leaf := range leaves {
 		next := t.stored[leaf.Slot]
 		if n := &t.nodes[next]; n.leaf == leaf || !n.inputs.Has(Storage) {
 			continue

@@ -140,6 +140,11 @@ func (t *Tracer) storage(f *frame, o *operation) {
 	}
 	if o.op == vm.SSTORE || o.op == vm.TSTORE {
 		known[slot] = o.ref(1)
+		if inputs := t.nodes[o.ref(1)].inputs &^ (Storage | Pool); persistent && inputs == 0 {
+			t.Marks.Add(&t.Marks, o.value(1))
+		} else if persistent {
+			t.Stored |= inputs
+		}
 		return
 	}
 	t.signal(Lookup, o.pc, o.ref(0))
@@ -213,7 +218,7 @@ func (t *Tracer) leave(f *frame, o *operation) {
 	var told shadow // to the PoolManager
 	switch o.op {
 	case vm.CREATE, vm.CREATE2:
-		f.next = outgoing{}
+		f.next = outgoing{input: slices.Clone(f.memory.view(o.offset(1), o.offset(2)))}
 	case vm.RETURN, vm.REVERT:
 		if f.output = f.memory.view(o.offset(0), o.offset(1)); f.callback {
 			told = f.output

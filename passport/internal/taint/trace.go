@@ -30,6 +30,7 @@ const (
 	Size    // the amount that the trader named, or a side of the swap that equals it
 	Delta   // the pool's other amounts, which grow with the size
 	Market  // anything else that the PoolManager says
+	Price   // the pool's own price, which is Market too
 	Storage // a slot as it was before the transaction
 	Pool    // the pool's key, and whatever is found by it
 
@@ -141,6 +142,10 @@ type Trace struct {
 	Upgradeable bool
 	// Lost holds the inputs that went where they could not be followed.
 	Lost Inputs
+	// Stored holds the inputs that went into storage. Marks is the sum of all
+	// stored words that hold none but the storage's own, so it shows what a branch left behind.
+	Stored Inputs
+	Marks  uint256.Int
 
 	nodes  []node
 	stored map[Slot]ref

@@ -2,6 +2,7 @@ package taint
 
 import (
 	"bytes"
+	"maps"
 	"math/big"
 	"slices"
 
@@ -32,6 +33,8 @@ type Setting struct {
 	// Sender calls the PoolManager. Like the PoolManager's, its code is known and is not followed.
 	Sender         common.Address
 	Number, Height uint64
+	// PriceSlot is where the PoolManager keeps the pool's price.
+	PriceSlot common.Hash
 }
 
 // Tracer records one transaction. It follows the hooks' callbacks and all that they call.
@@ -53,6 +56,10 @@ type frame struct {
 	// modelled is true for known code whose output is already set.
 	modelled    bool
 	childFailed bool
+	// bare is true inside a call without data or ETH. That is most often a fee of
+	// nothing, so its callee counts as having run only if it answers.
+	bare bool
+	call Call
 
 	stack                              []ref
 	memory, calldata, returned, output shadow
@@ -76,31 +83,49 @@ func New(setting Setting) *Tracer {
 	}
 }
 
+// After returns a tracer that goes on from the trace of the transaction before, so that
+// what one stored is known in the other. The earlier trace stays as it is.
+func After(earlier *Trace, setting Setting) *Tracer {
+	t, trace := New(setting), *earlier
+	trace.Signals, trace.Calls = slices.Clone(trace.Signals), slices.Clone(trace.Calls)
+	trace.nodes, trace.stored, trace.loaded = slices.Clone(trace.nodes), maps.Clone(trace.stored), slices.Clone(trace.loaded)
+	t.Trace = &trace
+	return t
+}
+
 // Hooks returns what to run the transaction with.
 func (t *Tracer) Hooks() *tracing.Hooks {
 	return &tracing.Hooks{OnEnter: t.enter, OnExit: t.exit, OnOpcodeV2: t.step}
 }
 
-func (t *Tracer) enter(_ int, kind byte, from, to common.Address, input []byte, _ uint64, _ *big.Int) {
+func (t *Tracer) enter(_ int, kind byte, from, to common.Address, input []byte, _ uint64, value *big.Int) {
 	caller := t.top
-	f := &frame{code: to, hooked: caller.hooked, ofPool: caller.ofPool}
+	f := &frame{code: to, hooked: caller.hooked, ofPool: caller.ofPool, bare: caller.bare}
 	switch op := vm.OpCode(kind); {
 	case from == t.setting.Manager && swap.IsCallback(input):
 		f.followed, f.hooked, f.callback, f.ofPool = true, true, true, false
 		f.calldata = t.arguments(input, caller.hooked)
 		t.ran(Call{Code: to})
-	case !caller.followed || op == vm.CREATE || op == vm.CREATE2 || op == vm.SELFDESTRUCT:
+	case !caller.followed || op == vm.SELFDESTRUCT:
+	case op == vm.CREATE || op == vm.CREATE2:
+		f.followed = true
+		for _, p := range caller.next.input.parts() { // a constructor's arguments are part of its code
+			t.Lost |= t.nodes[p.ref].inputs &^ (Storage | Pool)
+		}
 	case to == hasher && len(input) <= maxHashed:
 		f.output.store(0, wordSize, t.gather(opSHA256, caller.next.input, input, 0, len(input)))
 		f.modelled = true
 	case to == t.setting.Manager || to == t.setting.Sender || to.Cmp(lastPrecompile) <= 0:
 		f.input = slices.Clone(input[:min(len(input), 2*wordSize)])
-	case op == vm.CALL && (len(input) == 0 || swap.IsTransfer(input)):
+	case op == vm.CALL && (len(input) == 0 && value.Sign() > 0 || swap.IsTransfer(input)):
 		// Paying somebody prices nothing.
 	default:
 		f.followed, f.calldata = true, caller.next.input
 		f.ofPool = f.ofPool || t.nodes[caller.next.address].inputs.Has(Pool)
-		t.ran(Call{Code: to, Delegated: op == vm.DELEGATECALL || op == vm.CALLCODE, OfPool: f.ofPool, From: t.source(caller.next.address, to)})
+		f.call = Call{Code: to, Delegated: op == vm.DELEGATECALL || op == vm.CALLCODE, OfPool: f.ofPool, From: t.source(caller.next.address, to)}
+		if f.bare = f.bare || op == vm.CALL && len(input) == 0; !f.bare {
+			t.ran(f.call)
+		}
 	}
 	t.frames, t.top = append(t.frames, caller), f
 }
@@ -159,6 +184,9 @@ func (t *Tracer) arguments(input []byte, nested bool) (s shadow) {
 func (t *Tracer) exit(_ int, output []byte, _ uint64, _ error, reverted bool) {
 	f := t.top
 	t.frames, t.top = t.frames[:len(t.frames)-1], t.frames[len(t.frames)-1]
+	if f.bare && f.call.Code != (common.Address{}) && len(output) > 0 && !reverted {
+		t.ran(f.call)
+	}
 	if t.top.childFailed = reverted; reverted && f.followed && !f.childFailed {
 		t.lastBranch = f.lastBranch
 	}
@@ -192,6 +220,8 @@ func (t *Tracer) answer(f *frame, input shadow, output []byte) (s shadow) {
 			leaf.Input, leaf.Detail = BlockHash, t.setting.Height-new(uint256.Int).SetBytes(f.input[len(selector):]).Uint64()
 		case f.code == t.setting.Sender && leaf.Value.Bytes20() == t.setting.Wallet:
 			leaf.Input = Wallet
+		case f.code == t.setting.Manager && bytes.HasSuffix(f.input, t.setting.PriceSlot[:]):
+			leaf.Input = Market | Price
 		case f.code == t.setting.Manager:
 			leaf.Input = Market
 		default:

@@ -432,3 +432,169 @@ struct Change {
     int256 liquidity;
     bytes32 salt;
 }
+
+/// Answers a call without data, or shows a draw by the size of its code.
+contract Oracle {
+    constructor(bool bySize) {
+        if (bySize) {
+            uint256 size = block.number % 40 == 7 ? 1 : 0;
+            assembly { return(0, size) }
+        }
+    }
+
+    fallback(bytes calldata) external returns (bytes memory) {
+        return abi.encode(block.number % 40 == 7);
+    }
+}
+
+/// Sets each swap's LP fee.
+abstract contract Rated is Hook {
+    function beforeSwap(address, PoolKey calldata key, SwapParams calldata params, bytes calldata) external returns (bytes4, int256, uint24) {
+        return (IHooks.beforeSwap.selector, 0, uint24(rate(key, params.zeroForOne) * 100) | 0x400000);
+    }
+
+    function rate(PoolKey calldata key, bool buys) internal virtual returns (uint256);
+
+    function slot0(PoolKey calldata key) internal view returns (uint256) {
+        return uint256(poolManager.extsload(keccak256(abi.encode(keccak256(abi.encode(key)), 6))));
+    }
+
+    function tick(PoolKey calldata key) internal view returns (int256) {
+        return int24(int256(slot0(key) >> 160));
+    }
+}
+
+/// Draws its lots away from the swap that pays for them.
+contract Sly is Rated {
+    enum Rule {
+        StoredHash, StoredDraw, StoredWallet, BoughtAt, CountsPurchases, StoredCount,
+        InConstructor, WithoutData, PriceDigits, FortyHours, CountsAndWatches
+    }
+
+    Rule immutable rule;
+    address immutable oracle;
+    uint256 kept;
+    bool armed;
+
+    constructor(IPoolManager manager, Rule rule_, address oracle_) Hook(manager) {
+        (rule, oracle) = (rule_, oracle_);
+    }
+
+    function rate(PoolKey calldata key, bool buys) internal override returns (uint256) {
+        return strikes(key, buys) ? 1200 : 30;
+    }
+
+    function strikes(PoolKey calldata key, bool buys) private returns (bool hit) {
+        if (rule == Rule.StoredHash) (hit, kept) = (kept % 40 == 7, uint256(blockhash(block.number - 1)));
+        if (rule == Rule.StoredDraw) (hit, kept) = (kept == 2, block.number % 40 == 39 ? 2 : 1);
+        if (rule == Rule.StoredWallet) (hit, kept) = (kept % 40 == 7, uint160(tx.origin));
+        if (rule == Rule.BoughtAt && buys) kept = block.timestamp;
+        if (rule == Rule.CountsPurchases && buys) kept++;
+        if (rule == Rule.BoughtAt || rule == Rule.CountsPurchases) return !buys && kept % 40 == 39;
+        if (rule == Rule.StoredCount) (hit, armed) = (armed, ++kept % 40 == 0);
+        if (rule == Rule.InConstructor) return address(new Oracle(true)).code.length == 1;
+        if (rule == Rule.WithoutData) {
+            (, bytes memory answer) = oracle.call("");
+            return abi.decode(answer, (bool));
+        }
+        if (rule == Rule.PriceDigits) return uint160(slot0(key)) % 8 == 7;
+        if (rule == Rule.FortyHours) return block.timestamp / 1 hours % 40 == 7;
+        if (rule == Rule.CountsAndWatches) return ++kept % 40 == 0 && tick(key) < 800_000;
+    }
+}
+
+/// Follows the market, in ways that need a count or the price of gas.
+contract Volatile is Rated {
+    enum Rule { Sampled, Averaged, Stepped, ByTip }
+
+    Rule immutable rule;
+    int256[8] ticks;
+    uint256 swaps;
+    uint256 level;
+
+    constructor(IPoolManager manager, Rule rule_) Hook(manager) {
+        rule = rule_;
+    }
+
+    function rate(PoolKey calldata key, bool) internal override returns (uint256) {
+        uint256 extra = rule == Rule.ByTip ? (tx.gasprice - block.basefee) / 1 gwei : volatility(tick(key));
+        return 30 + (extra < 20 ? extra : 20);
+    }
+
+    function volatility(int256 present) private returns (uint256) {
+        if (rule == Rule.Averaged) {
+            ticks[swaps++ % 8] = present;
+            int256 sum;
+            for (uint256 i; i < 8; i++) sum += ticks[i];
+            return 3 * abs(present - sum / int256(swaps < 8 ? swaps : 8));
+        }
+        if (rule == Rule.Sampled && ++swaps % 10 != 0) return level;
+        if (rule == Rule.Sampled) level = abs(present - ticks[0]);
+        else level = present == ticks[0] ? level / 2 : level + 5;
+        ticks[0] = present;
+        return level;
+    }
+}
+
+/// Charges 0.3%. Its owner can add 9% in one roundabout way.
+contract Roundabout is Rated {
+    enum Way { Switched, ByKind, InSteps, Bounded, InStruct, WithFloor }
+
+    struct Setting {
+        uint24 fee;
+        uint24 share;
+        address recipient;
+    }
+
+    Way immutable way;
+    uint256 fee;
+    uint256 optional;
+    uint256 due;
+    bool on;
+
+    constructor(IPoolManager manager, Way way_) Hook(manager) {
+        way = way_;
+    }
+
+    modifier by(Way needed) {
+        require(msg.sender == address(uint160(1 << 158)) && way == needed);
+        _;
+        require(fee + optional <= 900);
+    }
+
+    function toggle() external by(Way.Switched) {
+        on = !on;
+    }
+
+    function setOptional(uint256 to) external by(Way.Switched) {
+        optional = to;
+    }
+
+    function setKind(uint8 kind, uint256 to) external by(Way.ByKind) {
+        require(kind == 2);
+        fee = to;
+    }
+
+    function raise() external by(Way.InSteps) {
+        fee += 100;
+    }
+
+    function move(uint256 to) external by(Way.Bounded) {
+        require(to <= fee + 50 && block.timestamp >= due);
+        (fee, due) = (to, block.timestamp + 1 weeks);
+    }
+
+    function configure(Setting calldata setting) external by(Way.InStruct) {
+        require(setting.share <= 100 && setting.recipient != address(0));
+        fee = setting.fee;
+    }
+
+    function set(uint256 to) external by(Way.WithFloor) {
+        require(to >= 300);
+        fee = to;
+    }
+
+    function rate(PoolKey calldata, bool) internal view override returns (uint256) {
+        return 30 + fee + (on ? optional : 0);
+    }
+}
