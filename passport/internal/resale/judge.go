@@ -52,7 +52,7 @@ func (h *holding) afterAnotherBuyer(r Report) Report {
 	}
 	last := moments[len(moments)-1]
 	// At the last moment, when a sale is known to have gone through and no cooldown is left.
-	state = After(state, last-time.Hour-blockTime)
+	state.Block = After(h.state, last).Block
 	sale := h.resell(state, last)
 	switch {
 	case sale.ok() && sale.tax >= ruinousTax:
