@@ -3,6 +3,7 @@ package swap
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"math/big"
 	"slices"
@@ -146,7 +147,27 @@ func (t Trader) Send(ctx context.Context, state *evm.State, o Order, tx evm.Tx) 
 		fill.Swap = w.swaps[i]
 	}
 	fill.Fault, fill.Culprit = w.blame(o, fill, i >= 0)
+	if fill.Fault == TokenFault && w.failure.inHook {
+		overdrawn, err := w.overdrawn(ctx, state, fill.Culprit)
+		if overdrawn {
+			fill.Fault, fill.Culprit = HookFault, o.Key.Hooks
+		}
+		return fill, err
+	}
 	return fill, nil
+}
+
+// overdrawn reports whether a reverted transaction took more of a token from the
+// PoolManager than that holds, which any honest token refuses.
+func (w *Watcher) overdrawn(ctx context.Context, state *evm.State, token common.Address) (bool, error) {
+	if w.drawn[token] == nil {
+		return false, nil
+	}
+	held, err := BalanceOf(ctx, state, token, w.manager)
+	if errors.Is(err, ErrToken) {
+		return false, nil
+	}
+	return err == nil && w.drawn[token].Cmp(held) > 0, err
 }
 
 // The PoolManager's errors for a pool that has nothing to give.

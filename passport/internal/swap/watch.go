@@ -1,6 +1,7 @@
 package swap
 
 import (
+	"cmp"
 	"errors"
 	"math/big"
 
@@ -20,6 +21,8 @@ type Watcher struct {
 	logs    int
 	// settled is what the PoolManager was paid outside any hook.
 	settled big.Int
+	// drawn is how much of each token the PoolManager was asked to send, less what it was sent.
+	drawn   map[common.Address]*big.Int
 	failure failure
 }
 
@@ -47,7 +50,9 @@ type failure struct {
 }
 
 // NewWatcher watches the PoolManager at an address.
-func NewWatcher(manager common.Address) *Watcher { return &Watcher{manager: manager} }
+func NewWatcher(manager common.Address) *Watcher {
+	return &Watcher{manager: manager, drawn: map[common.Address]*big.Int{}}
+}
 
 // Hooks returns the tracer to run the transaction with.
 func (w *Watcher) Hooks() *tracing.Hooks {
@@ -62,6 +67,9 @@ func (w *Watcher) enter(_ int, kind byte, from, to common.Address, input []byte,
 	if vm.OpCode(kind) == vm.CALL {
 		c.callback, c.transfers = from == w.manager && IsCallback(input), IsTransfer(input)
 	}
+	if c.transfers {
+		w.draw(to, from, input)
+	}
 	c.inHook = c.callback || len(w.calls) > 0 && w.calls[len(w.calls)-1].inHook
 	if vm.OpCode(kind) == vm.CALL && to == w.manager {
 		switch selector := SelectorIn(input); selector {
@@ -74,6 +82,23 @@ func (w *Watcher) enter(_ int, kind byte, from, to common.Address, input []byte,
 		}
 	}
 	w.calls = append(w.calls, c)
+}
+
+func (w *Watcher) draw(token, caller common.Address, input []byte) {
+	selector := SelectorIn(input)
+	from, args := caller, input[len(selector):]
+	if selector == transferFrom {
+		from, args = common.BytesToAddress(word(args, 0).Bytes()), args[min(len(args), common.HashLength):]
+	}
+	to, amount := common.BytesToAddress(word(args, 0).Bytes()), word(args, 1).Big()
+	switch w.manager {
+	case from:
+	case to:
+		amount.Neg(amount)
+	default:
+		return
+	}
+	w.drawn[token] = amount.Add(amount, cmp.Or(w.drawn[token], common.Big0))
 }
 
 func (w *Watcher) log(l *types.Log) {
