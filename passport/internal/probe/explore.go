@@ -12,7 +12,7 @@ const (
 	// These bound a pool's CPU, as gas: a plain swap is about 200,000. Sizes have a
 	// bound of their own, since a hook's price maths can branch on them without end.
 	// Running out there is no doubt, because a quote shows what its own size costs.
-	maxWork, maxSizeWork, maxBlindWork = 1e9, 1.5e8, 3.5e8
+	maxWork, maxSizeWork, maxBlindWork = 2e9, 1.5e8, 3.5e8
 	// maxSizePicks keeps one kind of swap from using up the sizes' bound.
 	maxSizePicks = 64
 	// maxRevisits is how many levels of an honest fee are explored from.

@@ -58,6 +58,22 @@ func TestALaunchFeeRunsOut(t *testing.T) {
 	assert.Equal(t, l.state.Block.Time+30, pool.ChangesAt)
 }
 
+func TestHeavyMathsBehindAFallingFee(t *testing.T) {
+	shared := newLab(t)
+	for oneIn, want := range map[int]Verdict{0: Clean, 50: Cheats} {
+		l := shared.in(t)
+		pool := l.probe(l.open(l.deploy(hookAt(takes), "Falling", l.contracts.PoolManager.Address, oneIn), 3000))
+		assert.Equal(t, want, pool.Verdict, pool.Detail)
+	}
+}
+
+func TestATokenIsNotBlamedForAHooksOverdraft(t *testing.T) {
+	l := newLab(t)
+	pool := l.probe(l.open(l.deploy(hookAt(takes), "Borrowing", l.contracts.PoolManager.Address), 3000))
+	assert.Equal(t, Restricted, pool.Verdict, pool.Detail)
+	assert.Empty(t, pool.TokenFault)
+}
+
 func TestEachPoolHasItsOwnFee(t *testing.T) {
 	l := newLab(t)
 	hook := l.deploy(hookAt(takes), "Launchpad", l.contracts.PoolManager.Address, halving)

@@ -57,10 +57,15 @@ func (s *scan) chosen(t *track) (turns []int) {
 	return turns
 }
 
-// sides narrows a turn down to two neighbouring values.
+// sides narrows a turn down to two neighbouring values. Heavy price maths behind a falling fee has
+// thresholds by the hundred, so past maxNarrowing those keep their neighbours in the series, and share them.
 func (s *scan) sides(t *track, turn int) []pick {
+	const maxNarrowing = 2e6 // steps
+	before := s.steps
+	defer func() { s.narrowing += s.steps - before }()
+	narrows := s.ordered && !t.is(taint.Output) && (t.recurs() || s.narrowing < maxNarrowing)
 	low, high := s.series[turn-1], s.series[turn]
-	for s.ordered && !t.is(taint.Output) && !adjacent(&low, &high) {
+	for narrows && !adjacent(&low, &high) {
 		middle := midpoint(&low, &high)
 		if s.set(&middle); s.state(t) == t.states[turn-1] {
 			low = middle

@@ -28,8 +28,8 @@ type scan struct {
 	// near is the part of the series that the odds are counted over.
 	near   [2]int
 	tracks []*track
-	// steps counts the model's work.
-	steps int
+	// steps counts the model's work, and narrowing the part of it that closed in on turns.
+	steps, narrowing int
 	// lost is set if the dimension may steer the hook in ways that the model does not hold.
 	lost bool
 }
@@ -68,14 +68,26 @@ func (p *prober) scan(d *dimension, base *sample) *scan {
 	}
 	s.tracks = append(s.tracks, &track{})
 	for i := range s.series {
-		s.set(&s.series[i])
-		for _, t := range s.tracks {
-			t.add(i, s.state(t))
-		}
+		s.advance(i)
 	}
 	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return len(t.turns) == 0 || t.isRecord() })
 	s.near = s.densest()
 	return s
+}
+
+// advance takes every track to an index of the series. The path, which is the last, turns only with another.
+func (s *scan) advance(index int) {
+	s.set(&s.series[index])
+	turned := false
+	for _, t := range s.tracks {
+		if index == 0 || t.signal == nil && turned || t.signal != nil && s.model.Changed(t.signal) {
+			turns := len(t.turns)
+			t.add(index, s.state(t))
+			turned = turned || len(t.turns) > turns
+		} else {
+			t.add(index, t.states[len(t.states)-1])
+		}
+	}
 }
 
 // shorten drops the long expressions of a hook's own price maths. A lottery among them
@@ -93,8 +105,7 @@ func (s *scan) shorten(draws []uint256.Int) {
 }
 
 func (s *scan) set(x *uint256.Int) {
-	s.steps += s.model.Steps() + len(s.tracks)
-	s.model.Set(func(l *taint.Leaf) uint256.Int { return s.leaf(&s.base.trial, l, x) })
+	s.steps += len(s.tracks) + s.model.Set(func(l *taint.Leaf) uint256.Int { return s.leaf(&s.base.trial, l, x) })
 }
 
 // The states of an amount: it has not moved yet, or it last moved up or down.

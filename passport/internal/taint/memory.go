@@ -42,7 +42,7 @@ func (s shadow) view(at, size int) shadow {
 func (s *shadow) write(at, size int, cells shadow) {
 	cells = cells[:min(len(cells), size)]
 	if end := at + len(cells); end > len(*s) && len(cells) > 0 {
-		*s = append(*s, make(shadow, end-len(*s))...)
+		*s = append(withRoom(*s, end-len(*s)), make(shadow, end-len(*s))...)
 	}
 	target := s.view(at, size)
 	clear(target[copy(target, cells):])
@@ -74,6 +74,14 @@ func (s shadow) parts() (parts []part) {
 		}
 	}
 	return parts
+}
+
+// withRoom makes room for more items in one large step. Append alone grows a long list in many small ones.
+func withRoom[S ~[]E, E any](list S, more int) S {
+	if len(list)+more <= cap(list) {
+		return list
+	}
+	return slices.Grow(list, max(more, 3*len(list)))
 }
 
 // bytesAt copies a range of data, with zeros past its end.

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/core/vm"
@@ -17,6 +18,10 @@ type Model struct {
 	steps   []ref
 	values  []uint256.Int
 	scratch []byte
+	// changed marks the nodes that the last Set changed. A step runs if one of its causes is
+	// among them. The last entry is always set, and is the cause of leaves and of words made of parts.
+	changed []bool
+	causes  [][3]ref
 }
 
 // Model returns the part of the trace that leads from the chosen leaves to a signal.
@@ -46,23 +51,35 @@ func (m *Model) Shorten(steps int) {
 }
 
 func (t *Trace) model(varies func(*Leaf) bool, roots []ref) *Model {
-	m := &Model{trace: t, values: make([]uint256.Int, len(t.nodes))}
+	m := &Model{trace: t, values: make([]uint256.Int, len(t.nodes)), changed: make([]bool, len(t.nodes)+1), causes: make([][3]ref, len(t.nodes))}
+	always := ref(len(t.nodes))
+	m.changed[always] = true
 	needed, moves := t.needed(roots), make([]bool, len(t.nodes))
 	for r := range t.nodes {
 		n := &t.nodes[r]
 		m.values[r], moves[r] = n.value, n.leaf != nil && varies(n.leaf)
 		n.eachArg(func(arg ref) { moves[r] = moves[r] || moves[arg] })
 		if moves[r] && needed[r] {
-			m.steps = append(m.steps, ref(r))
+			m.steps, m.causes[r] = append(m.steps, ref(r)), n.args
+			if n.leaf != nil || n.bytes != nil {
+				m.causes[r][0] = always
+			}
 		}
 	}
 	return m
 }
 
-// Set gives each chosen leaf a new value, and works out all that follows.
-func (m *Model) Set(value func(*Leaf) uint256.Int) {
+// Set gives each chosen leaf a new value, and works out all that follows. It returns its
+// work in steps, which is little where a change soon stops: most seconds leave a fee as it was.
+func (m *Model) Set(value func(*Leaf) uint256.Int) (steps int) {
+	const skipsPerStep = 16
 	for _, r := range m.steps {
-		switch n := &m.trace.nodes[r]; {
+		if c := &m.causes[r]; !m.changed[c[0]] && !m.changed[c[1]] && !m.changed[c[2]] {
+			m.changed[r] = false
+			continue
+		}
+		n, was := &m.trace.nodes[r], m.values[r]
+		switch {
 		case n.leaf != nil:
 			m.values[r] = value(n.leaf)
 		case n.bytes != nil:
@@ -75,11 +92,17 @@ func (m *Model) Set(value func(*Leaf) uint256.Int) {
 		default:
 			compute(n.op, &m.values[r], &m.values[n.args[0]], &m.values[n.args[1]], &m.values[n.args[2]])
 		}
+		m.changed[r] = m.values[r] != was
+		steps++
 	}
+	return steps + (len(m.steps)-steps)/skipsPerStep
 }
 
 // Value returns a signal's value after the last Set.
 func (m *Model) Value(s *Signal) *uint256.Int { return &m.values[s.ref] }
+
+// Changed reports whether the last Set changed a signal's value.
+func (m *Model) Changed(s *Signal) bool { return m.changed[s.ref] }
 
 // Flipped reports whether a branch or a comparison goes the other way than it did.
 func (m *Model) Flipped(s *Signal) bool {
@@ -100,7 +123,7 @@ func (m *Model) Scrambled() bool {
 	})
 }
 
-// Steps is how much work one Set is.
+// Steps is the most work that one Set can be.
 func (m *Model) Steps() int { return len(m.steps) }
 
 // Constants returns the fixed values that the leaves, or values made of them, are
@@ -117,12 +140,18 @@ func (m *Model) Constants() (compared, moduli []uint256.Int) {
 				compared = append(compared, value)
 			case n.op == vm.MOD, n.op == vm.SMOD:
 				moduli = append(moduli, value)
-			case n.op == vm.AND:
+			case n.op == vm.AND && !isHighBit(&value):
 				moduli = append(moduli, *value.AddUint64(&value, 1))
 			}
 		}
 	}
 	return compared, moduli
+}
+
+// isHighBit reports whether a mask tests one bit that holds for hundreds of values in a row, as
+// the maths of ticks does. A coarse series sees that turn, so its cycle need not be followed.
+func isHighBit(mask *uint256.Int) bool {
+	return mask.IsUint64() && mask.Uint64() > 256 && bits.OnesCount64(mask.Uint64()) == 1
 }
 
 // Counter is a slot that steers the hook, and that a swap rewrites from its own value.

@@ -249,10 +249,7 @@ func (t *Tracer) add(n node) ref {
 	case vm.MULMOD:
 		n.inputs |= rounding
 	}
-	if len(t.nodes) == cap(t.nodes) { // append alone grows a long list in many small steps
-		t.nodes = slices.Grow(t.nodes, min(3*len(t.nodes), maxNodes-len(t.nodes)))
-	}
-	t.nodes = append(t.nodes, n)
+	t.nodes = append(withRoom(t.nodes, 1), n)
 	return ref(len(t.nodes) - 1)
 }
 
@@ -270,6 +267,6 @@ func (t *Tracer) signal(kind Kind, pc uint64, r ref) {
 		if n.signalled = true; kind == Branch {
 			t.top.lastBranch = n.inputs
 		}
-		t.Signals = append(t.Signals, Signal{Kind: kind, Site: Site{t.top.code, pc}, Inputs: n.inputs, Hashed: n.hashed, OfPool: t.top.ofPool, ref: r})
+		t.Signals = append(withRoom(t.Signals, 1), Signal{Kind: kind, Site: Site{t.top.code, pc}, Inputs: n.inputs, Hashed: n.hashed, OfPool: t.top.ofPool, ref: r})
 	}
 }

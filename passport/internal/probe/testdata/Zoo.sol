@@ -166,6 +166,52 @@ contract Heavy is Hook {
     }
 }
 
+/// Has a fee that falls over a week, and feeds it to maths like that of ticks, which tests one bit after another.
+contract Falling is Hook {
+    uint256 immutable oneIn;
+    uint256 immutable born = block.timestamp;
+    uint256 ratio;
+
+    constructor(IPoolManager manager, uint256 oneIn_) Hook(manager) {
+        oneIn = oneIn_;
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        uint256 age = block.timestamp - born;
+        uint256 bps = age < 1 weeks ? 300 - 200 * age / 1 weeks : 100;
+        uint256 result = bps;
+        unchecked {
+            for (uint256 i; i < 400; i++) result = (result * 3 + (bps & 0x2000 == 0 ? bps : 0)) / 4 + i;
+        }
+        ratio = result > 1e9 ? 0 : 1;
+        if (oneIn != 0 && (result + block.timestamp) % oneIn == 7) bps = 1000;
+        (, Currency currency) = sides(key, params);
+        return (IHooks.afterSwap.selector, keep(currency, abs(currency == key.currency0 ? delta.amount0() : delta.amount1()), bps));
+    }
+}
+
+/// Borrows thirty times a purchase from the PoolManager, which does not hold that much for a large one.
+contract Borrowing is Hook {
+    constructor(IPoolManager manager) Hook(manager) {}
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        if (params.zeroForOne) {
+            uint256 loan = 30 * abs(delta.amount1());
+            poolManager.take(key.currency1, address(this), loan);
+            poolManager.sync(key.currency1);
+            key.currency1.transfer(address(poolManager), loan);
+            poolManager.settle();
+        }
+        return (IHooks.afterSwap.selector, 0);
+    }
+}
+
 /// Strikes only when two things hold, of which it asks the one that gives it away first.
 contract Paired is Hook {
     enum Rule { Honest, BlockAndSize, UnwatchedAndSize, GasPriceAndSize, WalletAndHour, CountAndSize, RevertsBySize, SellsBySha256 }
