@@ -131,5 +131,5 @@ func TestNoRouteNamesAnIntermediateThatIsNotListed(t *testing.T) {
 	d.newPool(devnet.PoolSpec{A: coin, B: d.chain.Tokens["PROXIED"], Fee: 3000, DepthUSD: 1e5})
 	indextest.Update(t, d.chain, d.index)
 	d = d.with(d.only("USDG", coin.Address.Hex()))
-	d.fails(d.sell("5", "USDG", coin.Address.Hex()), "are left out, since a route passes through no token that the allowlist lacks")
+	_ = d.fails(d.sell("5", "USDG", coin.Address.Hex()), "are left out, since a route passes through no token that the allowlist lacks")
 }
