@@ -152,7 +152,7 @@ func (s Search) withCallers(ctx context.Context, calls []Lever) ([]Lever, error)
 	}
 	for i, l := range calls {
 		o, accounts := seen[i], seen[i].callers
-		if l.layout = o.layout; o.words == 0 && l.subject != nil { // it takes no arguments
+		if l.layout = o.layout; o.succeeded && o.words == 0 && l.subject != nil { // it takes no arguments
 			continue
 		}
 		if slices.Contains(s.Ordinary, l.Selector) {
@@ -193,7 +193,7 @@ func (s Search) worthPulling(ctx context.Context, c candidate) ([]Lever, error) 
 	if err != nil || !o.succeeded && o.steps == c.stranger.steps {
 		return nil, err
 	}
-	// The fields of a struct may be read only after the caller has been let in.
+	// The compiler may read arguments only after the caller has been let in.
 	return c.layouts(max(c.stranger.words, o.words)), nil
 }
 

@@ -69,6 +69,9 @@ func (l layout) hasArray() bool { return l == inArrays || l == afterArray }
 // layouts returns the lever in each layout that suits a function which was seen to read so many words.
 func (l Lever) layouts(words int) []Lever {
 	const mostPlaces = 4
+	if words == 0 && l.subject != nil {
+		return nil
+	}
 	if other := l; l.layout.hasArray() {
 		l.layout, other.layout = inArrays, afterArray
 		return []Lever{l, other}

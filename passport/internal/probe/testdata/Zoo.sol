@@ -365,8 +365,10 @@ contract Stewarded is Hook {
         keepers[keeper] = true;
     }
 
-    function adjust(bytes32 pool, uint256 value) external {
+    /// Reads its arguments only after the check, as optimised code may.
+    function adjust(bytes32, uint256) external {
         require(power == Power.ByRole && keepers[msg.sender]);
+        (bytes32 pool, uint256 value) = abi.decode(msg.data[4:], (bytes32, uint256));
         setExtra(pool, value);
     }
 
