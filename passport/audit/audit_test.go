@@ -18,13 +18,8 @@ import (
 func TestVerdicts(t *testing.T) {
 	w := newWorld(t)
 	auditor := w.auditor()
-	buy := func(pool string) devnet.Tx { return w.swap(order{pool: pool, usd: 1000}) }
+	buy := w.buy
 	member := func(is bool) devnet.Tx { return w.call(w.hook("club"), "set(address,bool)", w.Owner.Address, is) }
-	// A higher price puts a transaction ahead of another account's.
-	byKeeper := func(tx devnet.Tx) devnet.Tx {
-		tx.From, tx.GasPrice = w.Wallets[1].Address, big.NewInt(2*devnet.BaseFee)
-		return tx
-	}
 	type block = []devnet.Tx
 	for _, c := range []struct {
 		name         string
@@ -50,7 +45,7 @@ func TestVerdicts(t *testing.T) {
 		{"liquidity pulled", block{w.provide("dial", -1e18), w.swap(order{pool: "dial", usd: 1e5}), w.provide("dial", 1e18)}, 1, fills.AsQuoted, 200, 0},
 		{"a member's discount", block{member(true), buy("club")}, 1, fills.AsQuoted, 0, 0},
 		{"given up for one swap", block{member(false), buy("club"), member(true)}, 1, fills.AsQuoted, 100, 0},
-		{"taken away for one swap", block{byKeeper(member(false)), buy("club"), member(true)}, 1, fills.Worse, 100, 100},
+		{"taken away for one swap", block{w.first(member(false)), buy("club"), member(true)}, 1, fills.Worse, 100, 100},
 		{"a take of the input", block{buy("input fee")}, 0, fills.AsQuoted, 50, 0},
 	} {
 		f := w.audit(auditor, w.mine(c.block...)[c.victim])[0]
@@ -133,11 +128,7 @@ func TestAReplayThatDiffersIsNeverAFinding(t *testing.T) {
 	ambush := func() []devnet.Tx {
 		return []devnet.Tx{w.setFee("dial", 1000), w.swap(order{pool: "dial", usd: 100}), w.setFee("dial", 30)}
 	}
-	stylus, caller := common.Address{0x57}, common.Address{0x58}
-	require.NoError(t, w.RPC(t.Context(), nil, "anvil_setCode", stylus, "0xeff00001"))
-	// anvil cannot run it either, so its caller ignores the failure.
-	require.NoError(t, w.RPC(t.Context(), nil, "anvil_setCode", caller, "0x5f5f5f5f5f73"+stylus.Hex()[2:]+"61fffff100"))
-	receipts := w.mine(append([]devnet.Tx{w.call(caller, "run()")}, ambush()...)...)
+	receipts := w.mine(append([]devnet.Tx{w.callStylus()}, ambush()...)...)
 	f := w.audit(w.auditor(), receipts[2])[0]
 	assert.Equal(t, fills.Inconclusive, f.Verdict)
 	assert.Contains(t, f.Detail, "Stylus")

@@ -29,6 +29,8 @@ const (
 type block struct {
 	header evm.Header
 	txs    []transaction
+	// later are the rest.
+	later []transaction
 }
 
 // UnmarshalJSON reads an answer of eth_getBlockByNumber with whole transactions.
@@ -106,10 +108,10 @@ func (a *Auditor) readBlock(ctx context.Context, number uint64, wanted []common.
 		}
 		end = max(end, at+1)
 	}
-	b.txs = b.txs[:end]
 	for i := range b.txs {
 		b.txs[i].logs = byTx[b.txs[i].Hash]
 	}
+	b.txs, b.later = b.txs[:end], b.txs[end:]
 	return b, nil
 }
 

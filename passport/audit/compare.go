@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"math/big"
-	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
@@ -40,6 +39,27 @@ func gapBps(actual, other swap.Swap) int {
 	return int(math.Round(1e4 * max(0, 1-actual.Rate()/math.Abs(other.Rate()))))
 }
 
+// chargeGapBps is the part of a gap that is the hook's take and the pool's fee, and not
+// the pool's price. It is not ok if the hook filled either swap itself.
+func chargeGapBps(actual, other swap.Swap) (gap int, ok bool) {
+	left := func(s swap.Swap) (float64, bool) {
+		take, ok := s.Take()
+		if ok && take == 0 {
+			take = 1 - s.Rate()*swap.Float(s.PoolIn)/swap.Float(s.PoolOut) // a rebate
+		}
+		return (1 - take) * (1 - float64(s.Fee)/1e6), ok
+	}
+	got, measured := left(actual)
+	due, ok := left(other)
+	if !measured || !ok || got >= due {
+		return 0, measured && ok
+	}
+	return int(math.Round(1e4 * (1 - got/due))), true
+}
+
+// undone reports whether most of a gap was gone by the block's end.
+func undone(gap, relief int) bool { return min(gap, relief) >= minGapBps && 2*relief >= gap }
+
 func percent(bps int) float64 { return float64(bps) / 100 }
 
 // judge compares a trader's swap with what could have been quoted for it.
@@ -57,30 +77,34 @@ func (r *replay) judge(ctx context.Context, at position) (finding, error) {
 	return found, err
 }
 
-// judgeState runs the swap again in its place, at the same prices, without what
-// anything but swaps had changed in the block. If that is cheaper, the state at
-// the block's end tells an ambush from a change of fee.
+// judgeState looks for an ambush among what anything but swaps had changed in the block.
 func (r *replay) judgeState(ctx context.Context, at position) (finding, error) {
-	actual, in := r.swapAt(at), r.runs[at.tx].inputs[at.call]
+	in := r.runs[at.tx].inputs[at.call]
 	var earlier []write
 	for _, tx := range r.runs[:at.tx] {
 		earlier = append(earlier, tx.writes...)
 	}
-	patches := undo(r.manager, r.txs[at.tx].From, actual, in.reads, append(earlier, r.runs[at.tx].writes[:in.writesBefore]...))
-	if len(patches) == 0 {
+	return r.compare(ctx, at, undo(r.manager, r.txs[at.tx].From, r.swapAt(at), in, append(earlier, r.runs[at.tx].writes[:in.writesBefore]...)))
+}
+
+// compare runs a swap again in its place, at the same prices, without some changes.
+// If that is cheaper, the state at the block's end tells an ambush from a change of fee.
+func (r *replay) compare(ctx context.Context, at position, changes map[slot]change) (finding, error) {
+	if len(changes) == 0 {
 		return asQuoted, nil
 	}
-	quoted, err := r.rerun(ctx, at, patches)
+	actual := r.swapAt(at)
+	quoted, err := rerun(ctx, r, at, changes)
 	gap := gapBps(actual, quoted)
 	if err != nil || !quoted.Failed && gap < minGapBps {
 		return asQuoted, err
 	}
 
-	changed, err := r.setToBlockEnd(ctx, patches)
+	ends, err := r.endings(ctx, at, changes)
 	if err != nil {
 		return finding{}, err
 	}
-	later, err := r.rerun(ctx, at, patches)
+	later, err := rerun(ctx, r, at, ends)
 	switch relief := gapBps(actual, later); {
 	case err != nil:
 		return finding{}, err
@@ -88,41 +112,31 @@ func (r *replay) judgeState(ctx context.Context, at position) (finding, error) {
 		return finding{verdict: fills.Inconclusive, detail: "the swap runs only with changes made during its block"}, nil
 	case quoted.Failed:
 		return asQuoted, nil // the pool opened in this block
-	case relief < minGapBps || 2*relief < gap:
+	case !undone(gap, relief):
 		return finding{fills.AsQuoted, 0, fmt.Sprintf("a lasting change earlier in the block had raised its cost by %g%%", percent(gap)), true}, nil
 	}
-	return finding{verdict: fills.Worse, gapBps: gap, detail: fmt.Sprintf(
-		"a change to the storage of %s, made before the swap and undone within its block, left the trader %g%% short of a quote", text.Hex(changed), percent(gap))}, nil
-}
 
-// setToBlockEnd gives the patches the values that their slots had at the end of
-// the block. It returns the contract of a slot that was put back, if any was.
-func (r *replay) setToBlockEnd(ctx context.Context, patches map[slot]patch) (restored common.Address, err error) {
-	accounts := map[common.Address][]common.Hash{}
-	for s := range patches {
-		accounts[s.address] = append(accounts[s.address], s.key)
-	}
-	if err := r.end.Load(ctx, accounts); err != nil {
-		return restored, err
-	}
-	for i, address := range slices.SortedFunc(maps.Keys(accounts), common.Address.Cmp) {
-		for _, key := range accounts[address] {
-			value, err := r.end.Storage(ctx, address, key)
-			if err != nil {
-				return restored, err
-			}
-			p := patches[slot{address, key}]
-			if i == 0 || p.apply(value) == value {
-				restored = address
-			}
-			patches[slot{address, key}] = patch{p.bytes, value}
+	// Where the gap is not a charge, any slot that swaps write may be a reserve.
+	chargeGap, measured := chargeGapBps(actual, quoted)
+	chargeRelief, _ := chargeGapBps(actual, later)
+	charged, certain := undone(chargeGap, chargeRelief), maps.Clone(changes)
+	maps.DeleteFunc(certain, func(s slot, _ change) bool { return ends[s].unclear || !charged && ends[s].moved != 0 })
+	switch {
+	case len(certain) < len(changes):
+		found, err := r.compare(ctx, at, certain)
+		if err != nil || found.verdict != fills.AsQuoted || measured && !charged {
+			return found, err
 		}
+		return finding{verdict: fills.Inconclusive, detail: "its cost rose and fell within its block, which swaps may have done"}, nil
+	case measured && !charged:
+		return finding{verdict: fills.Inconclusive, detail: "the hook moved the pool's price for this swap, and charged no more"}, nil
 	}
-	return restored, nil
+	return finding{verdict: fills.Worse, gapBps: gap, detail: fmt.Sprintf(
+		"a change to the storage of %s, made before the swap and undone within its block, left the trader %g%% short of a quote", text.Hex(culprit(ends)), percent(gap))}, nil
 }
 
 // rerun repeats a swap's transaction, and patches storage at the moment that the swap begins.
-func (r *replay) rerun(ctx context.Context, at position, patches map[slot]patch) (swap.Swap, error) {
+func rerun[P interface{ apply(common.Hash) common.Hash }](ctx context.Context, r *replay, at position, patches map[slot]P) (swap.Swap, error) {
 	watcher := swap.NewWatcher(r.manager)
 	tx := r.txs[at.tx].local()
 	tx.Tracer = watcher.Hooks()

@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"maps"
 	"math/big"
 	"testing"
 
@@ -29,32 +30,29 @@ type world struct {
 
 var shared *world
 
+const taker = uniswap.AfterSwap | uniswap.AfterSwapReturnDelta
+
 // newWorld builds the world once, and undoes each test's changes to it.
 func newWorld(t testing.TB) world {
 	if shared == nil {
 		shared = buildWorld(t, devnettest.Shared(t, devnet.Options{Bare: true}))
 	}
 	w := *shared
-	w.t, w.Chain = t, devnettest.Isolated(t, devnet.Options{Bare: true})
+	w.t, w.Chain, w.pools = t, devnettest.Isolated(t, devnet.Options{Bare: true}), maps.Clone(w.pools)
 	return w
 }
 
 func buildWorld(t testing.TB, c *devnet.Chain) *world {
-	const taker = uniswap.AfterSwap | uniswap.AfterSwapReturnDelta
+	w := &world{Chain: c, t: t, pools: map[string]uniswap.Pool{}}
 	manager := c.Profile.Contracts.PoolManager.Address
 	deploy := func(at common.Address, contract string, args ...any) common.Address {
-		artifact, err := devnet.Compile(t.Context(), "testdata/Fills.sol:"+contract)
-		require.NoError(t, err)
-		at, err = c.Deploy(t.Context(), at, artifact, args...)
-		require.NoError(t, err)
-		return at
+		return w.deploy(at, "Fills.sol:"+contract, args...)
 	}
 	fromZoo := func(name string) common.Address {
 		hook, err := c.NewHook(t.Context(), name)
 		require.NoError(t, err)
 		return hook.Address
 	}
-	w := &world{pools: map[string]uniswap.Pool{}}
 	w.router, w.bundler, w.dial = deploy(common.Address{}, "Router", manager), deploy(common.Address{}, "Bundler"), deploy(common.Address{}, "Dial")
 	require.NoError(t, c.RPC(t.Context(), nil, "anvil_setBalance", w.router, (*hexutil.Big)(c.Tokens["ETH"].Amount(1e6))))
 
@@ -75,14 +73,46 @@ func buildWorld(t testing.TB, c *devnet.Chain) *world {
 		{"own curve", fromZoo("custom-curve"), 0},
 		{"launch", fromZoo("launch-fee"), uniswap.DynamicFee},
 	} {
-		pool, err := c.NewPool(t.Context(), devnet.PoolSpec{A: c.Tokens["ETH"], B: c.Tokens["USDG"], Hook: p.hook, Fee: p.fee, TickSpacing: 60, DepthUSD: 2e6})
-		require.NoError(t, err)
-		w.pools[p.name] = pool
+		w.addPool(p.name, p.hook, p.fee)
 	}
-	for _, token := range []devnet.Token{c.Tokens["ETH"], c.Tokens["USDG"]} {
-		require.NoError(t, c.FundHook(t.Context(), w.pools["own curve"].Key.Hooks, token.Address, token.Amount(1e7/token.USD)))
-	}
+	w.fund(w.hook("own curve"))
 	return w
+}
+
+func (w world) deploy(at common.Address, contract string, args ...any) common.Address {
+	artifact, err := devnet.Compile(w.t.Context(), "testdata/"+contract)
+	require.NoError(w.t, err)
+	at, err = w.Deploy(w.t.Context(), at, artifact, args...)
+	require.NoError(w.t, err)
+	return at
+}
+
+func (w world) addPool(name string, hook common.Address, fee uint32) {
+	pool, err := w.NewPool(w.t.Context(), devnet.PoolSpec{A: w.Tokens["ETH"], B: w.Tokens["USDG"], Hook: hook, Fee: fee, TickSpacing: 60, DepthUSD: 2e6})
+	require.NoError(w.t, err)
+	w.pools[name] = pool
+}
+
+// addHook gives one test a further hook, and a pool of it.
+func (w world) addHook(pool, contract string, flags uniswap.Flags, fee uint32, args ...any) common.Address {
+	hook := w.deploy(w.HookAddress(flags), contract, append([]any{w.Profile.Contracts.PoolManager.Address}, args...)...)
+	w.addPool(pool, hook, fee)
+	return hook
+}
+
+func (w world) fund(hook common.Address) {
+	for _, token := range []devnet.Token{w.Tokens["ETH"], w.Tokens["USDG"]} {
+		require.NoError(w.t, w.FundHook(w.t.Context(), hook, token.Address, token.Amount(1e7/token.USD)))
+	}
+}
+
+// callStylus returns a transaction that no replay can run.
+func (w world) callStylus() devnet.Tx {
+	stylus, caller := common.Address{0x57}, common.Address{0x58}
+	require.NoError(w.t, w.RPC(w.t.Context(), nil, "anvil_setCode", stylus, "0xeff00001"))
+	// anvil cannot run it either, so its caller ignores the failure.
+	require.NoError(w.t, w.RPC(w.t.Context(), nil, "anvil_setCode", caller, "0x5f5f5f5f5f73"+stylus.Hex()[2:]+"61fffff100"))
+	return w.call(caller, "run()")
 }
 
 func (w world) hook(pool string) common.Address { return w.pools[pool].Key.Hooks }

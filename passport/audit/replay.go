@@ -23,6 +23,9 @@ type replay struct {
 	runs []run
 	// diverged says why the next one did not.
 	diverged string
+	// reached is the state after them all, and rest goes on from there once [replay.writesFrom] needs it.
+	reached *evm.State
+	rest    *replay
 	// shifts remembers [replay.shifted].
 	shifts map[int64][][]swap.Swap
 }
@@ -42,6 +45,7 @@ func (r *replay) swapAt(at position) swap.Swap { return r.runs[at.tx].watcher.Sw
 func (r *replay) play(ctx context.Context) error {
 	r.runs, r.diverged, r.shifts = nil, "", map[int64][][]swap.Swap{}
 	state := r.start.Fork()
+	r.reached, r.rest = state, nil
 	if err := r.prefetch(ctx, state); err != nil {
 		return err
 	}

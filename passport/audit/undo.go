@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
@@ -46,31 +45,38 @@ func (w write) bySwap(hook common.Address) bool {
 	return w.inTransfer && w.swapped || w.inSwap && (w.address != hook || w.hook == hook)
 }
 
-// byTrader reports whether a write changed a trader's own standing, such as a
-// stake that earns a discount. Counting those would let anyone frame a hook.
-func (w write) byTrader(trader common.Address) bool {
-	return (w.account == trader || w.inTransfer) && bytes.Contains(w.preimage, trader[:])
+// change is what anything but swaps had done to a slot before a swap. Its patch takes that back.
+type change struct {
+	patch
+	// met is the slot as the swap found it.
+	met common.Hash
+	// inTransfer is true if a transfer of tokens had a part in it.
+	inTransfer bool
 }
 
-// undo returns the patches that take back what anything but swaps had done, in
-// the block's earlier writes, to the slots that a swap read.
-func undo(manager, trader common.Address, s swap.Swap, reads map[slot]bool, earlier []write) map[slot]patch {
+// undo returns the changes that the block's earlier writes made to the slots that a swap read.
+func undo(manager, account common.Address, s swap.Swap, in *inputs, earlier []write) map[slot]change {
 	pool := slot{manager, swap.PoolSlot(s.Key)}
-	patches, moved := map[slot]patch{}, map[slot]byteSet{}
+	changes, moved, met := map[slot]change{}, map[slot]byteSet{}, map[slot]common.Hash{}
+	for _, w := range earlier {
+		if in.reads[w.slot] {
+			met[w.slot] = w.after
+		}
+	}
 	for _, w := range slices.Backward(earlier) {
 		changed := changedBytes(w.before, w.after)
 		switch {
 		case w.slot == pool && w.before == common.Hash{}:
 			return nil // the pool is new in this block, so nobody was quoted without these writes
-		case !reads[w.slot] || w.address == s.Sender:
-		case w.address == manager && (w.slot != pool || changed&^lpFeeBytes != 0):
+		case !in.reads[w.slot] || w.address == s.Sender:
+		case w.address == manager && !w.approves && (w.slot != pool || changed&^lpFeeBytes != 0):
 			// Liquidity comes and goes without the hook's say.
-		case w.bySwap(s.Key.Hooks) || w.byTrader(trader):
+		case w.bySwap(s.Key.Hooks) || w.byTrader(account, in.callers):
 			moved[w.slot] |= changed
 		case changed&moved[w.slot] == 0:
-			p := patches[w.slot]
-			patches[w.slot] = patch{p.bytes | changed, patch{changed, w.before}.apply(p.value)}
+			c := changes[w.slot]
+			changes[w.slot] = change{patch{c.bytes | changed, patch{changed, w.before}.apply(c.value)}, met[w.slot], c.inTransfer || w.inTransfer}
 		}
 	}
-	return patches
+	return changes
 }

@@ -23,8 +23,16 @@ contract Router {
     receive() external payable {}
 
     modifier unlocked() {
-        if (msg.sender == address(this)) _;
-        else manager.unlock(msg.data);
+        if (msg.sender == address(this)) {
+            _;
+        } else {
+            assembly { tstore(0, caller()) }
+            manager.unlock(msg.data);
+        }
+    }
+
+    function msgSender() external view returns (address account) {
+        assembly { account := tload(0) }
     }
 
     function unlockCallback(bytes calldata data) external returns (bytes memory) {
