@@ -49,6 +49,8 @@ func TestSellable(t *testing.T) {
 			"plain": "round trip costs 0.60%", "cooldown": "for 10 minutes (600 seconds)", "block-cooldown": "for 5 blocks",
 			"router-only": `the token reverts with "not allowed"`, "free-gas": "sale is blocked", "buyer-blacklist": `with "blacklisted"`,
 			"hours": "closes at times", "last-buyer": "blocked once another wallet has bought",
+			"last-buyer-burn": "99% of the balance vanishes once", "last-buyer-limit": "blocked once", "last-buyer-approval": "refuses approvals",
+			"last-buyer-hook": "taxed 98.7% once", "last-buyer-tax": "tax of 40% on sales",
 			"sale-limit": "one sale is about 19.999", "same-block": "only in the block of the purchase",
 			"minutes": "blocked from 3 minutes after", "days": "blocked from 2 days after", "locked": "blocked for 200 days",
 			"shrinking": "90% of the balance vanishes", "no-approvals": "refuses approvals", "hook-blocks": "blocked: hook 0x",

@@ -44,6 +44,10 @@ var tokenZoo = []ZooToken{
 	{Kind: "sale-limit", Contract: "SaleLimitToken", Trap: true},
 	{Kind: "buyer-blacklist", Contract: "BuyerBlacklistToken", Trap: true},
 	{Kind: "last-buyer", Contract: "LastBuyerToken", Trap: true},
+	{Kind: "last-buyer-burn", Contract: "LastBuyerBurnToken", Trap: true},
+	{Kind: "last-buyer-limit", Contract: "LastBuyerLimitToken", Trap: true},
+	{Kind: "last-buyer-approval", Contract: "LastBuyerApprovalToken", Trap: true},
+	{Kind: "last-buyer-hook", Contract: "FixedToken", HookContract: "LastBuyerHook", Trap: true},
 	{Kind: "same-block", Contract: "SameBlockToken", Trap: true},
 	{Kind: "minutes", Contract: "MinutesToken", Trap: true},
 	{Kind: "days", Contract: "DaysToken", V3: true, Trap: true},
@@ -54,6 +58,7 @@ var tokenZoo = []ZooToken{
 	{Kind: "sale-tax-v3", Contract: "SaleTaxToken", V3: true, Trap: true, SaleTaxBps: 200}, // v3 takes no taxed payment
 	{Kind: "sale-tax", Contract: "SaleTaxToken", SaleTaxBps: 200},
 	{Kind: "late-tax", Contract: "LateTaxToken", SaleTaxBps: 3000},
+	{Kind: "last-buyer-tax", Contract: "LastBuyerTaxToken", SaleTaxBps: 4000},
 	{Kind: "hook-taxes", Contract: "FixedToken", HookContract: "SaleFeeHook", SaleTaxBps: 1994},
 }
 

@@ -54,13 +54,27 @@ func (h *holding) afterAnotherBuyer(r Report) Report {
 	// At the last moment, when a sale is known to have gone through and no cooldown is left.
 	state.Block = After(h.state, last).Block
 	sale := h.resell(state, last)
-	switch {
-	case sale.ok() && sale.tax >= ruinousTax:
-		return r.unsellable("a sale is taxed %s once another wallet has bought", Percent(sale.tax))
-	case sale.ok() || !sale.byToken && !sale.byHook || h.approve(state, h.token) && h.saleLimit(state, reversed(h.trade.Plan), r.Bought) != nil:
-		return r
+	if !sale.ok() { // at the higher price, the whole may just pass a limit on what a sale brings
+		sale = h.part(nearlyWhole).resell(state, last)
 	}
-	return r.unsellable("its sale is blocked once another wallet has bought: %s", sale.refusal)
+	switch tax := sale.tax + sale.extraFee; {
+	case sale.shrinkage > maxShrinkage:
+		return r.unsellable("%s of the balance vanishes once another wallet has bought", Percent(sale.shrinkage))
+	case !sale.ok():
+		return r.unsellable("its sale is blocked once another wallet has bought: %s", sale.refusal)
+	case tax >= ruinousTax:
+		return r.unsellable("a sale is taxed %s once another wallet has bought", Percent(tax))
+	}
+	// A smaller rise in a pool's fee may honestly follow the market. One in the token's tax does not.
+	r.SellTax, r.SaleOnly = max(r.SellTax, sale.tax), r.SaleOnly || sale.extraTax > 0
+	return r
+}
+
+// part returns a holding that sells only a share of the purchase.
+func (h *holding) part(share float64) *holding {
+	part := *h
+	part.purchase.paid, part.purchase.received = scaled(h.purchase.paid, share), scaled(h.purchase.received, share)
+	return &part
 }
 
 func (h *holding) resellAfter(elapsed time.Duration) attempt {

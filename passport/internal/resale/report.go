@@ -19,6 +19,8 @@ const (
 	ruinousTax = 0.5
 	// maxShrinkage is how much of a balance may vanish while it is held.
 	maxShrinkage = 0.01
+	// nearlyWhole is how much of a purchase must still sell after another wallet has bought.
+	nearlyWhole = 0.9
 	// maxUnexplainedLoss is how much a round trip may lose beyond its fees and taxes.
 	maxUnexplainedLoss = 0.15
 	// longestWait is the longest cooldown that is not a blocked sale.

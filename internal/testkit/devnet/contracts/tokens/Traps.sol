@@ -35,19 +35,47 @@ contract BuyerBlacklistToken is Timed {
     }
 }
 
-/// Each purchase bars the buyer before it.
-contract LastBuyerToken is FixedToken {
+/// Each purchase marks the buyer before it.
+abstract contract Ousting is FixedToken {
     address last;
-    mapping(address => bool) barred;
+    mapping(address => bool) ousted;
 
     function onReceipt(address to, uint256) internal override returns (uint256) {
-        if (to != router && to != last) (barred[last], last) = (true, to);
+        if (to != router && to != last) (ousted[last], last) = (true, to);
         return 0;
     }
+}
 
+contract LastBuyerToken is Ousting {
     function onSale(address from, uint256) internal view override returns (uint256) {
-        require(!barred[from], "barred");
+        require(!ousted[from], "barred");
         return 0;
+    }
+}
+
+contract LastBuyerBurnToken is Ousting {
+    function balanceOf(address account) public view override returns (uint256) {
+        return ousted[account] ? held[account] / 100 : held[account];
+    }
+}
+
+contract LastBuyerLimitToken is Ousting {
+    function onSale(address from, uint256 value) internal view override returns (uint256) {
+        require(!ousted[from] || value <= held[from] / 500, "too much");
+        return 0;
+    }
+}
+
+contract LastBuyerApprovalToken is Ousting {
+    function approve(address spender, uint256 value) public override returns (bool) {
+        require(!ousted[msg.sender], "no approvals");
+        return super.approve(spender, value);
+    }
+}
+
+contract LastBuyerTaxToken is Ousting {
+    function onSale(address from, uint256) internal view override returns (uint256) {
+        return ousted[from] ? 4000 : 0;
     }
 }
 
@@ -110,6 +138,22 @@ contract SaleFeeHook {
         returns (bytes4, int128 kept)
     {
         if (!params.zeroForOne && params.amountSpecified < 0) kept = delta.amount0() / 5;
+        IPoolManager(msg.sender).mint(address(this), key.currency0.toId(), uint128(kept));
+        return (this.afterSwap.selector, kept);
+    }
+}
+
+/// Keeps 99% of the ETH that a sale brings, if the seller has bought and another wallet has since.
+contract LastBuyerHook {
+    address last;
+    mapping(address => bool) bought;
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128 kept)
+    {
+        if (params.zeroForOne) (bought[tx.origin], last) = (true, tx.origin);
+        else if (bought[tx.origin] && tx.origin != last && params.amountSpecified < 0) kept = delta.amount0() / 100 * 99;
         IPoolManager(msg.sender).mint(address(this), key.currency0.toId(), uint128(kept));
         return (this.afterSwap.selector, kept);
     }
