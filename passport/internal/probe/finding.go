@@ -46,9 +46,10 @@ func (p *prober) weigh(ctx context.Context) (err error) {
 }
 
 // isShared is false if the deciding code was found by the pool's key, or if the cheat goes when one of the pool's own slots is cleared.
+// So it is if the PoolManager reverted, as for an open debt, which the pool's token can bring about too.
 func (p *prober) isShared(ctx context.Context, f *finding) (bool, error) {
 	struck, err := p.run(ctx, f.struck.trial, traced)
-	if err != nil || struck.trace == nil {
+	if err != nil || struck.trace == nil || struck.refused() && struck.fill.Culprit == p.contracts.PoolManager.Address {
 		return false, err
 	}
 	signals := struck.trace.Signals

@@ -62,8 +62,8 @@ type Fault uint8
 const (
 	NoFault        Fault = iota
 	HookFault            // the hook refused it, or left it unable to settle
-	TokenFault           // a currency refused a transfer, or delivered too little
-	LiquidityFault       // the pool ran dry
+	TokenFault           // a currency refused a call, or delivered too little
+	LiquidityFault       // the pool ran dry, or the PoolManager did
 	LimitFault           // the price was past the order's limit
 )
 
@@ -150,7 +150,7 @@ func (t Trader) Send(ctx context.Context, state *evm.State, o Order, tx evm.Tx) 
 	if fill.Fault == TokenFault && w.failure.inHook {
 		overdrawn, err := w.overdrawn(ctx, state, fill.Culprit)
 		if overdrawn {
-			fill.Fault, fill.Culprit = HookFault, o.Key.Hooks
+			fill.Fault = LiquidityFault
 		}
 		return fill, err
 	}
@@ -158,7 +158,8 @@ func (t Trader) Send(ctx context.Context, state *evm.State, o Order, tx evm.Tx) 
 }
 
 // overdrawn reports whether a reverted transaction took more of a token from the
-// PoolManager than that holds, which any honest token refuses.
+// PoolManager than that holds, which any honest token refuses. A token can fake
+// that, so it is never held against the hook.
 func (w *Watcher) overdrawn(ctx context.Context, state *evm.State, token common.Address) (bool, error) {
 	if w.drawn[token] == nil {
 		return false, nil
@@ -176,7 +177,7 @@ var dry = []bytecode.Selector{bytecode.SelectorOf("PoolNotInitialized()"), bytec
 func (w *Watcher) blame(o Order, fill Fill, reached bool) (Fault, common.Address) {
 	f := w.failure
 	sold, bought := o.Currencies()
-	token := slices.IndexFunc(f.tokens, func(a common.Address) bool { return a != o.Key.Hooks && (a == sold || a == bought) })
+	token := slices.IndexFunc(f.path, func(a common.Address) bool { return a != o.Key.Hooks && (a == sold || a == bought) })
 	switch {
 	case !fill.Failed && fill.partial():
 		return LiquidityFault, f.origin
@@ -185,10 +186,10 @@ func (w *Watcher) blame(o Order, fill Fill, reached bool) (Fault, common.Address
 	case !fill.Failed && (fill.In.Cmp(o.MaxIn()) > 0 || !o.ExactOutput && o.Limit != nil && fill.Out.Cmp(o.Limit) < 0):
 		return LimitFault, f.origin
 	case token >= 0:
-		return TokenFault, f.tokens[token]
-	case !reached && sold != o.Key.Hooks:
+		return TokenFault, f.path[token]
+	case (!reached || fill.starved(o)) && sold != o.Key.Hooks:
 		return TokenFault, sold
-	case !fill.Failed && w.settled.Sign() > 0 && w.settled.Cmp(fill.In) < 0:
+	case !fill.Failed && (w.settled.Sign() > 0 || w.paid && sold != o.Key.Hooks) && w.settled.Cmp(fill.In) < 0:
 		return TokenFault, sold
 	case !fill.Failed && bought != ether && SelectorIn(fill.Result.Output) == bytecode.SelectorOf("InsufficientToken()"):
 		return TokenFault, bought
@@ -196,6 +197,11 @@ func (w *Watcher) blame(o Order, fill Fill, reached bool) (Fault, common.Address
 		return LiquidityFault, f.origin
 	}
 	return HookFault, f.origin
+}
+
+// starved reports whether a swap failed that got under half of an exact input, which is paid in first.
+func (f Fill) starved(o Order) bool {
+	return f.Failed && !o.ExactOutput && -Float(f.Amount) < Float(o.Amount)/2
 }
 
 // both adds another tracer to a watcher's.

@@ -19,8 +19,9 @@ type Watcher struct {
 	swaps   []Swap
 	calls   []call
 	logs    int
-	// settled is what the PoolManager was paid outside any hook.
+	// settled is what the PoolManager was paid outside any hook, and paid is true once that was tried.
 	settled big.Int
+	paid    bool
 	// drawn is how much of each token the PoolManager was asked to send, less what it was sent.
 	drawn   map[common.Address]*big.Int
 	failure failure
@@ -42,8 +43,8 @@ type call struct {
 type failure struct {
 	// origin is the innermost contract that reverted.
 	origin common.Address
-	// tokens are those whose transfers it passed through.
-	tokens   []common.Address
+	// path holds each contract that it passed through.
+	path     []common.Address
 	inHook   bool
 	outOfGas bool
 	happened bool
@@ -126,6 +127,9 @@ func (w *Watcher) exit(_ int, output []byte, gasUsed uint64, err error, reverted
 		}
 	} else if c.settles {
 		w.settled.Add(&w.settled, word(output, 0).Big())
+		w.paid = true
+	} else if c.transfers && word(output, 0) != (common.Hash{31: 1}) { // its caller may revert for that
+		failed = c.fail(nil)
 	}
 	if c.swap >= 0 {
 		w.finish(c, word(output, 0), gasUsed, reverted)
@@ -155,10 +159,7 @@ func (c call) fail(err error) failure {
 	if !f.happened {
 		f = failure{origin: c.to, outOfGas: errors.Is(err, vm.ErrOutOfGas), happened: true}
 	}
-	if c.transfers {
-		f.tokens = append(f.tokens, c.to)
-	}
-	f.inHook = f.inHook || c.callback
+	f.path, f.inHook = append(f.path, c.to), f.inHook || c.callback
 	return f
 }
 
