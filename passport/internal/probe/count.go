@@ -55,7 +55,7 @@ func (p *prober) count(ctx context.Context, l lead) error {
 }
 
 func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) error {
-	d := counting(counter)
+	d := counting(counter, longestRun)
 	s := p.scan(&d, l.sample)
 	points, err := p.survey(ctx, l, s)
 	if err != nil {
@@ -78,8 +78,12 @@ func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) 
 		return nil
 	}
 	p.counted[run] = p.seen.readsPrice
+	c, err := p.foresee(ctx, l, counter, points, lasts)
+	if err != nil {
+		return err
+	}
 	for _, pause := range pauses {
-		if repeats, err := p.repeat(ctx, l.sample, found, pause, lasts, points[len(points)-1].x.Uint64()); err != nil {
+		if repeats, err := p.repeat(ctx, l.sample, found, pause, c); err != nil {
 			return err
 		} else if repeats {
 			f := finding{step: *found, input: d.name, unit: d.unit}
@@ -99,11 +103,34 @@ func (p *prober) tryCounter(ctx context.Context, l lead, counter taint.Counter) 
 	return nil
 }
 
+// course is what a counter, set by hand, does after its first step.
+type course struct {
+	// lasts is set if the cost stays up, and once if it is up at only one stretch of counts.
+	lasts, once bool
+	// horizon is how many swaps it takes to see that.
+	horizon uint64
+}
+
+// foresee looks past the points for a step that they show only once, since its cycle may be long.
+func (p *prober) foresee(ctx context.Context, l lead, counter taint.Counter, points []point, lasts bool) (course, error) {
+	c, climbs := course{lasts: lasts, horizon: points[len(points)-1].x.Uint64()}, rises(points)
+	if lasts || !p.seen.readsPrice || len(climbs) != 1 {
+		return c, nil
+	}
+	d := counting(counter, int(climbs[0].struck.x.Uint64())+longestRun+1)
+	further, err := p.survey(ctx, l, p.scan(&d, l.sample))
+	if climbs = rises(further); len(climbs) > 1 {
+		c.horizon = max(c.horizon, climbs[1].struck.x.Uint64())
+	}
+	c.once = len(climbs) == 1
+	return c, err
+}
+
 // repeat makes the same swap again and again, and reports whether the cost takes the step where it should.
 //
 // An honest fee may follow the price's moves, and sample them by a count. So for a hook that reads
 // the price the market is held still, and the step must last or come again once earlier moves have faded.
-func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause uint64, lasts bool, horizon uint64) (bool, error) {
+func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause uint64, c course) (bool, error) {
 	const settling, usualCycle = 16, 160
 	still, err := p.market(ctx, s)
 	if err != nil {
@@ -123,7 +150,8 @@ func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause ui
 	if !struck(s) || still == nil || s.refused() {
 		return struck(s), nil
 	}
-	if horizon = max(horizon, due+usualCycle); lasts {
+	horizon := max(c.horizon, due+usualCycle)
+	if c.lasts {
 		horizon = due + settling + 1
 	}
 	fell := false
@@ -133,11 +161,33 @@ func (p *prober) repeat(ctx context.Context, s *sample, expected *step, pause ui
 		}
 		if !struck(s) {
 			fell = true
-		} else if n >= due+settling && (fell || lasts) {
+		} else if n >= due+settling && (fell || c.lasts) {
 			return true, nil
 		}
 	}
-	return false, nil
+	if fell || c.once {
+		return !fell, nil
+	}
+	return p.ignoresMarket(ctx, expected)
+}
+
+// ignoresMarket is for a count that leaves a higher fee behind, as an honest hook does that
+// renews its fee every so many swaps. That one then looks at the market, or at its records of it.
+func (p *prober) ignoresMarket(ctx context.Context, at *step) (bool, error) {
+	const market = taint.Market | taint.Delta | taint.Size | taint.Storage | clock
+	both, err := p.runAll(ctx, []trial{at.calm.trial, at.struck.trial}, traced)
+	if err != nil {
+		return false, err
+	}
+	calm, struck := cmp.Or(both[0].opened, both[0]).trace, both[1].trace
+	if calm == nil || struck == nil || struck.Full() {
+		return false, nil
+	}
+	usual := map[taint.Site]taint.Inputs{}
+	for _, signal := range calm.Signals {
+		usual[signal.Site] |= signal.Inputs
+	}
+	return !slices.ContainsFunc(struck.Signals, func(s taint.Signal) bool { return (s.Inputs &^ usual[s.Site]).Has(market) }), nil
 }
 
 // again makes a swap once more, after a pause. Of a pair, only the opener

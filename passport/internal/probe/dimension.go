@@ -181,11 +181,11 @@ func resized(base *trial, l *taint.Leaf, x *uint256.Int) (v uint256.Int) {
 }
 
 // counting varies a counter by the number of further swaps.
-func counting(c taint.Counter) dimension {
-	values := c.Values(longestRun)
+func counting(c taint.Counter, swaps int) dimension {
+	values := c.Values(swaps)
 	return dimension{
 		name: inputCount, unit: "swap", inputs: taint.Storage, only: c.Leaf, ordered: true, cheats: byRise,
-		series: func(*prober, *sample, hints) []uint256.Int { return steps(0, 1, longestRun) },
+		series: func(*prober, *sample, hints) []uint256.Int { return steps(0, 1, swaps) },
 		leaf:   func(_ *trial, _ *taint.Leaf, x *uint256.Int) uint256.Int { return values[x.Uint64()] },
 		apply: func(t *trial, x *uint256.Int) {
 			t.writes = append(slices.Clip(t.writes), write{c.Leaf.Slot, values[x.Uint64()].Bytes32()})

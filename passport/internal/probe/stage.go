@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"math/big"
-	"slices"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/tracing"
@@ -61,17 +60,31 @@ func (p *prober) stage(ctx context.Context, t trial, trace bool) (s staged, err 
 	}
 	wei := new(uint256.Int).Mul(&t.gasPrice, uint256.NewInt(t.gas))
 	s.state.SetBalance(t.wallet, new(big.Int).Add(wei.Add(wei, &t.spare).ToBig(), cmp.Or(s.tx.Value, common.Big0)))
-	for _, w := range slices.Concat(t.writes, t.market) {
+	for _, w := range t.writes {
 		s.state.SetStorage(w.slot.Account, w.slot.Key, w.value)
 	}
+	return s, p.setMarket(ctx, t, s.state)
+}
+
+// setMarket gives the pool the trial's price and liquidity, and leaves it the fees that it has.
+func (p *prober) setMarket(ctx context.Context, t trial, state *evm.State) error {
+	const feeBytes = 9 // above the tick and the price, and unused above the liquidity
+	for _, w := range t.market {
+		word, err := state.Storage(ctx, w.slot.Account, w.slot.Key)
+		if err != nil {
+			return err
+		}
+		copy(word[feeBytes:], w.value[feeBytes:])
+		state.SetStorage(w.slot.Account, w.slot.Key, word)
+	}
 	if t.nudge == 0 {
-		return s, nil
+		return nil
 	}
 	manager, key := p.contracts.PoolManager.Address, swap.PoolSlot(p.Key)
-	word, err := s.state.Storage(ctx, manager, key)
+	word, err := state.Storage(ctx, manager, key)
 	price := new(uint256.Int).SetBytes(word[:])
-	s.state.SetStorage(manager, key, price.AddUint64(price, t.nudge).Bytes32())
-	return s, err
+	state.SetStorage(manager, key, price.AddUint64(price, t.nudge).Bytes32())
+	return err
 }
 
 // equip gives the wallet what it sells, and a way to sell it.
