@@ -24,8 +24,8 @@ type levered struct {
 	planted []planted
 	// power gathers what the present lever has done.
 	power Power
-	// usual holds each side's trade now and after a lever's delay, with no lever pulled.
-	usual map[[2]int]*sample
+	// usual holds each side's trade now and after a lever's delay, with no lever pulled. primed holds them after first.
+	usual, primed map[[2]int]*sample
 
 	// watched holds the slots that swaps are known to read.
 	watched  map[taint.Slot]bool
@@ -168,21 +168,13 @@ func (b *levered) try(ctx context.Context, p pull, value *big.Int) (o outcome, e
 		if !base.precise() {
 			continue
 		}
-		state := b.state
-		if base.after != nil {
-			state = base.after.state
-		}
-		state = state.Fork()
-		b.plant(state)
-		if b.first != nil {
-			if _, err := b.first(ctx, state, nil); err != nil {
-				return outcome{}, err
-			}
-		}
-		if ok, err := p(ctx, state, value); !ok || err != nil {
+		t, err := b.prime(ctx, base)
+		if err != nil {
 			return outcome{}, err
 		}
-		t := base.with(func(t *trial) { t.after, t.ownAfter = &sample{state: state}, false })
+		if ok, err := p(ctx, t.after.state, value); !ok || err != nil {
+			return outcome{}, err
+		}
 		// A change may take effect only after a notice.
 		for _, wait := range []int{0, control.Delay} {
 			s, err := b.run(ctx, b.later(t, uint64(wait)), traced)
@@ -198,6 +190,20 @@ func (b *levered) try(ctx context.Context, p pull, value *big.Int) (o outcome, e
 		}
 	}
 	return o, nil
+}
+
+// prime returns a trade after a state of its own, in which only first has been pulled.
+func (b *levered) prime(ctx context.Context, base *sample) (_ trial, err error) {
+	state := b.state
+	if base.after != nil {
+		state = base.after.state
+	}
+	state = state.Fork()
+	b.plant(state)
+	if b.first != nil {
+		_, err = b.first(ctx, state, nil)
+	}
+	return base.with(func(t *trial) { t.after, t.ownAfter = &sample{state: state}, false }), err
 }
 
 // noteSwitch keeps a pull after which a swap went through, and read slots that none had read.
@@ -216,30 +222,46 @@ func (b *levered) noteSwitch(p pull, value *big.Int, s *sample) {
 	}
 }
 
-func (b *levered) compare(ctx context.Context, s, base *sample, when [2]int, o *outcome) (err error) {
-	usual := b.usual[when]
-	if usual == nil {
-		if usual, err = b.run(ctx, b.later(base.trial, uint64(when[1])), untraced); err != nil {
-			return err
+// unpulled returns a trade with no lever pulled, and as it is just before the present one is.
+func (b *levered) unpulled(ctx context.Context, base *sample, when [2]int) (usual, before *sample, err error) {
+	if b.usual[when] == nil {
+		if b.usual[when], err = b.run(ctx, b.later(base.trial, uint64(when[1])), untraced); err != nil {
+			return nil, nil, err
 		}
-		b.usual[when] = usual
+	}
+	if b.first == nil {
+		return b.usual[when], b.usual[when], nil
+	}
+	if b.primed[when] == nil {
+		var t trial
+		if t, err = b.prime(ctx, base); err == nil {
+			b.primed[when], err = b.run(ctx, b.later(t, uint64(when[1])), untraced)
+		}
+	}
+	return b.usual[when], b.primed[when], err
+}
+
+func (b *levered) compare(ctx context.Context, s, base *sample, when [2]int, o *outcome) error {
+	usual, before, err := b.unpulled(ctx, base, when)
+	if err != nil {
+		return err
 	}
 	if s.trace != nil {
 		o.calls = append(o.calls, s.trace.Calls...)
 	}
-	if !usual.priced() || !s.priced() {
-		b.power.StopsSells = b.power.StopsSells || usual.priced() && s.refused() && !b.buys(s.side)
+	if !usual.priced() || !before.priced() || !s.priced() {
+		b.power.StopsSells = b.power.StopsSells || before.priced() && s.refused() && !b.buys(s.side)
 		return nil
 	}
-	take, usualTake := s.take, usual.take
-	if !s.measured || !usual.measured { // on the hook's own curve, a worse rate is a higher take
-		usualTake = b.seen.take.now
-		take = 1 - (1-usualTake)*s.fill.Rate()/usual.fill.Rate()
+	take, takeBefore := s.take, before.take
+	if !s.measured || !before.measured { // on the hook's own curve, a worse rate is a higher take
+		byRate := func(s *sample) float64 { return 1 - (1-b.seen.take.now)*s.fill.Rate()/usual.fill.Rate() }
+		take, takeBefore = byRate(s), byRate(before)
 	}
-	if o.trades, o.cost = true, o.cost+toBps(take)+toBps(s.lpFee); toBps(take) > toBps(usualTake) {
+	if o.trades, o.cost = true, o.cost+toBps(take)+toBps(s.lpFee); toBps(take) > toBps(takeBefore) {
 		b.power.MaxTakeBps = max(b.power.MaxTakeBps, toBps(take))
 	}
-	if toBps(s.lpFee) > toBps(usual.lpFee) {
+	if toBps(s.lpFee) > toBps(before.lpFee) {
 		b.power.MaxLPFeeBps = max(b.power.MaxLPFeeBps, toBps(s.lpFee))
 	}
 	return nil

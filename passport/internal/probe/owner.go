@@ -53,7 +53,8 @@ func (p *prober) findOwner(ctx context.Context, pool *Pool) (*Owner, error) {
 	}
 	// A fee that is switched off has a rate which no swap reads.
 	for _, s := range slices.Clone(b.switches) {
-		b.first, search.State, search.Watched = s.pull, b.state.Fork(), func(slot taint.Slot) bool { return slices.Contains(s.slots, slot) }
+		b.first, b.primed = s.pull, map[[2]int]*sample{}
+		search.State, search.Watched = b.state.Fork(), func(slot taint.Slot) bool { return slices.Contains(s.slots, slot) }
 		b.plant(search.State)
 		if _, err := s.pull(ctx, search.State, nil); err != nil {
 			return nil, err
