@@ -70,6 +70,12 @@ func (o *observed) step(_ uint64, code byte, _, _ uint64, scope tracing.OpContex
 	case vm.EQ, vm.SUB, vm.XOR: // compilers test equality with all three
 		o.compare(arg(0), arg(1))
 		o.compare(arg(1), arg(0))
+	case vm.ADD: // and subtract a constant by adding its negative
+		for n := range 2 {
+			if arg(n).Sign() < 0 {
+				o.compare(arg(1-n), new(uint256.Int).Neg(arg(n)))
+			}
+		}
 	case vm.KECCAK256:
 		if memory, end := scope.MemoryData(), arg(0).Uint64()+arg(1).Uint64(); end <= uint64(len(memory)) && arg(1).Uint64() > 0 {
 			o.hash(memory[arg(0).Uint64():end])
