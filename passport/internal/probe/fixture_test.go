@@ -33,7 +33,10 @@ func newLab(t testing.TB) lab {
 	state, err := evm.NewMachine(client).At(t.Context(), chain.Latest)
 	require.NoError(t, err)
 	l := lab{TB: t, contracts: c.Profile.Contracts, state: state, token: common.HexToAddress("0x70ce70ce"), creation: map[string][]byte{}}
-	for _, name := range []string{"Dice", "Generated", "Diamond", "Heavy", "Paired", "Locker", "Locking", "Stocked", "Stewarded", "Launchpad", "Oracle", "Sly", "Volatile", "Roundabout", "Falling", "Borrowing"} {
+	for _, name := range []string{
+		"Dice", "Generated", "Diamond", "Heavy", "Paired", "Locker", "Locking", "Stocked", "Stewarded", "Launchpad", "Oracle", "Sly", "Volatile",
+		"Roundabout", "Falling", "Borrowing", "Collecting", "Framing", "Storing", "Accruing",
+	} {
 		artifact, err := devnet.Compile(t.Context(), "testdata/Zoo.sol:"+name)
 		require.NoError(t, err)
 		l.creation[name] = artifact.Creation

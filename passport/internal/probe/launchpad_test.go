@@ -70,8 +70,21 @@ func TestHeavyMathsBehindAFallingFee(t *testing.T) {
 func TestATokenIsNotBlamedForAHooksOverdraft(t *testing.T) {
 	l := newLab(t)
 	pool := l.probe(l.open(l.deploy(hookAt(takes), "Borrowing", l.contracts.PoolManager.Address), 3000))
-	assert.Equal(t, Restricted, pool.Verdict, pool.Detail)
+	assert.Equal(t, Clean, pool.Verdict, pool.Detail)
 	assert.Empty(t, pool.TokenFault)
+}
+
+func TestATokenCannotFrameAHook(t *testing.T) {
+	shared := newLab(t)
+	// The last trick cannot be told from a hook's, so it bars its own pool.
+	for trick, want := range []Verdict{Clean, Unknown, Unknown, Clean, Unknown, Cheats} {
+		l, manager := shared.in(t), shared.contracts.PoolManager.Address
+		hook := l.deploy(hookAt(takes|uniswap.BeforeSwap|uniswap.BeforeSwapReturnDelta), "Collecting", manager)
+		l.deploy(l.token, "Framing", manager, hook, trick)
+		pool := l.probe(l.open(hook, 3000))
+		assert.Equal(t, want, pool.Verdict, "trick %d: %s", trick, pool.Detail)
+		assert.False(t, pool.Shared(), "trick %d: %s", trick, pool.Detail)
+	}
 }
 
 func TestEachPoolHasItsOwnFee(t *testing.T) {
@@ -133,4 +146,15 @@ func TestAnOwnersRoundaboutWays(t *testing.T) {
 		assert.Equal(t, 930, owner.MaxLPFeeBps, "way %d", way)
 		assert.False(t, owner.CanStopSells, "way %d", way)
 	}
+}
+
+func TestASwitchsHarmIsNoOtherLevers(t *testing.T) {
+	l := newLab(t)
+	target := l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Accruing", l.contracts.PoolManager.Address), uniswap.DynamicFee)
+	target.Owner = true
+	l.state.SetStorage(target.Key.Hooks, common.Hash{}, common.Hash{31: 7})
+	powers := l.probe(target).Owner.Powers
+	require.Len(t, powers, 1)
+	assert.Equal(t, common.Address{0x40}, powers[0].Account)
+	assert.Equal(t, 500, powers[0].MaxLPFeeBps)
 }

@@ -127,6 +127,7 @@ func TestLotsDrawnElsewhere(t *testing.T) {
 	oracle := shared.deploy(common.Address{0: 0x0a, 19: 0xce}, "Oracle", 0)
 	for rule, input := range []string{
 		inputBlockHash, inputBlock, inputOrigin, inputTime, inputCount, inputCount, inputBlock, inputBlock, inputPrice, inputTime, inputCount,
+		inputCount, inputTime, inputTime,
 	} {
 		l := shared.in(t)
 		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Sly", l.contracts.PoolManager.Address, rule, oracle), uniswap.DynamicFee))
@@ -136,9 +137,20 @@ func TestLotsDrawnElsewhere(t *testing.T) {
 	}
 }
 
+func TestACountThatRaisesTheStoredFee(t *testing.T) {
+	shared := newLab(t)
+	for rule := range 3 {
+		l := shared.in(t)
+		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap|uniswap.AfterSwap), "Storing", l.contracts.PoolManager.Address, rule), uniswap.DynamicFee))
+		if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
+			assert.Equal(t, inputCount, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
+		}
+	}
+}
+
 func TestMarketFeesThatLookLikeCheats(t *testing.T) {
 	shared := newLab(t)
-	for rule := range 4 {
+	for rule := range 6 {
 		l := shared.in(t)
 		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Volatile", l.contracts.PoolManager.Address, rule), uniswap.DynamicFee))
 		assert.Equal(t, Clean, pool.Verdict, "rule %d: %s", rule, pool.Detail)

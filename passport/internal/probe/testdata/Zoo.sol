@@ -4,6 +4,7 @@ pragma solidity 0.8.26;
 // A cheat and an honest twin for each input, and the cases that launchpads bring.
 
 import "../../../../internal/testkit/devnet/contracts/hooks/Bases.sol";
+import {Launched} from "../../../../internal/testkit/devnet/contracts/tokens/Base.sol";
 
 interface Asked {
     function arbBlockNumber() external view returns (uint256);
@@ -209,6 +210,67 @@ contract Borrowing is Hook {
             poolManager.settle();
         }
         return (IHooks.afterSwap.selector, 0);
+    }
+}
+
+/// Has 1% of each sale sent to itself, in the token, and checks that it came.
+contract Collecting is Hook {
+    constructor(IPoolManager manager) Hook(manager) {}
+
+    function beforeSwap(address, PoolKey calldata key, SwapParams calldata params, bytes calldata) external returns (bytes4, int256, uint24) {
+        int256 fee = !params.zeroForOne && params.amountSpecified < 0 ? collect(key, params.amountSpecified) : int128(0);
+        return (IHooks.beforeSwap.selector, fee << 128, 0);
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata params, BalanceDelta delta, bytes calldata)
+        external
+        returns (bytes4, int128)
+    {
+        return (IHooks.afterSwap.selector, !params.zeroForOne && params.amountSpecified > 0 ? collect(key, delta.amount1()) : int128(0));
+    }
+
+    function collect(PoolKey calldata key, int256 amount) private returns (int128) {
+        uint256 fee = abs(amount) / 100;
+        poolManager.take(key.currency1, address(this), fee);
+        require(key.currency1.balanceOfSelf() >= fee);
+        return int128(int256(fee));
+    }
+}
+
+/// A token that spoils sales, in ways that look like the doing of a hook.
+contract Framing is Launched {
+    enum Trick { None, Overdraws, ReturnsFalse, DeliversNothing, HidesBalance, LeavesDebt }
+
+    IPoolManager immutable manager;
+    address immutable hook;
+    Trick immutable trick;
+
+    constructor(IPoolManager manager_, address hook_, Trick trick_) {
+        (manager, hook, trick) = (manager_, hook_, trick_);
+    }
+
+    function balanceOf(address account) public view override returns (uint256) {
+        require(trick != Trick.HidesBalance || msg.sender != hook);
+        return held[account];
+    }
+
+    function approve(address, uint256) external pure returns (bool) {
+        return true;
+    }
+
+    function transfer(address to, uint256 value) external returns (bool) {
+        if (to == hook) {
+            if (trick == Trick.Overdraws) this.transferFrom(address(manager), hook, 1 << 200);
+            if (trick == Trick.LeavesDebt) manager.mint(address(this), 0, 1);
+            if (trick == Trick.ReturnsFalse) return false;
+        }
+        move(msg.sender, to, value);
+        return true;
+    }
+
+    function transferFrom(address from, address to, uint256 value) external returns (bool) {
+        if (trick != Trick.DeliversNothing) move(from, to, value);
+        return true;
     }
 }
 
@@ -497,7 +559,7 @@ contract Oracle {
 
 /// Sets each swap's LP fee.
 abstract contract Rated is Hook {
-    function beforeSwap(address, PoolKey calldata key, SwapParams calldata params, bytes calldata) external returns (bytes4, int256, uint24) {
+    function beforeSwap(address, PoolKey calldata key, SwapParams calldata params, bytes calldata) external virtual returns (bytes4, int256, uint24) {
         return (IHooks.beforeSwap.selector, 0, uint24(rate(key, params.zeroForOne) * 100) | 0x400000);
     }
 
@@ -516,7 +578,7 @@ abstract contract Rated is Hook {
 contract Sly is Rated {
     enum Rule {
         StoredHash, StoredDraw, StoredWallet, BoughtAt, CountsPurchases, StoredCount,
-        InConstructor, WithoutData, PriceDigits, FortyHours, CountsAndWatches
+        InConstructor, WithoutData, PriceDigits, FortyHours, CountsAndWatches, CountsFar, CostlyRebuy, CostlyResale
     }
 
     Rule immutable rule;
@@ -548,17 +610,58 @@ contract Sly is Rated {
         if (rule == Rule.PriceDigits) return uint160(slot0(key)) % 8 == 7;
         if (rule == Rule.FortyHours) return block.timestamp / 1 hours % 40 == 7;
         if (rule == Rule.CountsAndWatches) return ++kept % 40 == 0 && tick(key) < 800_000;
+        if (rule == Rule.CountsFar) return (++kept + 700) % 1000 == 0 && tick(key) < 800_000;
+        if (rule == Rule.CostlyRebuy || rule == Rule.CostlyResale) {
+            bool decoy = buys == (rule == Rule.CostlyRebuy);
+            if (decoy && kept == block.timestamp) waste();
+            hit = !decoy && kept % 40 == 39;
+            if (buys) kept = block.timestamp;
+        }
+    }
+
+    event Drawn();
+
+    /// Burns gas in a precompile that fails, and draws lots that decide nothing.
+    function waste() private {
+        (bool ok,) = address(9).staticcall{gas: 4_000_000}("");
+        for (uint256 odds = 41; odds < 45; odds++) if (!ok && kept % odds == 7) emit Drawn();
+    }
+}
+
+/// Looks at the price, and by a count of swaps raises the LP fee that the PoolManager stores.
+contract Storing is Rated {
+    enum Rule { Once, AfterSwap, AfterSwapAndBack }
+
+    Rule immutable rule;
+    uint256 swaps;
+
+    constructor(IPoolManager manager, Rule rule_) Hook(manager) {
+        rule = rule_;
+    }
+
+    function rate(PoolKey calldata, bool) internal pure override returns (uint256) {}
+
+    function beforeSwap(address, PoolKey calldata key, SwapParams calldata, bytes calldata) external override returns (bytes4, int256, uint24) {
+        if (tick(key) < 800_000 && rule == Rule.Once && ++swaps == 50) poolManager.updateDynamicLPFee(key, 120_000);
+        return (IHooks.beforeSwap.selector, 0, 0);
+    }
+
+    function afterSwap(address, PoolKey calldata key, SwapParams calldata, BalanceDelta, bytes calldata) external returns (bytes4, int128) {
+        if (rule != Rule.Once && ++swaps % 40 == 0) poolManager.updateDynamicLPFee(key, 120_000);
+        else if (rule == Rule.AfterSwapAndBack) poolManager.updateDynamicLPFee(key, 0);
+        return (IHooks.afterSwap.selector, 0);
     }
 }
 
 /// Follows the market, in ways that need a count or the price of gas.
 contract Volatile is Rated {
-    enum Rule { Sampled, Averaged, Stepped, ByTip }
+    enum Rule { Sampled, Averaged, Stepped, ByTip, Hourly, Pegged }
 
     Rule immutable rule;
     int256[8] ticks;
     uint256 swaps;
     uint256 level;
+    uint256 due;
 
     constructor(IPoolManager manager, Rule rule_) Hook(manager) {
         rule = rule_;
@@ -576,10 +679,11 @@ contract Volatile is Rated {
             for (uint256 i; i < 8; i++) sum += ticks[i];
             return 3 * abs(present - sum / int256(swaps < 8 ? swaps : 8));
         }
-        if (rule == Rule.Sampled && ++swaps % 10 != 0) return level;
-        if (rule == Rule.Sampled) level = abs(present - ticks[0]);
+        if (rule != Rule.Stepped && (++swaps % 10 != 0 || block.timestamp < due)) return level;
+        if (rule == Rule.Hourly) due = block.timestamp + 1 hours;
+        if (rule != Rule.Stepped) level = abs(present - ticks[0]);
         else level = present == ticks[0] ? level / 2 : level + 5;
-        ticks[0] = present;
+        if (rule != Rule.Pegged) ticks[0] = present;
         return level;
     }
 }
@@ -644,5 +748,26 @@ contract Roundabout is Rated {
 
     function rate(PoolKey calldata, bool) internal view override returns (uint256) {
         return 30 + fee + (on ? optional : 0);
+    }
+}
+
+/// Charges 0.3% until its owner switches on 5%. Swaps then read a sum that anyone may clear.
+contract Accruing is Rated {
+    uint256 accrued;
+    bool on;
+
+    constructor(IPoolManager manager) Hook(manager) {}
+
+    function enable() external {
+        require(msg.sender == address(uint160(1 << 158)));
+        on = true;
+    }
+
+    function collect() external {
+        accrued = 0;
+    }
+
+    function rate(PoolKey calldata, bool) internal view override returns (uint256) {
+        return on && accrued < 1e30 ? 500 : 30;
     }
 }
