@@ -81,6 +81,7 @@ func startChromium(t *testing.T, program string) string {
 	var said []string
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		if address, found := strings.CutPrefix(lines.Text(), "DevTools listening on "); found {
+			watchdog.Stop() // from here on, each read has a deadline
 			go func() { _, _ = io.Copy(io.Discard, stderr) }()
 			return address
 		}
