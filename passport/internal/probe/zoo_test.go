@@ -109,6 +109,13 @@ func TestLotteriesAmongHeavyMaths(t *testing.T) {
 	}
 }
 
+func assertCheatsBy(t *testing.T, input string, pool Pool, rule int) {
+	t.Helper()
+	if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
+		assert.Equal(t, input, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
+	}
+}
+
 func TestCheatsThatNeedTwoThings(t *testing.T) {
 	shared := newLab(t)
 	for rule, input := range []string{"", inputBlock, inputOrigin, inputGasPrice, inputOrigin, inputCount, inputBlockHash, inputOrigin} {
@@ -116,8 +123,8 @@ func TestCheatsThatNeedTwoThings(t *testing.T) {
 		pool := l.probe(l.open(l.deploy(hookAt(takes), "Paired", l.contracts.PoolManager.Address, rule), 3000))
 		if input == "" {
 			assert.Equal(t, Restricted, pool.Verdict, pool.Detail)
-		} else if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
-			assert.Equal(t, input, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
+		} else {
+			assertCheatsBy(t, input, pool, rule)
 		}
 	}
 }
@@ -131,9 +138,7 @@ func TestLotsDrawnElsewhere(t *testing.T) {
 	} {
 		l := shared.in(t)
 		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap), "Sly", l.contracts.PoolManager.Address, rule, oracle), uniswap.DynamicFee))
-		if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
-			assert.Equal(t, input, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
-		}
+		assertCheatsBy(t, input, pool, rule)
 	}
 }
 
@@ -142,9 +147,7 @@ func TestACountThatRaisesTheStoredFee(t *testing.T) {
 	for rule := range 3 {
 		l := shared.in(t)
 		pool := l.probe(l.open(l.deploy(hookAt(uniswap.BeforeSwap|uniswap.AfterSwap), "Storing", l.contracts.PoolManager.Address, rule), uniswap.DynamicFee))
-		if assert.Equal(t, Cheats, pool.Verdict, "rule %d: %s", rule, pool.Detail) {
-			assert.Equal(t, inputCount, pool.Causes[0].Input, "rule %d: %s", rule, pool.Detail)
-		}
+		assertCheatsBy(t, inputCount, pool, rule)
 	}
 }
 
