@@ -45,10 +45,12 @@ func (t *turn) sign(ctx context.Context, call trade.Call) (sent, error) {
 		return sent{}, fmt.Errorf("nothing was sent: %w", err)
 	}
 	failed := estimate.Err
-	if failed != nil && t.last.Block != 0 {
-		// That node may lack our last transaction, such as this swap's approval.
-		if t.client.Do(ctx, chain.EstimateGas(message, max(head.Number, t.last.Block), &gas)) == nil {
-			failed = nil
+	if t.last.Block != 0 {
+		// That node may lack our last transaction: this swap's approval, or the swap that
+		// spent the last one. Its estimate then fails, or is too low.
+		var again uint64
+		if t.client.Do(ctx, chain.EstimateGas(message, max(head.Number, t.last.Block), &again)) == nil {
+			gas, failed = max(gas, again), nil
 		}
 	}
 	if failed != nil {
